@@ -1,0 +1,3 @@
+from caronfox.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Expectations, p-sampling, predictive checks, comparison and forecasts."""

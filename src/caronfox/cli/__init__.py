@@ -1,0 +1,68 @@
+"""The command line: it parses, calls the library and prints.
+
+Command modules import the library inside their functions, so that `--help` is quick.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from cyclopts import App, CycloptsError, Parameter
+
+from caronfox._version import __version__
+from caronfox.cli import output
+from caronfox.errors import CaronFoxError, CaronFoxWarning
+
+# Each is the function of that name in the module of that name.
+COMMANDS = [
+    "describe",
+]
+
+
+def _app() -> App:
+    app = App(
+        name="caronfox",
+        help="Fit Caron-Fox models to sparse networks, and generate graphs like them.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+    )
+    for position, name in enumerate(COMMANDS):
+        app.command(getattr(import_module(f"caronfox.cli.{name}"), name), sort_key=position)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", CaronFoxWarning)
+        warnings.showwarning = lambda message, *_: output.note(f"warning: {message}")
+        try:
+            command, bound, _ = _app().parse_args(
+                list(arguments), exit_on_error=False, print_error=False
+            )
+            if command.__name__ not in COMMANDS:
+                command(*bound.args, **bound.kwargs)
+                return 0
+            with output.announce_compiling():
+                command(*bound.args, **bound.kwargs)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except (CaronFoxError, CycloptsError, OSError) as error:
+            output.note(f"error: {error}")
+            return 2
+        except MemoryError:
+            output.note("error: out of memory; try a smaller graph, or `fit --sample P`")
+            return 2
+        except KeyboardInterrupt:
+            output.note("interrupted")
+            return 130
+    return 0
+
+
+def main() -> None:
+    """The `caronfox` command."""
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,94 @@
+"""`Graph`: an undirected simple graph as an array of edges, with the user's labels."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from caronfox._types import Array, Floats, Ints
+
+
+def index_type(n_nodes: int) -> type[np.int32] | type[np.int64]:
+    """The narrowest type that holds the indices of `n_nodes` nodes."""
+    return np.int32 if n_nodes < 2**31 else np.int64
+
+
+class Graph:
+    """An undirected graph in which every node has an edge and no edge is repeated.
+
+    Get one from `read_graph`, `as_graph` or `generate`; the constructor is not public.
+
+    Attributes:
+        edges: (E, 2) node indices, int32 where they fit. Each edge is listed once.
+        n_nodes: The number of nodes.
+        loops: Whether loops are part of the data. If not, there are none.
+        sides: For a bipartite graph, each node's side, 0 or 1. Labels are unique within a side.
+        weights: Each node's true weight, for a graph generated with `weights=True`.
+        locations: Each node's θ in (0, 1), for a graph generated with `locations=True`.
+        info: How the graph was read or made, as JSON values.
+    """
+
+    def __init__(
+        self,
+        edges: Ints,
+        n_nodes: int,
+        *,
+        labels: Array | None = None,
+        loops: bool = False,
+        sides: Array | None = None,
+        weights: Floats | None = None,
+        locations: Floats | None = None,
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.edges: Ints = np.ascontiguousarray(edges, dtype=index_type(n_nodes)).reshape(-1, 2)
+        self.n_nodes = int(n_nodes)
+        self._labels = labels
+        self.loops = loops
+        self.sides = sides
+        self.weights = weights
+        self.locations = locations
+        self.info = dict(info or {})
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges."""
+        return len(self.edges)
+
+    @property
+    def labels(self) -> Array:
+        """Each node's label: int64 if all are plain integers, and else `str` objects."""
+        return np.arange(self.n_nodes) if self._labels is None else self._labels
+
+    @cached_property
+    def degrees(self) -> Ints:
+        """Each node's degree. A loop counts twice."""
+        from caronfox._edges import count_ends
+
+        degrees = np.zeros(self.n_nodes, self.edges.dtype)
+        count_ends(self.edges, degrees)
+        return degrees
+
+    def __repr__(self) -> str:
+        return f"<Graph with {self.n_nodes:,} nodes and {self.n_edges:,} edges>"
+
+
+def induced(graph: Graph, keep: Array) -> Graph:
+    """The graph on the nodes where `keep` is true, less those that are left with no edge."""
+    edges = graph.edges[keep[graph.edges[:, 0]] & keep[graph.edges[:, 1]]]
+    used = np.zeros(graph.n_nodes, bool)
+    used[edges] = True
+    index = np.cumsum(used, dtype=edges.dtype) - 1
+
+    def kept(values: Array | None) -> Array | None:
+        return None if values is None else values[used]
+
+    return Graph(
+        index[edges],
+        int(used.sum()),
+        labels=graph.labels[used],
+        loops=graph.loops,
+        sides=kept(graph.sides),
+        weights=kept(graph.weights),
+        locations=kept(graph.locations),
+    )

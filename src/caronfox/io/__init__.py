@@ -1,0 +1,1 @@
+"""Readers, writers, library adapters and saved fits."""

@@ -1,0 +1,1 @@
+"""Lévy measures. Mathematics only."""

@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from caronfox.cli import run
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real graphs and reference values, which is not part of the repository."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("../shared, with the real graphs and reference values, is absent")
+    return SHARED
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process, and gives `status`, `out`, `err` and `json`."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        parsed = json.loads(out) if status == 0 and "--json" in arguments else None
+        return SimpleNamespace(status=status, out=out, err=err, json=parsed)
+
+    return call
