@@ -1,0 +1,30 @@
+"""`describe`: a graph's counts."""
+
+from typing import Any
+
+import numpy as np
+
+from caronfox.io.adapters import as_graph
+
+
+def describe(graph: Any) -> dict[str, Any]:
+    """The size and degrees of a graph, and what was set aside on reading it, as JSON values.
+
+    Args:
+        graph: Anything that `as_graph` takes.
+
+    Returns:
+        `nodes`, `edges`, `max_degree`, `degree_counts` (degree as text → nodes), `bipartite`,
+        `self_loops_dropped`, `duplicates_merged` and `isolated_dropped`.
+    """
+    graph = as_graph(graph)
+    counts = np.bincount(graph.degrees, minlength=1)
+    set_aside = ("self_loops_dropped", "duplicates_merged", "isolated_dropped")
+    return {
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "max_degree": len(counts) - 1,
+        "degree_counts": {str(degree): int(counts[degree]) for degree in np.flatnonzero(counts)},
+        "bipartite": graph.sides is not None,
+        **{key: graph.info.get(key, 0) for key in set_aside},
+    }

@@ -1,0 +1,128 @@
+"""`read_graph`: tells a file's format from its content, and hands it to that format's source."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from caronfox._types import StrPath
+from caronfox.errors import CaronFoxError, ReadError
+from caronfox.graph import Graph
+from caronfox.io.build import Source, build
+from caronfox.io.options import Options
+from caronfox.io.stream import open_content, wide_encoding
+
+_NOT_GRAPHS = {
+    rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it, or pipe it in with `zstd -dc`",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
+    rb"(?s).{257}ustar[ \0]": "a tar archive; unpack it, and name the file that holds the edges",
+    rb"\xd0\xcf\x11\xe0": "an Office document; save the edges as CSV",
+    rb"\x93NUMPY": "a NumPy array; load it in Python, and pass the array",
+    rb"ARROW1\0": "an Arrow file; load it in Python, and pass the table",
+    rb"%PDF-\d": "a PDF document, not a graph",
+    rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
+}
+_OTHER_TEXT = {
+    r"(?i)<(!doctype\s+html|html|head|body)\b": "a web page; the download may have failed",
+    r"(?s)(<\?xml.*?)?<gexf\b": "GEXF; export it as GraphML",
+    r"""\{\s*(["'][^\n]*["']\s*:|\})|\[\s*[\[{]""": "JSON; save the edges as CSV",
+    r"(strict\s+)?(di)?graph\b[^\n{]*\s*\{(?![}'])": "Graphviz DOT; convert it with `gv2gml`",
+    r"(?i)dl[\s,]+n\s*=": "UCINET DL; export it as Pajek",
+    r"(?i)nodedef>": "GDF; export it as GraphML",
+}
+_COMMENTS = r"(?:\s*+[#%][^\r\n]*+)*+\s*+"
+_FORMATS = {
+    "mtx": r"(?i)%+\s*MatrixMarket\b",
+    "graphml": r"<(\?xml|!--|!DOCTYPE|(\w+:)?graphml\b)",
+    "pajek": rf"(?i){_COMMENTS}\*(network\b|vertices\s+\d)",
+    "gml": rf'(?:{_COMMENTS}\w++\s++(?:"[^"]*+"|[-+.\d]++))*?{_COMMENTS}graph\s*\[',
+}
+
+
+def _format(head: bytes, encoding: str | None) -> str:
+    if head.startswith(b"PAR1") and (len(head) < 5 or head[4] < 32) and head[4:5] != b"\t":
+        return "parquet"
+    for pattern, kind in _NOT_GRAPHS.items():
+        if re.match(pattern.replace(b"(?s)", b""), head, re.DOTALL):
+            raise ReadError(f"it is {kind}")
+    try:
+        text = head[: 2**16].decode(encoding or wide_encoding(head) or "utf-8", "replace")
+    except UnicodeError:
+        raise ReadError(f"it is not {encoding} text; check --encoding") from None
+    text = text.lstrip("\ufeff \t\r\n")
+    for pattern, kind in _OTHER_TEXT.items():
+        if re.match(pattern, text):
+            raise ReadError(f"it looks like {kind} (or, if it is not, pass --format)")
+    return next((name for name, start in _FORMATS.items() if re.match(start, text)), "edgelist")
+
+
+@contextmanager
+def open_source(path: StrPath, options: Options) -> Iterator[Source]:
+    """One file as a source of label pairs, which can be read until the block ends."""
+    with open_content(path) as content:
+        name = options.format or _format(content.head, options.encoding)
+        source: Source = import_module(f"caronfox.io.{name}").source(content, options)
+        batches = source.batches
+
+        def then_note() -> Iterator[object]:
+            yield from batches
+            source.notes[1:1] = content.notes  # The encoding is known only at the end.
+
+        source.batches = then_note()  # type: ignore[assignment]
+        yield source
+
+
+def read_graph(
+    path: StrPath,
+    *,
+    loops: bool = False,
+    sample: float | None = None,
+    seed: int | None = None,
+    format: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    columns: Sequence[str | int] | None = None,
+    skip: int | None = None,
+    comments: bool | None = None,
+    ids: str | None = None,
+    encoding: str | None = None,
+    bipartite: bool | None = None,
+) -> Graph:
+    """Read a graph, as undirected and simple, with the file's own labels.
+
+    The format is told from the content, and `graph.info["summary"]` says what was understood.
+    The options from `format` on are needed only where an error asks for one.
+
+    Args:
+        path: An edge list, or a Matrix Market, Parquet, GML, GraphML or Pajek file, which may be
+            packed with gzip, bzip2, xz or zip. "-" is standard input.
+        loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
+        sample: Keep each node with this probability, while streaming the file.
+        seed: Chooses the sample.
+        format: "edgelist", "mtx", "parquet", "gml", "graphml" or "pajek".
+        delimiter: "tab", "comma", "semicolon", "pipe", "space" (any run of blanks) or a mark.
+        header: Whether the first row names the columns.
+        columns: The two columns of ids, by name or by number from 1. Rows may then be ragged.
+        skip: The number of lines before the table.
+        comments: Whether lines that start with # or % are comments.
+        ids: "text" takes ids as typed even if they look damaged. "integer" reads them as whole
+            numbers, so that 7, 07 and 7.0 are one node.
+        encoding: The text encoding, if it is not Unicode or Windows-1252.
+        bipartite: Whether the two columns hold separate spaces of ids.
+
+    Raises:
+        ReadError: The file is missing, damaged or ambiguous, or has no edge.
+        TooLargeError: The graph would not fit in memory.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
+    options = Options(format, delimiter, header, columns, skip, comments, ids, encoding, bipartite)
+    shown = "standard input" if str(path) == "-" else os.fspath(path)
+    try:
+        with open_source(path, options) as source:
+            return build(source, Path(shown).name, loops=loops, sample=sample, seed=seed)
+    except ReadError as error:
+        raise ReadError(f"cannot read {shown}: {error}") from error.__cause__
