@@ -7,5 +7,11 @@ from .io.adapters import as_graph as as_graph
 from .io.describe import describe as describe
 from .io.read import read_graph as read_graph
 from .io.write import write_graph as write_graph
+from .measures.blend import Blend as Blend
+from .measures.gg import GeneralizedGamma as GeneralizedGamma
+from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
+from .sampling.expectations import expect as expect
+from .sampling.expectations import resize as resize
+from .sampling.generate import generate as generate
 
 __version__: str

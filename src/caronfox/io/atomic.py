@@ -17,7 +17,14 @@ def _scratch(path: Path) -> Path:
 def check_output(path: StrPath, *inputs: object) -> None:
     """Refuse an output that cannot be written, or that is one of `inputs`."""
     target = Path(os.path.realpath(path))
+    paths = [Path(os.path.realpath(item)) for item in inputs if isinstance(item, str | os.PathLike)]
     try:
+        if any(
+            p == target or (p.exists() and target.exists() and p.samefile(target)) for p in paths
+        ):
+            raise CaronFoxError(
+                f"cannot write {path}: it is the input or another output; choose another name"
+            )
         if target.is_dir():
             raise CaronFoxError(f"cannot write {path}: it is a folder")
         if target.exists():
@@ -25,9 +32,6 @@ def check_output(path: StrPath, *inputs: object) -> None:
                 raise CaronFoxError(f"cannot write {path}: it is not a regular file")
             if not os.access(target, os.W_OK):
                 raise CaronFoxError(f"cannot write {path}: it is read-only")
-            paths = [Path(item) for item in inputs if isinstance(item, str | os.PathLike)]
-            if any(item.exists() and target.samefile(item) for item in paths):
-                raise CaronFoxError(f"cannot write {path}: it is the input; choose another name")
         if not target.parent.is_dir():
             raise CaronFoxError(f"cannot write {path}: there is no folder {Path(path).parent}")
         probe = _scratch(target)

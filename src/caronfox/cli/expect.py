@@ -1,0 +1,32 @@
+"""`caronfox expect`."""
+
+from dataclasses import asdict
+
+from caronfox.cli import output
+from caronfox.cli.measure import MeasureOptions
+
+
+def expect(
+    *,
+    measure: MeasureOptions | None = None,
+    max_degree: int = 10,
+    loops: bool = False,
+    json: bool = False,
+) -> None:
+    """Give a model's exact expected numbers of nodes, edges and nodes of each degree.
+
+    Args:
+        max_degree: The last degree to count.
+        loops: Count loops.
+        json: Print one JSON object.
+    """
+    from caronfox.sampling.expectations import expect as integrate
+
+    resolved = (measure or MeasureOptions()).resolve(loops=loops)
+    result = integrate(resolved, max_degree=max_degree, loops=loops)
+    if json:
+        output.print_json(asdict(result) | {"model": resolved.name, **resolved.parameters})
+        return
+    print(resolved)
+    degrees = [(f"nodes of degree {j}", count) for j, count in result.degree_counts.items()]
+    output.print_table([("nodes", result.nodes), ("edges", result.edges), *degrees])

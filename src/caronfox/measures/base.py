@@ -1,0 +1,175 @@
+"""What every measure can do, worked out from its terms."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from caronfox import _seeds, _validate
+from caronfox._types import Array, Floats
+from caronfox.errors import CaronFoxError
+from caronfox.measures.terms import REACH, Terms
+
+_LOG_RANGE = 690.0
+
+
+def _array(name: str, values: ArrayLike, least: float) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iufc" or not np.all(np.isfinite(array) & (array.real >= least)):
+        raise CaronFoxError(f"{name} must be finite and at least {least:.3g}")
+    return array + 0.0
+
+
+class Measure(ABC):
+    """A Lévy measure ρ: the intensity of the nodes' weights. Methods broadcast over arrays."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def _terms(self, reach: float = REACH) -> Terms:
+        """The measure as a sum of terms, exact for w/c, t c and β within e^±reach."""
+
+    @property
+    @abstractmethod
+    def parameters(self) -> dict[str, Any]:
+        """The parameters by name, as JSON values."""
+
+    @abstractmethod
+    def scaled(self, factor: float) -> Self:
+        """The same measure with η multiplied by `factor`."""
+
+    def _terms_at(self, scales: Array) -> Terms:
+        logs = np.abs(np.log(np.abs(scales[scales != 0])))
+        return self._terms(REACH + logs.max(initial=0.0))
+
+    def density(self, w: ArrayLike) -> Array:
+        """ρ(w)."""
+        w = _array("w", w, 5e-324)
+        with np.errstate(over="ignore"):
+            return np.exp(self._terms_at(w).log_density(w))[()]  # type: ignore[no-any-return]
+
+    def laplace_exponent(self, t: ArrayLike) -> Array:
+        """Ψ(t) = ∫ (1 − e^(−tw)) ρ(dw), for real or complex t with Re t ≥ 0."""
+        t = _array("t", t, 0)
+        terms = self._terms_at(t)
+        if not np.iscomplexobj(t):
+            return terms.psi(t)[()]
+        from scipy import special
+
+        sigma = np.where(terms.sigma == 0, 1e-100, terms.sigma)
+        with np.errstate(all="ignore"):
+            growth = special.expm1(sigma * special.log1p(t[..., None] / terms.rate))
+            tilted = np.exp(terms.log_eta + sigma * np.log(terms.rate)) * growth
+            stable = np.exp(terms.log_eta) * t[..., None] ** sigma
+        return np.asarray((np.where(terms.rate > 0, tilted, stable) / sigma).sum(axis=-1))[()]
+
+    def inverse_laplace_exponent(self, y: ArrayLike) -> Array:
+        """The t with Ψ(t) = y. It is infinite where Ψ, being bounded, never reaches y."""
+        from scipy.optimize.elementwise import find_root
+
+        y = _array("y", y, 0)
+        terms = self._terms(REACH + _LOG_RANGE)
+        found = find_root(
+            lambda log_t, log_y: terms.log_psi(np.exp(log_t)) - log_y,
+            (-_LOG_RANGE, _LOG_RANGE),
+            args=(np.log(np.maximum(y, 5e-324)),),
+        )
+        outside = np.where(y > terms.psi(1.0), np.inf, 0.0)
+        return np.where(found.success & (y > 0), np.exp(found.x), outside)[()]
+
+    def log_tilted_moment(self, m: ArrayLike, t: ArrayLike) -> Array:
+        """log κ(m, t) = log ∫ w^m e^(−tw) ρ(dw), for m ≥ 1 and real or complex t."""
+        t = _array("t", t, 0)
+        return self._terms_at(t).log_kappa(_array("m", m, 1), t)[()]
+
+    def draw_tilted(self, m: float, t: float, *, size: int = 1, seed: int | None = None) -> Floats:
+        """Weights from the density ∝ w^m e^(−tw) ρ(w), for m ≥ 1."""
+        terms = self._terms_at(_array("t", t, 0))
+        logs = terms.log_kappa_by_term(_array("m", m, 1), t)
+        if not np.isfinite(logs).all():
+            raise CaronFoxError("t must be above 0 for a measure with no exponential tail")
+        rng = _seeds.generator(_seeds.resolve(seed), "tilted")
+        odds = np.exp(logs - logs.max())
+        j = rng.choice(len(odds), _validate.count("size", size), p=odds / odds.sum())
+        return np.asarray(rng.gamma(m - terms.sigma[j]) / (terms.rate[j] + t))
+
+    def draw_total_mass(self, *, t: float = 0, size: int = 1, seed: int | None = None) -> Floats:
+        """Exact draws of the sum of all weights, under the measure e^(−tw) ρ(dw)."""
+        from caronfox.measures.mass import fill_total_mass
+
+        out = np.empty(_validate.count("size", size))
+        terms = self._terms_at(_array("t", t, 0)).tilted(t)
+        fill_total_mass(_seeds.stream(_seeds.resolve(seed), "mass"), terms, out)
+        return out
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.parameters == self.parameters
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+
+class Parameter(NamedTuple):
+    """One of a family's parameters other than η, and what a fit needs to know about it."""
+
+    name: str
+    link: Literal["log", "log1m", "logit"]
+    """Its coordinate in the sampler: log x, log(1 − x) or log(x / (1 − x))."""
+    bounds: tuple[float, float]
+    """The range of the default prior, on x or, for "log1m", on 1 − x."""
+    typical: tuple[float, float] | None = None
+    """The mean and sd of its log under the proper prior that blends use."""
+    default: float | None = None
+    """If set, the value that it keeps unless it is given a prior."""
+
+
+class Family(Measure):
+    """A measure with named parameters and a size η. A subclass is all that a new family needs."""
+
+    shape: ClassVar[tuple[Parameter, ...]]
+
+    def __init__(self, eta: float | None, log_eta: float | None) -> None:
+        if (eta is None) == (log_eta is None):
+            raise CaronFoxError("give one of eta and log_eta")
+        if eta is None:
+            self.log_eta = _validate.real("log_eta", log_eta)
+            self.eta = math.exp(self.log_eta) if self.log_eta < 709 else math.inf
+        else:
+            self.eta = _validate.positive("eta", eta)
+            self.log_eta = math.log(self.eta)
+
+    @staticmethod
+    @abstractmethod
+    def _unit_terms(values: Mapping[str, Array], reach: float = REACH) -> Terms:
+        """The terms at η = 1, for arrays of parameters. Outside the family, log η_j is NaN."""
+
+    @staticmethod
+    @abstractmethod
+    def _guess(index: float, rate: float) -> dict[str, float]:
+        """Parameters that resemble a GG with this σ and τ: a place to start a fit."""
+
+    @property
+    def _shape_values(self) -> dict[str, float]:
+        return {parameter.name: getattr(self, parameter.name) for parameter in self.shape}
+
+    def _terms(self, reach: float = REACH) -> Terms:
+        values = {name: np.array(value) for name, value in self._shape_values.items()}
+        return self._unit_terms(values, reach).scaled(self.log_eta)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The parameters by name. η is given as `log_eta`, which cannot overflow."""
+        return {**self._shape_values, "log_eta": self.log_eta}
+
+    def scaled(self, factor: float) -> Self:
+        """The same measure with η multiplied by `factor`."""
+        log_eta = self.log_eta + math.log(_validate.positive("scale", factor))
+        return type(self)(**self._shape_values, eta=None, log_eta=log_eta)
+
+    def __repr__(self) -> str:
+        size = {"eta": self.eta} if 0 < self.eta < math.inf else {"log_eta": self.log_eta}
+        listed = ", ".join(f"{k}={v:.10g}" for k, v in (self._shape_values | size).items())
+        return f"{type(self).__name__}({listed})"

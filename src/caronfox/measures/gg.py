@@ -1,0 +1,46 @@
+"""The generalized gamma measure of Caron and Fox (2017)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from caronfox import _validate
+from caronfox._types import Array
+from caronfox.errors import CaronFoxError
+from caronfox.measures.base import Family, Parameter
+from caronfox.measures.terms import REACH, Terms
+
+
+class GeneralizedGamma(Family):
+    """ρ(w) = η w^(−1−σ) e^(−τw) / Γ(1−σ).
+
+    Args:
+        sigma: σ < 1. Graphs are dense for σ < 0, and sparse from 0 on.
+        tau: τ > 0, the rate at which large weights die out.
+        eta: η > 0, the size.
+        log_eta: log η, in place of `eta`.
+    """
+
+    name = "gg"
+    shape = (
+        Parameter("sigma", "log1m", (1e-6, 1e3), typical=(0.0, 1.0)),
+        Parameter("tau", "log", (1e-12, 1e12), typical=(2.0, 3.0)),
+    )
+
+    def __init__(
+        self, *, sigma: float, tau: float, eta: float | None = None, log_eta: float | None = None
+    ) -> None:
+        self.sigma = _validate.real("sigma", sigma)
+        if self.sigma >= 1:
+            raise CaronFoxError(f"sigma must be below 1, not {self.sigma:g}")
+        self.tau = _validate.positive("tau", tau)
+        super().__init__(eta, log_eta)
+
+    @staticmethod
+    def _unit_terms(values: Mapping[str, Array], reach: float = REACH) -> Terms:
+        sigma = values["sigma"][..., None]
+        return Terms.part(np.where(sigma < 1, 0.0, np.nan), sigma, values["tau"][..., None])
+
+    @staticmethod
+    def _guess(index: float, rate: float) -> dict[str, float]:
+        return {"sigma": index, "tau": rate}

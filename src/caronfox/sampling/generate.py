@@ -1,0 +1,114 @@
+"""The exact generator, in memory."""
+
+import contextlib
+import math
+from typing import Any
+
+import numpy as np
+
+from caronfox import _memory, _seeds
+from caronfox._types import Floats
+from caronfox._version import __version__
+from caronfox._workers import Workers, workers
+from caronfox.errors import CaronFoxError, TooLargeError
+from caronfox.graph import Graph, index_type
+from caronfox.measures.base import Measure
+from caronfox.sampling.blocks import Layout, fill_ends, lay_out
+from caronfox.sampling.expectations import expect, require_measure
+from caronfox.sampling.tiles import Merged, Tile, merge, tiles, write_edges
+
+_BYTES_PER_LINK = 20
+_BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
+MAX_BLOCK_ENDS = 2**31 - 1
+
+
+def provenance(measure: Measure, seed: int, loops: bool) -> dict[str, Any]:
+    """All that is needed to draw the same graph again."""
+    record = {"model": measure.name, **measure.parameters, "seed": seed, "loops": loops}
+    return record | {"version": __version__}
+
+
+def size_in_words(measure: Measure, links: float) -> str:
+    """The size of a graph that is known to have at least `links` links, for a refusal."""
+    with contextlib.suppress(CaronFoxError):
+        expected = expect(measure, max_degree=1)
+        size = f"a graph with an expected {expected.nodes:.3g} nodes and {expected.edges:.3g} edges"
+        return size if links < 3 * expected.edges else f"{size}, merged from {links:.3g} links,"
+    if math.isfinite(links):
+        return f"a graph of unbounded expected size, here with over {links:.3g} links,"
+    return "a graph of unbounded expected size"
+
+
+def _require_memory(measure: Measure, links: float, size: float) -> None:
+    advice = "lower its size, or write it to a folder of shards, which takes little memory"
+    try:
+        _memory.require(size, "it", advice)
+    except TooLargeError:
+        _memory.require(size, size_in_words(measure, links), advice)
+
+
+def _assemble(layout: Layout, pool: Workers, weights: bool) -> Graph:
+    origin = np.concatenate([[0], np.cumsum(layout.ends)])
+    ends = np.empty(origin[-1], np.int32)
+
+    def fill(layout: Layout, block: int) -> tuple[int, Floats | None]:
+        return fill_ends(layout, block, ends[origin[block] : origin[block + 1]], weights=weights)
+
+    def merge_tile(layout: Layout, tile: Tile) -> Merged:
+        return merge(layout, tile, ends, origin)
+
+    nodes, block_weights = zip(*pool.map(fill, layout, range(layout.plan.blocks)), strict=True)
+    first_node = np.cumsum([0, *nodes])
+    merged = list(pool.map(merge_tile, layout, tiles(layout)))
+    first_edge = np.cumsum([0, *(pairs.count.sum() for pairs in merged)])
+    edges = np.empty((first_edge[-1], 2), index_type(first_node[-1]))
+
+    def write(_: None, tile: int) -> None:
+        write_edges(ends, merged[tile], first_node, edges[first_edge[tile] :])
+
+    list(pool.map(write, None, range(len(merged))))
+    return Graph(edges, first_node[-1], weights=np.concatenate(block_weights) if weights else None)
+
+
+def generate(
+    measure: Measure,
+    *,
+    seed: int | None = None,
+    loops: bool = False,
+    weights: bool = False,
+    locations: bool = False,
+    threads: int | None = None,
+) -> Graph:
+    """Draw a graph from the Caron-Fox model, with no truncation.
+
+    Args:
+        measure: The Lévy measure of the weights.
+        seed: Fixes the graph, on any number of threads. It is recorded in `graph.info`.
+        loops: Keep loops, and the nodes that have nothing else.
+        weights: Also set `graph.weights`. The edges stay the same.
+        locations: Also set `graph.locations`. The edges stay the same.
+        threads: How many to use; by default, one for each core.
+    """
+    require_measure(measure)
+    seed, loops = _seeds.resolve(seed), bool(loops)
+    per_link = _BYTES_PER_LINK + 32 * weights + 16 * locations
+
+    def admit(links: float) -> None:
+        _require_memory(measure, links, per_link * links)
+
+    with workers(threads) as pool:
+        layout = lay_out(measure._terms(), seed, loops, admit, pool)
+        if layout is None:
+            graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
+        else:
+            largest = float(layout.ends.max())
+            size = per_link * layout.links + _BYTES_PER_HUB_END * largest
+            _require_memory(measure, layout.links, size)
+            if 1.3 * largest > MAX_BLOCK_ENDS:
+                raise TooLargeError(f"{size_in_words(measure, layout.links)} has too large a hub")
+            graph = _assemble(layout, pool, weights)
+    graph.loops = loops
+    graph.info = {"generator": provenance(measure, seed, loops)}
+    if locations:
+        graph.locations = _seeds.generator(seed, "locations").random(graph.n_nodes)
+    return graph
