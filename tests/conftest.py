@@ -3,6 +3,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from clusters import local_cluster
 
 from caronfox.cli import run
 
@@ -28,3 +29,10 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err, json=parsed)
 
     return call
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """The address of a real Dask scheduler on loopback, with two worker processes."""
+    with local_cluster(tmp_path_factory.mktemp("cluster")) as started:
+        yield started.scheduler_address

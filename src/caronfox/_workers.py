@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 from caronfox import _validate
+from caronfox._cluster import cluster
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -20,7 +21,11 @@ class Workers(Protocol):
     count: int
 
     def map(self, task: Callable[[S, T], R], shared: S, items: Iterable[T]) -> Iterator[R]:
-        """Yield `task(shared, item)` for each item, in order. `shared` is sent only once."""
+        """Yield `task(shared, item)` for each item, in order.
+
+        A cluster is sent each `shared` object only once, over any number of calls, so it must not
+        change. A task may run twice there, if its worker dies.
+        """
         ...
 
 
@@ -57,6 +62,10 @@ def thread_count(threads: int | None) -> int:
 def workers(threads: int | None = None, scheduler: Any = None) -> Iterator[Workers]:
     """Threads of this process, or the cluster of `scheduler`: an address or a Dask `Client`."""
     count = thread_count(threads)
+    if scheduler is not None:
+        with cluster(scheduler) as remote:
+            yield remote
+        return
     pool = ThreadPoolExecutor(count)
     try:
         yield _Threads(pool, count)
