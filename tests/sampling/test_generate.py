@@ -35,7 +35,7 @@ def small_blocks(monkeypatch):
         (MGG(beta=0.05, c=0.01, eta=3000), 300),
         (MGG(beta=0.01, c=0.3, eta=40), 500),
         (MGG(beta=0.5, c=0.2, eta=300, s_min=0.2, s_max=0.6), 300),
-        (GG(sigma=-60, tau=300, log_eta=352), 300),
+        (GG(sigma=-60, tau=300, log_eta=350), 1000),
         (GG(sigma=-1, tau=2, eta=60), 500),
         (GG(sigma=0, tau=1, eta=30), 500),
         (GG(sigma=0.5, tau=1, eta=30), 500),

@@ -1,0 +1,121 @@
+"""`caronfox fit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from caronfox.cli import output
+from caronfox.cli.model import ModelOptions
+from caronfox.cli.reading import GraphFile, ReadOptions, read
+
+if TYPE_CHECKING:
+    from caronfox.inference.result import Fit
+
+
+def _print(result: "Fit", json: bool) -> None:
+    graph, settings = result.graph, result.settings
+    parameters = {name: result._table[name] for name in result._parameter_names}
+    if json:
+        record = {"model": result.model.name, "components": result.model.components}
+        record |= {"nodes": graph.n_nodes, "edges": graph.n_edges, "converged": result.converged}
+        others = {name: row for name, row in result._table.items() if name not in parameters}
+        record |= {"warnings": result.warnings, "parameters": parameters, "monitored": others}
+        output.print_json(
+            record | {k: settings[k] for k in ("seed", "method", "chains", "draws", "sample")}
+        )
+        return
+    model = result.model.name
+    if model == "blend":
+        model = f"a blend of {' + '.join(result.model.components or ())}"
+    print(
+        f"{model} on {graph.n_nodes:,} nodes and {graph.n_edges:,} edges (seed {settings['seed']})"
+    )
+    rows = [
+        (name, row["median"], row["q025"], row["q975"], row["rhat"], row["ess_bulk"] // 1)
+        for name, row in parameters.items()
+    ]
+    output.print_table([("", "median", "2.5%", "97.5%", "R-hat", "ESS"), *rows])
+    state = "converged" if result.converged else "NOT converged"
+    print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
+    if result.model.name == "blend":
+        print("(judged on the sum of the components, which is better known than any one of them)")
+    if settings["sample"] < 1:
+        print(
+            f"eta is for the whole graph, of which this is a sample with p = {settings['sample']:g}"
+        )
+
+
+def fit(
+    file: GraphFile,
+    /,
+    *,
+    out: Path | None = None,
+    seed: int | None = None,
+    sociability: Path | None = None,
+    sample: float | None = None,
+    method: Literal["collapsed", "hmc"] = "collapsed",
+    chains: int = 4,
+    draws: int | None = None,
+    max_draws: int = 5000,
+    hubs: int = 20,
+    track: list[str] | None = None,
+    resume: bool = False,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    json: bool = False,
+    model: ModelOptions | None = None,
+    reading: ReadOptions | None = None,
+) -> None:
+    """Fit a model to a network. Ctrl-C keeps the draws so far.
+
+    Args:
+        file: The graph, or - for standard input.
+        out: Save the fit to this netCDF file, with a checkpoint beside it meanwhile.
+        seed: Fixes the draws. By default a new one is drawn and recorded.
+        sociability: Write each node's weight, as mean and sd, to this CSV or Parquet file.
+        sample: Keep each node with this probability while reading. Eta is for the whole graph.
+        method: The sampler. hmc is the paper's, and is far slower.
+        chains: The number of chains.
+        draws: Draws for each chain. By default, go on until R-hat <= 1.01 and ESS >= 400.
+        max_draws: Where to give up on that.
+        hubs: Keep every draw of the weights of this many top nodes.
+        track: Keep every draw of this node's weight, in place of the hubs'. May be repeated.
+        resume: Go on from the checkpoint of --out.
+        threads: How many to use; by default, one for each core.
+        scheduler: The address of a Dask scheduler, to run the chains on.
+        json: Print one JSON object.
+    """
+    from caronfox import _seeds
+    from caronfox.inference.checkpoint import Checkpoint
+    from caronfox.inference.fit import fit as infer
+    from caronfox.io.atomic import check_output
+
+    resolved = (model or ModelOptions()).resolve()
+    for path, other in ((out, None), (sociability, out)):
+        if path:
+            check_output(path, file, other)
+    if seed is None:  # The sample needs it before the fit does.
+        seed = _seeds.resolve(Checkpoint(out, resume).seed)
+    result = infer(
+        read(file, reading, sample=sample, seed=None if sample is None else seed),
+        model=resolved,
+        method=method,
+        chains=chains,
+        draws=draws,
+        max_draws=max_draws,
+        track=track or hubs,
+        seed=seed,
+        out=out,
+        resume=resume,
+        threads=threads,
+        scheduler=scheduler,
+        progress=True,
+    )
+    _print(result, json)
+    if sociability:
+        from caronfox.io.tables import write_table
+
+        write_table(result.sociability(), sociability)
+    if result.settings["interrupted"]:
+        if out:
+            output.note(f"the draws so far are in {out}; add --resume to go on")
+        raise KeyboardInterrupt

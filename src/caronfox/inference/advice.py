@@ -1,0 +1,88 @@
+"""What a user has to be told about a fit, in plain words."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from caronfox._types import Floats
+from caronfox.graph import Graph
+from caronfox.inference import diagnostics
+from caronfox.inference.space import Space
+from caronfox.priors import LogUniform
+
+_FEW_NODES = 30
+_PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
+
+
+def about_graph(graph: Graph) -> Iterator[str]:
+    """Ways in which the graph itself is unsuited to these models."""
+    if graph.sides is not None:
+        yield (
+            "the graph is bipartite, and the model is one-mode: it can follow the degrees, "
+            "but its graphs have no two sides"
+        )
+    if graph.n_nodes < _FEW_NODES:
+        yield (
+            f"a graph of {graph.n_nodes} nodes cannot pin the parameters down, so the result "
+            "mostly reflects the priors; set priors that you believe, or fix parameters"
+        )
+    elif graph.n_edges > 0.45 * graph.n_nodes * (graph.n_nodes - 1):
+        yield (
+            "nearly every pair of nodes is linked, which any large enough weights explain, so "
+            "the data cannot pin the parameters down; these models are for sparse networks"
+        )
+    elif graph.degrees.max() > 0.5 * graph.n_edges:
+        yield (
+            "one node holds most of the edges, so the data cannot pin down its weight or the "
+            "parameters that depend on it; try the graph without that node"
+        )
+
+
+def about_convergence(monitored: Mapping[str, Floats], fixed_length: bool) -> Iterator[str]:
+    """Which quantity is furthest from convergence, if any is."""
+    failing = {name: d for name, d in monitored.items() if not diagnostics.has_converged(d)}
+    if not failing:
+        return
+    name = max(failing, key=lambda name: np.nan_to_num(diagnostics.rhat(failing[name]), nan=np.inf))
+    draws = failing[name]
+    rhat, ess = diagnostics.rhat(draws), diagnostics.ess_bulk(draws)
+    state = (
+        f"{name} has R-hat {rhat:.3f} and ESS {ess:.0f}, where {diagnostics.MOST_RHAT} or less "
+        f"and {diagnostics.LEAST_ESS} or more are needed"
+        if math.isfinite(rhat)
+        else f"{name} has hardly moved"
+    )
+    remedy = (
+        "ask for more --draws, or leave that option out"
+        if fixed_length
+        else "raise --max-draws, try another --model, or narrow the priors with --prior"
+    )
+    yield (
+        f"the chains have not converged after {draws.shape[1]} draws each, so do not rely on "
+        f"the intervals: {state}; {remedy}"
+    )
+
+
+def about_priors(space: Space, x: Floats) -> Iterator[str]:
+    """Parameters that sit on a bound of a flat prior, or wander over a plateau of it."""
+    found = []
+    for name, prior, logs in space.free(x):
+        if not isinstance(prior, LogUniform):
+            continue
+        low, high = prior._log_bounds
+        near = min(1.0, (high - low) / 50)
+        first, last = np.quantile(logs, [0.025, 0.975])
+        if last - first > _PLATEAU:
+            found.append(
+                f"{name} wanders over a plateau {(last - first) / math.log(10):.0f} powers of ten wide"
+            )
+        elif first < low + near or last > high - near:
+            found.append(f"{name} sits on a bound of its prior")
+    if found:
+        other = "blend" if space.model.name == "gg" else "gg"
+        yield (
+            f"the data do not pin the parameters down: {' and '.join(found)}, so those figures "
+            "come from the prior; the graph is too small, or this model does not suit it: "
+            f"try --model {other}, or `caronfox compare`"
+        )

@@ -1,0 +1,168 @@
+"""The collapsed sampler.
+
+A sweep draws the parameters given the degree histogram, with all weights integrated out; then
+the weights, exactly; then the link counts. The first sweep of a segment covers the whole graph.
+The others cover its core, and leave the counts outside it as they are.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox import _seeds
+from caronfox._jit import kernel
+from caronfox._types import Array, Floats, Ints
+from caronfox.inference import proposal
+from caronfox.inference.counts import add_links
+from caronfox.inference.likelihood import Histogram, Work, workspace
+from caronfox.inference.metropolis import walk
+from caronfox.inference.network import Network
+from caronfox.inference.proposal import Mixture
+from caronfox.inference.sampler import Arrays
+from caronfox.inference.start import Start, tally
+from caronfox.inference.weights import Conditional
+from caronfox.measures.terms import Terms
+
+_LOCAL_TRIES = 6
+_TRIES = 4, 96  # The range of the number of independent proposals in a sweep.
+_MOMENTS_EVERY = 4
+
+
+class _Pool(NamedTuple):
+    """Points to walk over. Row 0 is where the chain stands when the pool is made."""
+
+    x: Floats
+    terms: Terms
+    log_ratio: Floats
+
+
+@kernel
+def _count(degrees: Ints, out: Ints) -> None:
+    for m in degrees:
+        out[m] += 1
+
+
+def _counts(degrees: Ints, others: Ints | None = None) -> Ints:
+    """Nodes by degree, on top of `others`. Unlike `bincount`, this lets other threads run."""
+    others = np.zeros(0, np.int64) if others is None else others
+    counts = np.zeros(max(degrees.max() + 1, len(others)), np.int64)
+    counts[: len(others)] = others
+    _count(degrees, counts)
+    return counts
+
+
+def _mixture(tuning: Arrays) -> Mixture:
+    return Mixture(*(tuning[name] for name in Mixture._fields))
+
+
+class Collapsed:
+    """The default `Sampler`."""
+
+    segment = 16
+
+    def __init__(self, network: Network, start: Start) -> None:
+        self.network, self.space, self._start = network, start.space, start
+        self.windows: tuple[int, ...] = (1, 1, 2) if self.space.dimension <= 3 else (1, 1, 2, 2, 4)
+
+    def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
+        """Chains start from the mode's counts, at points spread twice as wide as the posterior."""
+        mode, rng = self._start.mode, _seeds.generator(seed, "spread")
+        spread = proposal.around(mode.x, 4 * mode.covariance)
+        states = []
+        for _ in range(chains):
+            points = np.vstack([spread.draw(rng, 20), mode.x])
+            state: Arrays = {"x": points[np.isfinite(self.space.evaluate(points)[1]).argmax()]}
+            state["degrees"] = self._start.degrees.copy()
+            state["sums"] = np.zeros((len(self._start.degrees), 2))
+            state["summed"] = np.zeros(2)
+            states.append(state)
+        tuning = proposal.around(mode.x, 1.3 * mode.covariance)._asdict()
+        return states, tuning | {"tries": np.array(8 * max(1, self.space.dimension - 2))}
+
+    def _pool(self, x: Floats, mixture: Mixture | None) -> _Pool:
+        terms, log_prior = self.space.evaluate(x)
+        return _Pool(x, terms, log_prior - mixture.log_density(x) if mixture else log_prior)
+
+    def _local_move(
+        self,
+        generator: np.random.Generator,
+        rng: Array,
+        x: Floats,
+        mixture: Mixture,
+        histogram: Histogram,
+    ) -> Floats:
+        """A random walk by way of a midpoint, around which the proposals are independent."""
+        root = mixture.roots[generator.integers(len(mixture.roots))]
+        scale = math.exp(generator.uniform(-2, 0.7)) / math.sqrt(max(1, len(x)))
+        steps = np.einsum(
+            "ij,nj->ni", scale * root, generator.normal(size=(_LOCAL_TRIES + 1, len(x)))
+        )
+        pool = self._pool(np.vstack([x, x + steps[0] + steps[1:]]), None)
+        work, visited = workspace(histogram, pool.terms), np.empty(_LOCAL_TRIES, np.int64)
+        return pool.x[walk(rng, pool.terms, pool.log_ratio, 0, 1, histogram, work, visited)]  # type: ignore[no-any-return]
+
+    def advance(self, state: Arrays, tuning: Arrays, seed: int, draws: int, keep: bool) -> Arrays:
+        """Make one segment of sweeps."""
+        network, degrees, core = self.network, state["degrees"], self.network.core
+        generator, rng = _seeds.generator(seed, "proposals"), _seeds.stream(seed, "sweeps")
+        mixture, tries = _mixture(tuning), int(tuning["tries"])
+        counts = _counts(degrees)
+        state["x"] = self._local_move(generator, rng, state["x"], mixture, tally(counts))
+        pool = self._pool(np.vstack([state["x"], mixture.draw(generator, draws * tries)]), mixture)
+
+        weights, fringe, current = np.empty(len(degrees)), None, 0
+        visited, reached = np.empty((draws, tries), np.int64), np.empty(draws, np.int64)
+        tracked, scalars = np.empty((draws, network.tracked)), np.empty((3, draws))
+        for sweep in range(draws):
+            histogram = tally(counts)
+            work: Work = workspace(histogram, pool.terms)
+            first = 1 + sweep * tries
+            reached[sweep] = current = walk(
+                rng, pool.terms, pool.log_ratio, current, first, histogram, work, visited[sweep]
+            )
+            conditional = Conditional(pool.terms.at(current), histogram, work)
+            active = degrees[:core] if sweep else degrees
+            if keep and sweep % _MOMENTS_EVERY == 0:
+                conditional.add_moments(active, state["sums"])
+                state["summed"] += 1, not sweep
+            unseen = conditional.draw(rng, active, fringe, weights)
+            if not sweep:
+                degrees[:] = network.degrees
+                outer = range(network.core_bands, len(network.bands) - 1)
+                add_links(rng, network, outer, weights, degrees)
+                held = degrees[:core].copy()
+                fringe = _counts(degrees[core:]) if outer else None
+            degrees[:core] = held
+            add_links(rng, network, range(network.core_bands), weights, degrees)
+            counts = _counts(degrees[:core], fringe)
+            tracked[sweep] = weights[: network.tracked]
+            links = histogram.degrees @ histogram.counts / 2
+            scalars[:, sweep] = unseen, links, weights[:core].max()
+        state["x"] = pool.x[current].copy()
+        trace = dict(zip(("w_star", "links", "largest_weight"), scalars, strict=True))
+        trace |= {"x": pool.x[reached], "weights": tracked}
+        return trace if keep else trace | {"visited": pool.x[visited]}
+
+    def adapt(self, states: list[Arrays], tuning: Arrays, traces: list[Arrays]) -> Arrays:
+        """Refit the proposal, and try enough points that a sweep nearly always moves."""
+        for state in states:
+            state["sums"][:] = state["summed"][:] = 0
+        if not self.space.dimension:
+            return tuning
+        paths = [trace.get("visited", trace["x"]) for trace in traces]
+        x = np.concatenate(
+            [path[len(path) // 4 :].reshape(-1, self.space.dimension) for path in paths]
+        )
+        moved = np.mean(x[1:, 0] != x[:-1, 0])
+        tries = np.clip(math.ceil(3 / max(moved, 1e-3)), *_TRIES)
+        return proposal.fitted(x, _mixture(tuning))._asdict() | {"tries": np.array(tries)}
+
+    def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
+        """From the exact conditional moments, which are far less noisy than the draws."""
+        sums = np.sum([state["sums"] for state in states], axis=0)
+        in_core, outside = np.sum([state["summed"] for state in states], axis=0)
+        sums[: self.network.core] /= in_core
+        sums[self.network.core :] /= outside
+        mean, square = sums.T
+        return mean, np.sqrt(np.maximum(square - mean**2, 0))

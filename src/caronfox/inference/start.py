@@ -1,0 +1,115 @@
+"""A start from the data: the mode, link counts to match, and the components of a blend."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox import _seeds
+from caronfox._types import Floats, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.inference.counts import draw_degrees
+from caronfox.inference.likelihood import Histogram, approximate_log_posterior, saddle, workspace
+from caronfox.inference.metropolis import ROOT_TOLERANCE
+from caronfox.inference.model import Model
+from caronfox.inference.network import Network
+from caronfox.inference.optimise import Mode, climb
+from caronfox.inference.space import Space
+from caronfox.inference.weights import Conditional
+
+MOST_COMPONENTS = 4
+LEAST_GAIN = 5.0, 0.002
+"""Another component has to add this much log evidence: in all, and for each node."""
+
+
+class Start(NamedTuple):
+    """The model's coordinates, its mode, and a draw of each node's multigraph degree there."""
+
+    space: Space
+    mode: Mode
+    degrees: Ints
+
+
+def tally(counts: Ints) -> Histogram:
+    """The histogram in which `counts[m]` nodes have degree m."""
+    (degrees,) = counts.nonzero()
+    return Histogram(degrees, counts[degrees])
+
+
+def _objective(space: Space, degrees: Ints) -> Callable[[Floats], Floats]:
+    histogram = tally(np.bincount(degrees))
+    return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=True), histogram)
+
+
+def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
+    """Race the points uphill, dropping the worse half at each lap."""
+    objective = _objective(space, degrees)
+    axes = np.eye(space.dimension) / math.sqrt(len(degrees))
+    values = objective(np.array(points))
+    modes = [Mode(x, value, axes) for x, value in zip(points, values, strict=True)]
+    modes = [mode for mode in modes if mode.value > -math.inf]
+    if not modes:
+        raise CaronFoxError(
+            "the priors and the fixed parameters leave no value under which this graph is possible"
+        )
+    while len(modes) > 1:
+        modes = [climb(objective, mode, 5) for mode in modes]
+        modes = sorted(modes, key=lambda mode: -mode.value)[: len(modes) // 2]
+    return Start(space, climb(objective, modes[0], 150), degrees)
+
+
+def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
+    """Stochastic EM: impute the links that the graph hides, until their number stops growing."""
+    rng = _seeds.stream(seed, "start", start.space.dimension)
+    space, mode, degrees = start
+    weights = np.empty(len(degrees))
+    for _ in range(rounds):
+        terms = space.evaluate(mode.x[None])[0].at(0)
+        histogram = tally(np.bincount(degrees))
+        work = workspace(histogram, terms)
+        saddle(terms, histogram, ROOT_TOLERANCE, work)
+        Conditional(terms, histogram, work).draw(rng, degrees, None, weights)
+        before, degrees = degrees.sum(), draw_degrees(rng, network, weights)
+        mode = climb(_objective(space, degrees), mode, 10)
+        if degrees.sum() - before < 0.1 * math.sqrt(before):
+            break
+    return Start(space, mode, degrees)
+
+
+def _guesses(space: Space, degrees: Ints, known: Floats) -> list[Floats]:
+    """Points that keep the `known` coordinates, and try the last component in several places."""
+    nodes, mean = len(degrees), float(degrees.mean())
+    typical = float(np.square(degrees, dtype=float).sum() / degrees.sum())
+    if len(space.components) == 1:
+        places = [(0.6, typical, nodes), (-0.5, typical, nodes)]
+    else:
+        sizes = np.geomspace(1.5, max(2.0, degrees.max() / 2), 6)
+        places = [(-3.0, m, 0.3 * np.sum((degrees >= m / 2) & (degrees <= 2 * m))) for m in sizes]
+        places += [(0.8, mean, 0.3 * nodes), (0.5, degrees.max(), 0.03 * nodes)]
+    last = space.components[-1]
+    return [
+        np.append(known, last.guess(s, (1 - s) * space.u / m, math.log(count + 1), space.u))
+        for s, m, count in places
+    ]
+
+
+def _grow(network: Network, model: Model, smaller: Start | None) -> Start:
+    space = Space(model, len(network.edges))
+    degrees = smaller.degrees if smaller else network.degrees.astype(np.int64)
+    return _best(
+        space, degrees, _guesses(space, degrees, smaller.mode.x if smaller else np.empty(0))
+    )
+
+
+def find_start(network: Network, model: Model, seed: int) -> Start:
+    """Add a model's components one at a time. If it leaves their number open, choose it."""
+    families = model.components or ("gg",) * MOST_COMPONENTS
+    start = _settle(network, _grow(network, model._first(families, 1), None), seed, 40)
+    for count in range(2, len(families) + 1):
+        larger = _grow(network, model._first(families, count), start)
+        needed = max(LEAST_GAIN[0], LEAST_GAIN[1] * len(network.degrees))
+        if model.components is None and larger.mode.evidence - start.mode.evidence < needed:
+            break
+        start = _settle(network, larger, seed, 10)
+    return start
