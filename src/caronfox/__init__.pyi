@@ -1,5 +1,7 @@
 from . import datasets as datasets
 from . import priors as priors
+from .checks.check import check as check
+from .checks.split import split as split
 from .errors import CaronFoxError as CaronFoxError
 from .errors import CaronFoxWarning as CaronFoxWarning
 from .errors import ReadError as ReadError
@@ -19,5 +21,6 @@ from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
 from .sampling.expectations import expect as expect
 from .sampling.expectations import resize as resize
 from .sampling.generate import generate as generate
+from .shards.generate import generate_shards as generate_shards
 
 __version__: str
