@@ -41,7 +41,8 @@ class Graph:
         locations: Floats | None = None,
         info: Mapping[str, Any] | None = None,
     ) -> None:
-        self.edges: Ints = np.ascontiguousarray(edges, dtype=index_type(n_nodes)).reshape(-1, 2)
+        indices: Array = np.ascontiguousarray(edges, dtype=index_type(n_nodes))
+        self.edges: Ints = indices.reshape(-1, 2)
         self.n_nodes = int(n_nodes)
         self._labels = labels
         self.loops = loops
@@ -68,6 +69,31 @@ class Graph:
         degrees = np.zeros(self.n_nodes, self.edges.dtype)
         count_ends(self.edges, degrees)
         return degrees
+
+    def to_networkx(self) -> Any:
+        """A `networkx.Graph` whose nodes are the labels.
+
+        The sides of a bipartite graph go in the attribute `bipartite`. If they share a label, each
+        node is the pair (side, label).
+        """
+        from caronfox.io.export import to_networkx
+
+        return to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """An `igraph.Graph` whose vertex i is node i.
+
+        Labels other than 0, 1, 2... go in the attribute `name` as text, and sides go in `type`.
+        """
+        from caronfox.io.export import to_igraph
+
+        return to_igraph(self)
+
+    def to_scipy(self) -> Any:
+        """The symmetric adjacency matrix, as a `csr_array` of ones in the order of `labels`."""
+        from caronfox.io.export import to_scipy
+
+        return to_scipy(self)
 
     def __repr__(self) -> str:
         return f"<Graph with {self.n_nodes:,} nodes and {self.n_edges:,} edges>"

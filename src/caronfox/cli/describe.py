@@ -1,5 +1,8 @@
 """`caronfox describe`."""
 
+from dataclasses import asdict
+from typing import Any
+
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 
@@ -8,12 +11,13 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
     """Count a graph's nodes, edges and degrees, and show how its file is understood.
 
     Args:
-        file: The graph, or - for standard input.
+        file: The graph, a folder of shards, or - for standard input.
         json: Print one JSON object.
     """
     from caronfox.io.describe import describe as counts
+    from caronfox.shards.folder import is_folder
 
-    result = counts(read(file, reading))
+    result = _streamed(file, reading) if is_folder(file) else counts(read(file, reading))
     if json:
         output.print_json(result)
         return
@@ -26,3 +30,14 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
             *((f"nodes of degree {k}", result["degree_counts"].get(k, 0)) for k in "123"),
         ]
     )
+
+
+def _streamed(folder: str, reading: ReadOptions | None) -> dict[str, Any]:
+    from caronfox._progress import progress_bar
+    from caronfox.io.options import Options
+    from caronfox.shards.read import describe_folder
+
+    options = asdict(reading or ReadOptions())
+    loops = options.pop("loops")
+    with progress_bar(True) as report:
+        return describe_folder(folder, Options(**options), loops=loops, report=report)

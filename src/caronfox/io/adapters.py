@@ -1,20 +1,216 @@
-"""`as_graph`: a `Graph` from whatever the user has."""
+"""`as_graph`: a `Graph` from another library's graph, matrix or table.
+
+An object of a library can exist only if that library has been imported, so none is imported here.
+"""
 
 import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from caronfox.graph import Graph
-from caronfox.io.build import Source, build
+from caronfox._types import Array, Ints
+from caronfox.errors import CaronFoxError, ReadError
+from caronfox.graph import Graph, induced
+from caronfox.io import arrays, declared
+from caronfox.io.build import BATCH_ROWS, Batch, Source, build
+from caronfox.io.labels import Labels
 from caronfox.io.read import read_graph
+
+_SELECT = "select the two that do"
+
+
+def _pairs(ends: Iterable[Sequence[int]]) -> Ints:
+    return np.fromiter(chain.from_iterable(ends), np.int64).reshape(-1, 2)
+
+
+def _named(edges: Ints, nodes: Sequence[Any], sides: Array | None, kind: str) -> Source:
+    names = arrays.from_objects(nodes)
+    if not declared.are_distinct(names, sides):
+        raise ReadError("two nodes have the same name as text, such as 1 and '1'; rename them")
+    return declared.indexed_source(edges, names, sides, [kind])
+
+
+def _networkx(graph: Any) -> Source:
+    index = {node: place for place, node in enumerate(graph)}
+    edges = _pairs((index[one], index[two]) for one, two in graph.edges())
+    sides = declared.two_sides([side for _, side in graph.nodes(data="bipartite")], edges)
+    nodes = list(index)
+    if sides is not None and all(
+        isinstance(node, tuple) and len(node) == 2 and node[0] == side
+        for node, side in zip(nodes, sides.tolist(), strict=True)
+    ):
+        nodes = [label for _, label in nodes]  # As `Graph.to_networkx` makes them.
+    return _named(edges, nodes, sides, "NetworkX")
+
+
+def _igraph(graph: Any) -> Source:
+    edges = _pairs(graph.get_edgelist())
+    attributes = graph.vs.attributes()
+    sides = declared.two_sides(graph.vs["type"], edges) if "type" in attributes else None
+    for name in "name", "_nx_name":
+        if name in attributes:
+            return _named(edges, graph.vs[name], sides, "igraph")
+    return declared.indexed_source(edges, np.arange(graph.vcount()), sides, ["igraph"])
+
+
+def _networkit(graph: Any) -> Source:
+    edges = _pairs(graph.iterEdges())
+    return Source([(edges[:, 0], edges[:, 1])], ["NetworKit"], nodes=graph.numberOfNodes())
+
+
+def _scipy(matrix: Any) -> Source:
+    if matrix.ndim != 2:
+        raise ReadError("a sparse array must have two dimensions")
+    matrix = matrix.tocoo()
+    stored = matrix.data != 0
+    if (matrix.data != matrix.data).any():
+        raise ReadError("it holds NaN, which is neither an edge nor the lack of one")
+    rows, columns = matrix.shape
+    return Source(
+        [(matrix.row[stored], matrix.col[stored])],
+        ["SciPy sparse matrix"],
+        bipartite=rows != columns,
+        nodes=rows if rows == columns else rows + columns,
+    )
+
+
+def _table(kind: str, names: Iterable[Any], column: Callable[[int], Labels]) -> Source:
+    pair, note, bipartite = arrays.id_columns(list(map(str, names)), None, _SELECT)
+    return Source([(column(pair[0]), column(pair[1]))], [kind, note], bipartite)
+
+
+def _pandas(frame: Any) -> Source:
+    # Three unnamed rows of (u, v, weight) are square too, so a matrix must also be symmetric.
+    square = frame.shape[1] > 2 and frame.index.equals(frame.columns)
+    if square and (frame.shape[1] > 4 or frame.equals(frame.T)):
+        raise ReadError("it looks like an adjacency matrix; pass scipy.sparse.csr_array(frame)")
+    return _table("pandas", frame.columns, lambda i: arrays.from_numpy(frame.iloc[:, i].to_numpy()))
+
+
+def _polars(frame: Any) -> Source:
+    frame = frame.lazy().collect()
+
+    def column(place: int) -> Labels:
+        series = frame.to_series(place)
+        kind = series.dtype
+        plain = kind.is_float() or (kind.is_integer() and "128" not in str(kind))
+        if plain and not series.null_count():
+            return arrays.from_numpy(series.to_numpy())
+        if kind.is_temporal() or kind.is_nested() or str(kind) == "Boolean":
+            raise ReadError(f"a column of ids has the type {kind}; give integers or text")
+        return arrays.from_objects(series.to_list())
+
+    return _table("Polars", frame.columns, column)
+
+
+def _arrow(table: Any) -> Source:
+    (first, second), note, bipartite = arrays.id_columns(table.schema.names, None, _SELECT)
+
+    def batches() -> Iterator[Batch]:
+        row = 0
+        for batch in table.to_batches() if hasattr(table, "to_batches") else [table]:
+            yield arrays.from_arrow(batch[first], row), arrays.from_arrow(batch[second], row)
+            row += batch.num_rows
+
+    return Source(batches(), ["Arrow", note], bipartite)
+
+
+def _numpy(array: Array) -> Source:
+    if names := array.dtype.names:
+        return _table("array", names, lambda i: arrays.from_numpy(array[names[i]].ravel()))
+    if np.ma.is_masked(array):
+        raise ReadError("some of its ids are masked; drop those rows")
+    array = np.asarray(array)
+    if array.size == 0:
+        return Source([])
+    if array.ndim != 2 or array.shape[1] != 2:
+        hint = ""
+        if array.ndim == 2:
+            hint = "; pass its transpose" if len(array) == 2 else "; select two columns"
+            if len(array) == array.shape[1]:
+                hint = "; for an adjacency matrix, pass scipy.sparse.csr_array(array)"
+        raise ReadError(f"edges must have the shape (E, 2), not {array.shape}{hint}")
+    return Source([(arrays.from_numpy(array[:, 0]), arrays.from_numpy(array[:, 1]))], ["array"])
+
+
+def _iterable(pairs: Iterable[Any]) -> Source:
+    def batches() -> Iterator[Batch]:
+        numbered = enumerate(pairs)
+        while part := list(islice(numbered, BATCH_ROWS)):
+            for row, pair in part:
+                sized = isinstance(pair, tuple | list | set | frozenset) or np.ndim(pair) == 1
+                if not sized or len(pair) != 2:
+                    raise ReadError(f"row {row:,} (counted from 0) is not a pair: {pair!r:.60}")
+            left, right = zip(*(pair for _, pair in part), strict=True)
+            yield arrays.from_objects(left, part[0][0]), arrays.from_objects(right, part[0][0])
+
+    return Source(batches(), ["pairs"])
+
+
+_ADAPTERS: list[tuple[str, tuple[str, ...], Callable[[Any], Source]]] = [
+    ("numpy", ("ndarray",), _numpy),
+    ("networkx", ("Graph",), _networkx),
+    ("igraph", ("Graph",), _igraph),
+    ("networkit", ("Graph",), _networkit),
+    ("scipy.sparse", ("sparray", "spmatrix"), _scipy),
+    ("pandas", ("DataFrame",), _pandas),
+    ("polars", ("DataFrame", "LazyFrame"), _polars),
+    ("pyarrow", ("Table", "RecordBatch"), _arrow),
+]
+
+
+def _source(obj: Any) -> Source:
+    for name, types, adapt in _ADAPTERS:
+        module = sys.modules.get(name)
+        if module and isinstance(obj, tuple(getattr(module, kind) for kind in types)):
+            return adapt(obj)
+    if isinstance(obj, Iterable) and not isinstance(obj, dict | bytes) and not hasattr(obj, "read"):
+        return _iterable(obj)
+    raise ReadError(
+        "give a path, a NetworkX, igraph or NetworKit graph, a SciPy sparse array, "
+        "a pandas, Polars or Arrow table, or pairs of ids"
+    )
+
+
+def _with_loops(graph: Graph, loops: bool) -> Graph:
+    if loops and (graph.info.get("self_loops_dropped") or "generator" in graph.info):
+        raise CaronFoxError("this graph's loops were left out; read or generate it with loops=True")
+    kept = graph.edges[:, 0] != graph.edges[:, 1]
+    trimmed = Graph(
+        graph.edges[kept],
+        graph.n_nodes,
+        labels=graph.labels,
+        loops=loops,
+        sides=graph.sides,
+        weights=graph.weights,
+        locations=graph.locations,
+    )
+    result = induced(trimmed, np.ones(graph.n_nodes, bool))
+    isolated = graph.info.get("isolated_dropped", 0) + graph.n_nodes - result.n_nodes
+    result.info = {
+        key: graph.info[key] for key in graph.info if key not in ("generator", "summary")
+    }
+    result.info |= {"self_loops_dropped": int((~kept).sum()), "isolated_dropped": isolated}
+    return result
 
 
 def as_graph(obj: Any, *, loops: bool | None = None) -> Graph:
-    """A `Graph` from a graph, a path or an (E, 2) array."""
+    """A `Graph` from whatever holds one. Directions, weights and isolated nodes are dropped.
+
+    Args:
+        obj: A `Graph`; a path; a NetworkX, igraph or NetworKit graph; a SciPy sparse adjacency
+            matrix; a pandas, Polars or Arrow table of edges; or an (E, 2) array or list of ids.
+        loops: Whether to keep loops. By default a `Graph` stays as it is, and others lose them.
+    """
     if isinstance(obj, Graph):
-        return obj
+        return obj if loops is None or loops == obj.loops else _with_loops(obj, bool(loops))
     if isinstance(obj, str | os.PathLike):
         return read_graph(obj, loops=bool(loops))
-    pairs = np.asarray(obj)
-    return build(Source([(pairs[:, 0], pairs[:, 1])], ["array"]), "array", loops=bool(loops))
+    name = type(obj).__name__
+    try:
+        return build(_source(obj), name, loops=bool(loops))
+    except ReadError as error:
+        raise ReadError(f"cannot take a graph from this {name}: {error}") from None

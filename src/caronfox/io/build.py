@@ -11,7 +11,7 @@ the batches of their sources.
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any, TypeAlias
@@ -26,7 +26,7 @@ from caronfox.io import labels as _labels
 from caronfox.io.labels import ADVICE, Labels
 
 Batch: TypeAlias = tuple[Labels, Labels]
-"""The two ends of some edges: signed integer arrays or lists of text, of one length.
+"""The two ends of some edges: int32 or int64 arrays, or lists of text, of one length.
 
 A source does not change a batch after yielding it.
 """
@@ -44,12 +44,14 @@ class Source:
         notes: Phrases for the summary that say what was understood, starting with the format.
         bipartite: Whether the two ends come from separate spaces of ids.
         nodes: How many nodes are declared, with or without an edge, if that is known.
+        check: Looks over the finished graph, and may warn.
     """
 
     batches: Iterable[Batch]
     notes: list[str] = field(default_factory=list)
     bipartite: bool = False
     nodes: int | None = None
+    check: Callable[[Graph], None] | None = None
 
 
 def plural(number: int, noun: str) -> str:
@@ -189,11 +191,11 @@ def build(
             first.add(left)
             second.add(right)
             rows += len(left)
-        if rows - checked >= _ROWS_BETWEEN_CHECKS:
-            checked = rows
+        if rows + dropped - checked >= _ROWS_BETWEEN_CHECKS:
+            checked = rows + dropped
             # What is still to come: a sort key for each row, and the nodes' labels.
-            needed = 16 * rows + 200 * len(first.names)
-            _memory.require(needed, f"a graph of {rows:,} edges or more", ADVICE)
+            needed = 16 * checked + 200 * len(first.names)
+            _memory.require(needed, f"a graph of {checked:,} edges or more", ADVICE)
     if not rows:
         if "sample" in info:
             raise ReadError(f"a sample of {sample:g} has no edge; raise --sample")
@@ -226,4 +228,6 @@ def build(
     }
     graph = Graph(edges, len(labels), labels=labels, loops=loops, sides=sides, info=info)
     graph.info["summary"] = _summary(graph, source.notes)
+    if source.check:
+        source.check(graph)
     return graph

@@ -5,18 +5,24 @@ from typing import Any
 import numpy as np
 
 from caronfox.io.adapters import as_graph
+from caronfox.io.options import Options
+from caronfox.shards.folder import is_folder
 
 
 def describe(graph: Any) -> dict[str, Any]:
     """The size and degrees of a graph, and what was set aside on reading it, as JSON values.
 
     Args:
-        graph: Anything that `as_graph` takes.
+        graph: Anything that `as_graph` takes. A folder of shards is streamed, in 4 bytes a node.
 
     Returns:
         `nodes`, `edges`, `max_degree`, `degree_counts` (degree as text → nodes), `bipartite`,
         `self_loops_dropped`, `duplicates_merged` and `isolated_dropped`.
     """
+    if is_folder(graph):
+        from caronfox.shards.read import describe_folder
+
+        return describe_folder(graph, Options())
     graph = as_graph(graph)
     counts = np.bincount(graph.degrees, minlength=1)
     set_aside = ("self_loops_dropped", "duplicates_merged", "isolated_dropped")

@@ -1,5 +1,8 @@
 """The compiled loops of reading and writing. Each fills arrays that its caller owns."""
 
+# Numba compiles two comparisons faster, and to faster code, than `in` on a tuple.
+# ruff: noqa: SIM109
+
 import numpy as np
 
 from caronfox._jit import inline, kernel
@@ -14,6 +17,12 @@ LONGEST_LINE = 42
 """The most bytes that `format_pairs` writes for one edge."""
 
 
+@inline
+def _at(text: Array, i: int) -> int:
+    """`text[i]`, without the test for a negative index."""
+    return np.int64(text[np.uint64(i)])  # type: ignore[return-value]
+
+
 @kernel
 def parse_pairs(
     text: Array, delimiter: int, first: int, second: int, width: int, comments: bool, out: Ints
@@ -26,62 +35,75 @@ def parse_pairs(
     """
     tab = _SPACE if delimiter == _TAB else _TAB  # Where it separates, a tab is not padding.
     other = _TAB if delimiter == _SPACE else delimiter
-    rows = i = 0
+    last = first if first > second else second
+    rows = field = i = 0
     while i < len(text):
-        while text[i] == _SPACE or text[i] == tab:
+        # Each turn takes one field, and the delimiter or newline after it.
+        byte = _at(text, i)
+        if byte == _SPACE or byte == tab:
             i += 1
-        if text[i] == _HASH or text[i] == _PERCENT:
-            if not comments:
+            continue
+        if byte == _NEWLINE and (not field or delimiter == _SPACE):
+            field -= 1  # The line is empty, or ends with blanks.
+        elif byte == _HASH or byte == _PERCENT:
+            if field or not comments or _at(text, i + 1) > _SPACE:
                 return -1
-            while text[i] != _NEWLINE:
+            while _at(text, i) != _NEWLINE:
                 i += 1
-        field = 0
-        while text[i] != _NEWLINE:
-            quoted = text[i] == _QUOTE
-            i += quoted
-            if field == first or field == second:  # noqa: SIM109
-                negative = text[i] == _MINUS
-                i += negative
-                start = i
-                value = np.uint64(0)
-                while (digit := np.uint64(text[i] - _ZERO)) < _TEN:
-                    value = value * _TEN + digit
+            continue
+        else:
+            quoted = byte == _QUOTE
+            if quoted:
+                i += 1
+                byte = _at(text, i)
+            if field == first or field == second:
+                negative = byte == _MINUS
+                if negative:
                     i += 1
+                    byte = _at(text, i)
+                start, leading = i, byte
+                value = np.uint64(0)
+                while np.uint64(byte - _ZERO) < _TEN:
+                    value = value * _TEN + np.uint64(byte - _ZERO)
+                    i += 1
+                    byte = _at(text, i)
                 if i == start or i - start > 19 or value > _INT64_MAX:
                     return -1
-                if text[start] == _ZERO and (negative or i - start > 1):
+                if leading == _ZERO and (negative or i - start > 1):
                     return -1
-                out[int(field == second), rows] = -np.int64(value) if negative else np.int64(value)
-            elif quoted:
-                while text[i] != _QUOTE and text[i] != _NEWLINE:
-                    i += 1
-            elif text[i] == _HASH or text[i] == _BRACE or text[i] > 127:
+                label = -np.int64(value) if negative else np.int64(value)
+                out[_ONE if field == second else np.uint64(0), np.uint64(rows)] = label
+            elif byte == _BRACE or byte > 127:
                 return -1
             else:
-                while text[i] != delimiter and text[i] != other and text[i] != _NEWLINE:
+                stop, or_stop = (_QUOTE, _QUOTE) if quoted else (delimiter, other)
+                while byte != stop and byte != or_stop and byte != _NEWLINE:
                     i += 1
-            if quoted and text[i] != _QUOTE:
-                return -1
-            i += quoted
-            field += 1
-            if delimiter != _SPACE:
-                while text[i] == _SPACE or text[i] == tab:
-                    i += 1
-            if text[i] == delimiter or text[i] == other:
+                    byte = _at(text, i)
+            if quoted:
+                if byte != _QUOTE:
+                    return -1
                 i += 1
-                while text[i] == _SPACE or text[i] == tab:
-                    i += 1
-                if text[i] == _NEWLINE and delimiter != _SPACE and field < width:
-                    if field <= max(first, second):
-                        return -1
-                    field += 1
-            elif text[i] != _NEWLINE:
+                byte = _at(text, i)
+            if byte == delimiter or byte == other:
+                field += 1
+                i += 1
+                continue
+            while byte == _SPACE or byte == tab:
+                i += 1
+                byte = _at(text, i)
+            if byte == delimiter:
+                field += 1
+                i += 1
+                continue
+            if byte != _NEWLINE:
                 return -1
-        i += 1
-        if field:
-            if field <= max(first, second) or (width and field != width):
+        if field >= 0:
+            if field < last or (width and field + 1 != width):
                 return -1
             rows += 1
+        field = 0
+        i += 1
     return rows
 
 

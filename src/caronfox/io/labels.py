@@ -69,8 +69,7 @@ class Sampler:
 def _fingerprints(labels: Labels) -> Ints:
     """An integer label itself, and 64 bits of a hash of any other."""
     if not isinstance(labels, list):
-        view = np.ascontiguousarray(labels, np.int32 if labels.dtype == np.int32 else np.int64)
-        view = view.view()
+        view = np.ascontiguousarray(labels).view()
         view.flags.writeable = False  # One compiled signature serves Arrow's arrays and ours.
         return view
     known = {label: _fingerprint(label) for label in set(labels)}

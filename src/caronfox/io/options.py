@@ -56,7 +56,7 @@ class Options:
                 "".encode(self.encoding)
                 self.encoding = codecs.lookup(self.encoding).name
             except (LookupError, TypeError, ValueError):
-                raise CaronFoxError(f"there is no text encoding {self.encoding!r}") from None
+                raise ReadError(f"there is no text encoding {self.encoding!r}") from None
 
     def allow_only(self, format_name: str, *names: str) -> None:
         """Refuse the options that would have no effect on this format."""

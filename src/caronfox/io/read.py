@@ -10,15 +10,18 @@ from pathlib import Path
 from caronfox._types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
-from caronfox.io.build import Source, build
+from caronfox.io.build import Batch, Source, build
+from caronfox.io.layout import OUR_TEXT
 from caronfox.io.options import Options
-from caronfox.io.stream import open_content, wide_encoding
+from caronfox.io.stream import open_content
+from caronfox.io.text import wide_encoding
+from caronfox.shards.folder import is_folder
 
 _NOT_GRAPHS = {
     rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
     rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it, or pipe it in with `zstd -dc`",
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
-    rb"(?s).{257}ustar[ \0]": "a tar archive; unpack it, and name the file that holds the edges",
+    rb".{257}ustar(\0|  \0)": "a tar archive; unpack it, and name the file that holds the edges",
     rb"\xd0\xcf\x11\xe0": "an Office document; save the edges as CSV",
     rb"\x93NUMPY": "a NumPy array; load it in Python, and pass the array",
     rb"ARROW1\0": "an Arrow file; load it in Python, and pass the table",
@@ -29,7 +32,7 @@ _OTHER_TEXT = {
     r"(?i)<(!doctype\s+html|html|head|body)\b": "a web page; the download may have failed",
     r"(?s)(<\?xml.*?)?<gexf\b": "GEXF; export it as GraphML",
     r"""\{\s*(["'][^\n]*["']\s*:|\})|\[\s*[\[{]""": "JSON; save the edges as CSV",
-    r"(strict\s+)?(di)?graph\b[^\n{]*\s*\{(?![}'])": "Graphviz DOT; convert it with `gv2gml`",
+    r"(strict\s+)?(di)?graph\b[^\n{\[]*+\s*+\{(?![}'])": "Graphviz DOT; convert it with `gv2gml`",
     r"(?i)dl[\s,]+n\s*=": "UCINET DL; export it as Pajek",
     r"(?i)nodedef>": "GDF; export it as GraphML",
 }
@@ -43,10 +46,12 @@ _FORMATS = {
 
 
 def _format(head: bytes, encoding: str | None) -> str:
+    if head.startswith(OUR_TEXT.encode()):
+        return "edgelist"
     if head.startswith(b"PAR1") and (len(head) < 5 or head[4] < 32) and head[4:5] != b"\t":
         return "parquet"
-    for pattern, kind in _NOT_GRAPHS.items():
-        if re.match(pattern.replace(b"(?s)", b""), head, re.DOTALL):
+    for magic, kind in _NOT_GRAPHS.items():
+        if re.match(magic, head, re.DOTALL):
             raise ReadError(f"it is {kind}")
     try:
         text = head[: 2**16].decode(encoding or wide_encoding(head) or "utf-8", "replace")
@@ -67,11 +72,11 @@ def open_source(path: StrPath, options: Options) -> Iterator[Source]:
         source: Source = import_module(f"caronfox.io.{name}").source(content, options)
         batches = source.batches
 
-        def then_note() -> Iterator[object]:
+        def then_note() -> Iterator[Batch]:
             yield from batches
             source.notes[1:1] = content.notes  # The encoding is known only at the end.
 
-        source.batches = then_note()  # type: ignore[assignment]
+        source.batches = then_note()
         yield source
 
 
@@ -98,7 +103,7 @@ def read_graph(
 
     Args:
         path: An edge list, or a Matrix Market, Parquet, GML, GraphML or Pajek file, which may be
-            packed with gzip, bzip2, xz or zip. "-" is standard input.
+            packed with gzip, bzip2, xz or zip. "-" is standard input. Or a folder of shards.
         loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
         sample: Keep each node with this probability, while streaming the file.
         seed: Chooses the sample.
@@ -120,6 +125,10 @@ def read_graph(
     if not isinstance(path, str | os.PathLike):
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
     options = Options(format, delimiter, header, columns, skip, comments, ids, encoding, bipartite)
+    if is_folder(path):
+        from caronfox.shards.read import read_folder
+
+        return read_folder(path, options, loops=loops, sample=sample, seed=seed)
     shown = "standard input" if str(path) == "-" else os.fspath(path)
     try:
         with open_source(path, options) as source:

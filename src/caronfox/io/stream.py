@@ -1,7 +1,6 @@
-"""From a path to bytes, unpacked, and from bytes to lines of UTF-8."""
+"""From a path to bytes, unpacked."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import re
@@ -10,10 +9,9 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,23 +19,17 @@ from caronfox._types import StrPath
 from caronfox.errors import ReadError
 
 CHUNK = 2**20
-MAX_LINE = 2**20
 MAX_RATIO = 200
 """An archive may unpack to this many times its size, plus `FREE_BYTES`."""
 FREE_BYTES = 2**26
 _MAX_LAYERS = 3
+_SIP = 2**13
 
 _PACKED = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bzip2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"),
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
-}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
 }
 _DAMAGE = (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -58,6 +50,51 @@ class _Peeked:
         return data
 
 
+class _Sips:
+    """Gives a decompressor little at a time, so that what it has taken is known closely."""
+
+    def __init__(self, stream: _Peeked) -> None:
+        self._stream = stream
+
+    def read(self, size: int = _SIP) -> bytes:
+        return self._stream.read(min(size, _SIP))
+
+
+class _Streams:
+    """Unpacks bzip2 or xz streams laid end to end.
+
+    `bz2.open` and `lzma.open` stop without a word at a later stream whose start is damaged.
+    """
+
+    def __init__(self, packed: _Sips, start: Callable[[], Any]) -> None:
+        self._packed, self._start = packed, start
+        self._unpacker = start()
+        self._ended = False
+
+    def read(self, size: int) -> bytes:
+        out = bytearray()
+        while len(out) < size and not self._ended:
+            data = b""
+            if self._unpacker.eof:
+                data = self._unpacker.unused_data.lstrip(b"\0")
+                while not data and (padded := self._packed.read()):
+                    data = padded.lstrip(b"\0")
+                self._unpacker, self._ended = self._start(), not data
+            elif self._unpacker.needs_input and not (data := self._packed.read()):
+                raise EOFError
+            out += self._unpacker.decompress(data, size - len(out))
+        return bytes(out)
+
+
+def _unpacked(kind: str, stream: _Peeked, stack: ExitStack) -> Any:
+    packed: Any = _Sips(stream)
+    if kind == "gzip":
+        return stack.enter_context(gzip.GzipFile(fileobj=packed, mode="rb"))
+    if kind == "bzip2":
+        return _Streams(packed, bz2.BZ2Decompressor)
+    return _Streams(packed, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=2**30))
+
+
 @dataclass
 class Content:
     """A file's bytes, unpacked.
@@ -66,23 +103,24 @@ class Content:
         head: The first megabyte.
         chunks: All the bytes, the head included.
         notes: The kinds of archive, and later the encoding, for the summary.
-        file: The file itself, if it is not packed and can be read in any order.
+        seekable: Gives the bytes as a file that can be read in any order, in place of `chunks`.
     """
 
     head: bytes
     chunks: Iterator[bytes]
     notes: list[str]
-    file: IO[bytes] | None
+    seekable: Callable[[], IO[bytes]]
 
 
 @contextmanager
-def spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+def _spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
     """A stream as a temporary file, for the formats whose index is at their end."""
     with tempfile.TemporaryFile() as file:
         for chunk in chunks:
             if shutil.disk_usage(tempfile.gettempdir()).free < 16 * CHUNK:
                 raise ReadError("there is no room for a temporary copy; unpack it to a file first")
             file.write(chunk)
+        file.flush()
         yield file
 
 
@@ -149,118 +187,32 @@ def open_content(path: StrPath) -> Iterator[Content]:
                     raise ReadError("it is an archive inside an archive; unpack it first")
                 layers.append(kind)
                 if kind == "zip":
-                    file = file or stack.enter_context(spooled(iter(stream.read, b"")))
+                    file = file or stack.enter_context(_spooled(iter(stream.read, b"")))
                     zipped = file.seek(0, 2)
                     stream = _Peeked(_only_member(file, stack))
                 else:
-                    unpack: Any = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}[kind]
-                    stream = _Peeked(stack.enter_context(unpack(stream)))
+                    stream = _Peeked(_unpacked(kind, stream, stack))
         if not stream.head:
             raise ReadError("the file is empty")
 
         def chunks() -> Iterator[bytes]:
+            # While the ratio is too high, nothing is handed on: parsing would delay the refusal.
+            held: list[bytes] = []
             with _explained(layers):
                 while chunk := stream.read():
-                    if stream.taken > FREE_BYTES + MAX_RATIO * (zipped or outer.taken):
+                    held.append(chunk)
+                    excess = stream.taken - MAX_RATIO * (zipped or outer.taken)
+                    if excess > FREE_BYTES:
                         raise ReadError(
                             f"the archive unpacks to over {MAX_RATIO} times its size, which is "
                             "the limit; if you trust it, unpack it first"
                         )
-                    yield chunk
+                    if excess <= 0 or len(held) > 2 * FREE_BYTES // CHUNK:
+                        yield from held
+                        held.clear()
+            yield from held
 
-        yield Content(stream.head, chunks(), list(layers), None if layers else file)
+        def seekable() -> IO[bytes]:
+            return file if file and not layers else stack.enter_context(_spooled(chunks()))
 
-
-def wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, if a byte-order mark or the places of the zero bytes say so."""
-    for mark, name in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return name
-    even, odd = head[0:512:2], head[1:512:2]
-    for high, low, name in (odd, even, "utf-16-le"), (even, odd, "utf-16-be"):
-        if 2 * high.count(0) > len(high) and 8 * low.count(0) < len(low):
-            return name
-    return None
-
-
-def _transcoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    try:
-        for chunk in chunks:
-            yield decoder.decode(chunk).encode()
-        yield decoder.decode(b"", final=True).encode()
-    except UnicodeError as error:
-        cause = getattr(error, "reason", error)
-        raise ReadError(f"it is not {encoding} text ({cause}); check --encoding") from error
-
-
-def _whole_lines(chunks: Iterator[bytes], longest: int) -> Iterator[tuple[int, bytes]]:
-    line, rest, after_return = 1, b"", False
-    for chunk in chain(chunks, [None]):
-        if chunk is None:
-            rest, chunk = rest.removesuffix(b"\x1a"), b"\n"  # DOS marks the end of a file so.
-            if not rest:
-                return
-        elif after_return:
-            chunk = chunk.removeprefix(b"\n")
-        after_return = chunk.endswith(b"\r")
-        if b"\r" in chunk:
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if (zero := chunk.find(0)) >= 0:
-            line += chunk.count(b"\n", 0, zero)
-            raise ReadError(f"line {line} has a zero byte: the file is damaged, or is not text")
-        end = chunk.rfind(b"\n") + 1
-        if len(rest) + (chunk.find(b"\n") if end else len(chunk)) > longest:
-            raise ReadError(f"line {line} is longer than the limit of {longest // 2**20} MB")
-        if end:
-            yield line, rest + chunk[:end]
-            line += chunk.count(b"\n")
-            rest = b""
-        rest += chunk[end:]
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def text_blocks(
-    content: Content, encoding: str | None, longest: int = MAX_LINE
-) -> Iterator[tuple[int, bytes]]:
-    """Blocks of whole lines, in UTF-8 and ended by "\\n", each with the number of its first line.
-
-    Text that is not Unicode is taken for Windows-1252. A mix of the two is refused, because one
-    name would then be two nodes.
-    """
-    chunks = content.chunks
-    if encoding := encoding or wide_encoding(content.head):
-        content.notes.append(encoding.upper())
-        chunks = _transcoded(chunks, encoding)
-    unicode = True if content.head.startswith(codecs.BOM_UTF8) else None
-    for line, block in _whole_lines(chunks, longest):
-        if not encoding and not block.isascii():
-            if unicode is not False and _is_utf8(block):
-                unicode = True
-            else:
-                for number, text in enumerate(block.split(b"\n"), line):
-                    if text.isascii():
-                        continue
-                    if unicode is None and not (unicode := _is_utf8(text)):
-                        content.notes.append("Windows-1252")
-                    if _is_utf8(text) != unicode:
-                        raise ReadError(
-                            f"line {number} is {'not ' * unicode}UTF-8, unlike the text before "
-                            "it; save the file in one encoding, or name it with --encoding"
-                        )
-                try:
-                    block = block.decode("cp1252").encode()
-                except UnicodeDecodeError as error:
-                    line += block.count(b"\n", 0, error.start)
-                    raise ReadError(
-                        f"line {line} is neither UTF-8 nor Windows-1252; if the file is text, "
-                        "name its encoding with --encoding"
-                    ) from error
-        yield line, block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
+        yield Content(stream.head, chunks(), list(layers), seekable)

@@ -1,32 +1,66 @@
-"""`write_graph`."""
+"""`write_graph`: chooses a writer by the file's extension."""
 
-import json
+from collections.abc import Callable
+from functools import partial
+from typing import IO, Any
 
-import numpy as np
-
-from caronfox._types import Ints, StrPath
+from caronfox._types import StrPath
+from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
-from caronfox.io import kernels
-from caronfox.io.atomic import atomic_path, check_output
+from caronfox.io import writers
+from caronfox.io.adapters import as_graph
+from caronfox.io.atomic import check_output
+from caronfox.io.packing import format_of, packed_output
+from caronfox.io.writers import edge_bytes as edge_bytes
+from caronfox.io.writers import text_header as text_header
+
+_WRITERS: dict[str, Callable[[Graph, IO[bytes]], None]] = {
+    "text": writers.text,
+    "csv": partial(writers.table, delimiter=","),
+    "tsv": partial(writers.table, delimiter="\t"),
+    "mtx": writers.mtx,
+    "graphml": writers.graphml,
+    "parquet": writers.parquet,
+}
+_EXTENSIONS = {
+    ".txt": "text",
+    **{f".{name}": name for name in _WRITERS if name != "text"},
+    ".pq": "parquet",
+}
 
 
-def edge_bytes(edges: Ints, delimiter: str = " ") -> bytes:
-    """(E, 2) integers as text, one edge to a line."""
-    out = np.empty(len(edges) * kernels.LONGEST_LINE, np.uint8)
-    size = kernels.format_pairs(edges.astype(np.int64).ravel(), ord(delimiter), out)
-    return out[:size].tobytes()
+def _format(path: StrPath, format: str | None) -> str:
+    if str(path) == "-":
+        raise CaronFoxError("a graph is written to a file, not to standard output; give a name")
+    if format is None:
+        return format_of(path, _EXTENSIONS, "text")
+    if (name := "text" if format == "edgelist" else format) not in _WRITERS:
+        raise CaronFoxError(f"format must be one of {', '.join(_WRITERS)}, not {format!r}")
+    return name
 
 
 def check_graph_output(path: StrPath, *inputs: object, format: str | None = None) -> None:
-    """Refuse, before the work starts, an output that `write_graph` could not write."""
+    """Refuse, before the work starts, an output that cannot be written or is one of `inputs`."""
+    _format(path, format)
     check_output(path, *inputs)
 
 
-def write_graph(graph: Graph, path: StrPath, *, format: str | None = None) -> None:
-    """Write a graph."""
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        for key, value in graph.info.get("generator", {}).items():
-            file.write(f"# {key}: {json.dumps(value)}\n".encode())
-        labels = graph.labels
-        for start in range(0, graph.n_edges, 2**16):
-            file.write(edge_bytes(labels[graph.edges[start : start + 2**16]]))
+def write_graph(graph: Any, path: StrPath, *, format: str | None = None) -> None:
+    """Write a graph with its labels, so that `read_graph` gives it back. The write is atomic.
+
+    Args:
+        graph: Anything that `as_graph` takes.
+        path: Its extension chooses the format: .csv, .tsv, .mtx, .graphml or .parquet, and else
+            text. A further .gz, .bz2, .xz or .zip compresses it.
+        format: "text", "csv", "tsv", "mtx", "graphml" or "parquet", whatever the extension.
+
+    Raises:
+        CaronFoxError: The path cannot be written, or the format cannot hold the labels.
+    """
+    write = _WRITERS[_format(path, format)]
+    graph = as_graph(graph)
+    with packed_output(path) as file:
+        try:
+            write(graph, file)
+        except (CaronFoxError, UnicodeError) as error:
+            raise CaronFoxError(f"cannot write {path}: {error}") from error
