@@ -71,10 +71,15 @@ class Layout:
         return int(self.ends.sum()) // 2
 
 
+def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | None:
+    """The plan of one attempt at a graph. All but one graph in 1e12 come from attempt 0."""
+    return make_plan(terms, _seeds.child(seed, "attempt", attempt), admit)
+
+
 def lay_out(terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers) -> Layout | None:
     """Draw every block's mass and the links between blocks. None is a graph with no edge."""
     for attempt in itertools.count():
-        plan = make_plan(terms, _seeds.child(seed, "attempt", attempt), admit)
+        plan = plan_attempt(terms, seed, attempt, admit)
         if plan is None:
             break
         mass, hits = np.array(list(pool.map(_mass_and_hits, plan, range(plan.blocks)))).T
@@ -94,15 +99,21 @@ def lay_out(terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers) -
 
 
 @kernel
-def _shuffle_hits(rng: Array, hits: Ints, out: Ints) -> None:
-    """List each atom once for each of its hits, in random order."""
+def _shuffle_hits(rng: Array, hits: Ints, places: Array, out: Ints) -> None:
+    """List each atom once for each of its hits, in random order. `places` is scratch."""
     filled = 0
     for atom in range(len(hits)):
         for _ in range(hits[atom]):
-            place = np.uint64(np.int64(uniform(rng) * (filled + 1)))
-            out[np.uint64(filled)] = out[place]
-            out[place] = atom
+            out[np.uint64(filled)] = atom
             filled += 1
+    # Drawing the places a batch ahead lets the cache misses of a large block overlap.
+    for start in range(0, filled, len(places)):
+        batch = out[start : start + len(places)]
+        for k in range(len(batch)):
+            places[k] = np.int64(uniform(rng) * (start + k + 1))
+        for k in range(len(batch)):
+            place = places[k]
+            batch[k], out[place] = out[place], batch[k]
 
 
 @kernel
@@ -138,8 +149,10 @@ def fill_ends(
     atoms = _atoms(plan, block)
     light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.count)
     hits = np.concatenate([atoms.hits.astype(np.int32), light])
+    del light
     shuffled = np.empty(hits.sum(), np.int32)
-    _shuffle_hits(_seeds.stream(plan.seed, "shuffle", block), hits, shuffled)
+    places = np.empty(1024, np.uint32)
+    _shuffle_hits(_seeds.stream(plan.seed, "shuffle", block), hits, places, shuffled)
     start, stop = layout.offsets[block, block : block + 2]
     nodes = _number_nodes(shuffled, hits, start, (stop - start) // 2 * (not layout.loops), out)
     if not weights:
