@@ -4,6 +4,7 @@ from pathlib import Path
 
 from caronfox.cli import output
 from caronfox.cli.measure import MeasureOptions
+from caronfox.errors import CaronFoxError
 
 
 def generate(
@@ -12,33 +13,85 @@ def generate(
     measure: MeasureOptions | None = None,
     seed: int | None = None,
     loops: bool = False,
+    format: str | None = None,
     weights: Path | None = None,
+    spill: str | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     json: bool = False,
 ) -> None:
     """Draw a graph from a model, or one like a fitted network at any size.
 
     Args:
-        out: The file to write. Its extension picks the format.
+        out: The file to write, whose extension picks the format. A folder, a URL, or a name with
+            a final slash or no extension gets shards, in at most 2 GB of memory; the same command
+            resumes an interrupted run.
         seed: Fixes the graph. By default a new one is drawn and recorded.
         loops: Keep loops.
+        format: For shards, parquet (the default) or text. For a file, it overrides the extension.
         weights: Also write each node's true weight to this CSV or Parquet file.
+        spill: A folder for the temporary files behind shards; by default, the output folder.
         threads: How many to use; by default, one for each core.
+        scheduler: Write shards on the Dask cluster at this address, such as tcp://HOST:8786.
         json: Print one JSON object.
     """
     from caronfox import _seeds
+    from caronfox.shards.folder import names_folder
+
+    options = measure or MeasureOptions()
+    if names_folder(out):
+        from caronfox.shards.generate import generate_shards, recorded_seed
+
+        if weights:
+            raise CaronFoxError(f"--weights needs a file as --out, and {out} names a folder")
+        seed = _seeds.resolve(recorded_seed(out) if seed is None else seed)
+        manifest = generate_shards(
+            options.resolve(loops=loops, seed=seed),
+            out,
+            seed=seed,
+            loops=loops,
+            format=format or "parquet",
+            spill=spill,
+            threads=threads,
+            scheduler=scheduler,
+            progress=True,
+        )
+        nodes, edges = manifest["nodes"], manifest["edges"]
+        out = out if out.endswith("/") else f"{out}/"
+    elif spill is not None or scheduler is not None:
+        flag = "--scheduler" if spill is None else "--spill"
+        raise CaronFoxError(f"{flag} is for shards, and {out} names a file; end --out with a slash")
+    else:
+        seed = _seeds.resolve(seed)
+        nodes, edges = _to_file(options, out, format, weights, seed, loops, threads)
+    if not edges:
+        output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
+    if json:
+        output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
+    else:
+        print(f"wrote {nodes:,} nodes and {edges:,} edges to {out} (seed {seed})")
+
+
+def _to_file(
+    options: MeasureOptions,
+    out: str,
+    format: str | None,
+    weights: Path | None,
+    seed: int,
+    loops: bool,
+    threads: int | None,
+) -> tuple[int, int]:
+    """Draw the graph in memory and write it. Returns its numbers of nodes and edges."""
     from caronfox.io.atomic import check_output
     from caronfox.io.write import check_graph_output, write_graph
     from caronfox.sampling.generate import generate as draw
 
-    options = measure or MeasureOptions()
-    check_graph_output(out, options.from_)
+    check_graph_output(out, options.from_, format=format)
     if weights:
         check_output(weights, options.from_, out)
-    seed = _seeds.resolve(seed)
     resolved = options.resolve(loops=loops, seed=seed)
     graph = draw(resolved, seed=seed, loops=loops, weights=bool(weights), threads=threads)
-    write_graph(graph, out)
+    write_graph(graph, out, format=format)
     if weights:
         import pandas as pd
 
@@ -46,9 +99,4 @@ def generate(
 
         columns = {"label": graph.labels, "degree": graph.degrees, "weight": graph.weights}
         write_table(pd.DataFrame(columns), weights)
-    if not graph.n_edges:
-        output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
-    if json:
-        output.print_json({"nodes": graph.n_nodes, "edges": graph.n_edges, "seed": seed})
-    else:
-        print(f"wrote {graph.n_nodes:,} nodes and {graph.n_edges:,} edges to {out} (seed {seed})")
+    return graph.n_nodes, graph.n_edges

@@ -1,0 +1,137 @@
+"""Spill files, in which each block's link ends wait for the tiles that need them.
+
+A file is a row of 64-bit words: the block's number of nodes, then one segment for each band of
+partners. A segment is its ends, packed into as few bits as that number allows, and a checksum.
+The files are never flushed to the disk. One that a crash has torn fails its checksums, and is
+drawn again.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from caronfox._jit import kernel
+from caronfox._types import Array, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.sampling.blocks import Layout, fill_ends
+from caronfox.sampling.tiles import Tile, segments
+from caronfox.shards.folder import Folder
+
+BLOCK = r"block-\d+\.bin"
+_ONE, _LAST = np.uint64(1), np.uint64(63)
+
+
+@kernel
+def _pack(ends: Ints, bits: np.uint64, words: Array) -> None:
+    """Store each end plus 1, since an end that is only in a dropped loop is −1."""
+    word = used = at = np.uint64(0)
+    for i in range(len(ends)):
+        value = np.uint64(ends[i] + 1)
+        word |= value << used
+        used += bits
+        if used > _LAST:
+            words[at] = word
+            at += _ONE
+            used &= _LAST
+            word = value >> (bits - used)
+    words[at] = word
+
+
+@kernel
+def _unpack(words: Array, bits: np.uint64, ends: Ints) -> None:
+    """Undo `_pack`."""
+    mask = (_ONE << bits) - _ONE
+    word, left, at = words[0], np.uint64(64), _ONE
+    for i in range(len(ends)):
+        value = word
+        if left < bits:
+            word = words[at]
+            at += _ONE
+            value |= word << left
+            word >>= bits - left
+            left += _LAST + _ONE
+        else:
+            word >>= bits
+        left -= bits
+        ends[i] = np.int64(value & mask) - 1
+
+
+def _bits(nodes: int) -> int:
+    return max(1, nodes.bit_length())
+
+
+def _checksum(words: Array, nodes: int, block: int, band: int) -> int:
+    """The sum of the words, moved by where they belong, so that zeros or a stray segment fail."""
+    place = ((nodes << 32) + (block << 16) + band + 1) * 0x9E3779B97F4A7C15
+    return (int(words.sum()) + place) % 2**64
+
+
+class Spill:
+    """The spill files of one layout, whose bands of blocks start at `cuts`."""
+
+    def __init__(self, folder: Folder, layout: Layout, tiles: Sequence[Tile]) -> None:
+        self.folder = folder
+        self.layout = layout
+        self._cuts = [*sorted({tile.rows.start for tile in tiles}), layout.plan.blocks]
+
+    def _places(self, block: int, nodes: int) -> list[int]:
+        """The byte at which each segment starts, and then the size of the file."""
+        words = np.diff(self.layout.offsets[block, self._cuts]) * _bits(nodes) // 64 + 2
+        return [8, *(8 + 8 * np.cumsum(words)).tolist()]
+
+    def _segment(self, block: int, nodes: int, band: int) -> Array | None:
+        start, stop = self._places(block, nodes)[band : band + 2]
+        data = self.folder.read(f"block-{block}.bin", start, stop)
+        if len(data) != stop - start:
+            return None
+        words = np.frombuffer(data, np.uint64)
+        return words if int(words[-1]) == _checksum(words[:-1], nodes, block, band) else None
+
+    def check(self, block: int) -> int | None:
+        """The block's number of nodes if its file is whole, and else None."""
+        try:
+            head = self.folder.read(f"block-{block}.bin", 0, 8)
+        except FileNotFoundError:
+            return None
+        nodes = int.from_bytes(head, "little")
+        bands = range(len(self._cuts) - 1)
+        if nodes < 2**31 and all(self._segment(block, nodes, band) is not None for band in bands):
+            return nodes
+        return None
+
+    def write(self, block: int) -> int:
+        """Draw the block and spill it. Returns its number of nodes."""
+        ends = np.empty(self.layout.ends[block], np.int32)
+        nodes, _ = fill_ends(self.layout, block, ends)
+        cuts, places = self.layout.offsets[block, self._cuts], self._places(block, nodes)
+        with self.folder.create(f"block-{block}.bin") as file:
+            file.write(nodes.to_bytes(8, "little"))
+            for band, (start, stop) in enumerate(pairwise(cuts)):
+                words = np.empty((places[band + 1] - places[band]) // 8, np.uint64)
+                _pack(ends[start:stop], np.uint64(_bits(nodes)), words)
+                words[-1] = _checksum(words[:-1], nodes, block, band)
+                file.write(words.view(np.uint8).data)
+        return nodes
+
+    def gather(self, tile: Tile, first_node: Ints) -> tuple[Ints, Ints]:
+        """The `ends` and the `origin` that `merge` needs for a tile."""
+        needed = segments(self.layout, tile)
+        ends = np.empty(sum(stop - start for _, start, stop in needed), np.int32)
+        origin, filled = np.zeros(self.layout.plan.blocks, np.int64), 0
+        for block, start, stop in needed:
+            nodes = int(first_node[block + 1] - first_node[block])
+            partners = tile.columns if block in tile.rows else tile.rows
+            try:
+                words = self._segment(block, nodes, self._cuts.index(partners.start))
+            except FileNotFoundError:
+                words = None
+            if words is None:
+                raise CaronFoxError(
+                    f"the spill file {self.folder.shown}/block-{block}.bin was changed or removed "
+                    "during the run; run the same command again to resume"
+                )
+            _unpack(words, np.uint64(_bits(nodes)), ends[filled : filled + stop - start])
+            origin[block] = filled - start
+            filled += stop - start
+        return ends, origin
