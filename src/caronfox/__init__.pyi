@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import plots as plots
 from . import priors as priors
 from .checks.check import check as check
 from .checks.split import split as split
@@ -18,9 +19,11 @@ from .io.write import write_graph as write_graph
 from .measures.blend import Blend as Blend
 from .measures.gg import GeneralizedGamma as GeneralizedGamma
 from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
+from .sampling.barabasi_albert import barabasi_albert as barabasi_albert
 from .sampling.expectations import expect as expect
 from .sampling.expectations import resize as resize
 from .sampling.generate import generate as generate
+from .sampling.size_biased import size_biased as size_biased
 from .shards.generate import generate_shards as generate_shards
 
 __version__: str

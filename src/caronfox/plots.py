@@ -1,0 +1,107 @@
+"""The report's plots. Each draws on `ax`, or on a new pyplot figure, and returns the axes.
+
+Where a plot needs random graphs or draws, `seed` fixes them, and is by default the fit's own.
+"""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from caronfox import _seeds, _validate
+from caronfox._types import Ints
+from caronfox.checks.check import Check
+from caronfox.checks.predictive import Prediction
+from caronfox.errors import CaronFoxError
+from caronfox.inference.result import Fit
+from caronfox.report import drawing, evidence
+
+__all__ = ["degrees", "growth", "survival", "top_nodes", "trace"]
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(layout="constrained").add_subplot()
+    if not isinstance(ax, Axes):
+        raise CaronFoxError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}")
+    return ax
+
+
+def _fit(result: Fit | Check) -> Fit:
+    if not isinstance(result, Fit | Check):
+        raise CaronFoxError(f"plots take the result of fit or check, not {type(result).__name__}")
+    return result if isinstance(result, Fit) else result.fit
+
+
+def _seed(fit: Fit, seed: int | None) -> int:
+    return _seeds.resolve(fit.settings["seed"] if seed is None else seed)
+
+
+def _compared(
+    result: Fit | Check, graphs: int | None, seed: int | None
+) -> tuple[Ints, Prediction, str]:
+    if isinstance(result, Check):
+        if graphs is not None or seed is not None:
+            raise CaronFoxError("a Check holds its own graphs; pass graphs and seed to check")
+        return result.test.degrees, result.prediction, "held-out graph"
+    fit = _fit(result)
+    return fit.graph.degrees, evidence.twins(fit, graphs, _seed(fit, seed)), "observed"
+
+
+def degrees(
+    result: Fit | Check,
+    ax: Axes | None = None,
+    *,
+    graphs: int | None = None,
+    seed: int | None = None,
+) -> Axes:
+    """Observed against predicted degrees, in logarithmic bins, with a 95% predictive band.
+
+    A `Check` shows its held-out graph. A `Fit` shows the fitted graph beside `graphs` predictive
+    ones: by default 200, and fewer for a large graph.
+    """
+    compared = _compared(result, graphs, seed)
+    return drawing.degrees(_axes(ax), *compared)
+
+
+def survival(
+    result: Fit | Check,
+    ax: Axes | None = None,
+    *,
+    graphs: int | None = None,
+    seed: int | None = None,
+) -> Axes:
+    """As `degrees`, for the share of nodes with each degree or more. It shows the hubs better."""
+    compared = _compared(result, graphs, seed)
+    return drawing.survival(_axes(ax), *compared)
+
+
+def growth(
+    result: Fit | Check, ax: Axes | None = None, *, scale: float = 10, seed: int | None = None
+) -> Axes:
+    """Mean degree against nodes: of the graph's p-samples, and of the model up to `scale`."""
+    fit = _fit(result)
+    sample, scale = fit.settings["sample"], _validate.positive("scale", scale)
+    least = min(0.5, max(0.02, (10 / fit.graph.n_edges) ** 0.5))
+    scales = np.geomspace(min(least * sample, scale), max(sample, scale), 14)
+    expected = evidence.expected_sizes(fit, scales, _seed(fit, seed))
+    seen = evidence.thinned(fit.graph, np.geomspace(least, 1, 20))
+    return drawing.growth(_axes(ax), seen, expected)
+
+
+def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta") -> Axes:
+    """Each chain's draws of `fit.draws[name]`. For a blend, the default is `log_nodes`."""
+    fit = _fit(result)
+    if name == "log_eta" and name not in fit.draws:
+        name = "log_nodes" if "log_nodes" in fit.draws else "log_eta_1"
+    if name not in fit.draws:
+        raise CaronFoxError(f"this fit has no draws of {name}; it has {', '.join(fit.draws)}")
+    if not np.abs(fit.draws[name]).max() < 1e300:
+        raise CaronFoxError(f"{name} is too large for a floating-point number; plot log_{name}")
+    return drawing.trace(_axes(ax), fit.draws[name], name)
+
+
+def top_nodes(result: Fit | Check, ax: Axes | None = None, *, count: int = 15) -> Axes:
+    """The `count` nodes of highest weight, by label, with 95% intervals."""
+    nodes = evidence.top_nodes(_fit(result), _validate.count("count", count))
+    return drawing.top_nodes(_axes(ax), nodes)

@@ -1,0 +1,123 @@
+"""The figures behind the report and the plots: what was seen, beside what the fit implies."""
+
+import contextlib
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox import _seeds
+from caronfox._progress import Report, silent
+from caronfox._types import Floats, Ints
+from caronfox._workers import Workers
+from caronfox.checks.predictive import Prediction, posterior_measures, predict
+from caronfox.checks.structure import Structure, structure
+from caronfox.errors import CaronFoxError, TooLargeError
+from caronfox.graph import Graph
+from caronfox.inference.result import Fit
+from caronfox.measures.base import Measure
+from caronfox.sampling.blocks import plan_attempt
+from caronfox.sampling.expectations import expect
+from caronfox.sampling.generate import generate
+
+
+def twins(
+    fit: Fit, graphs: int | None, seed: int, pool: Workers | None = None, report: Report = silent
+) -> Prediction:
+    """Predictive graphs at the fitted graph's own scale: by default, fewer for a larger graph."""
+    if graphs is None:
+        graphs = min(200, max(10, 20_000_000 // fit.graph.n_edges))
+    scale = fit.settings["sample"]
+    return predict(fit, scale=scale, graphs=graphs, seed=seed, pool=pool, report=report)
+
+
+def own_distances(prediction: Prediction) -> Floats:
+    """The ks of each graph that is not empty against all the others: a right model's scores."""
+    below = prediction.degree_counts[prediction.nodes > 0].cumsum(axis=1)
+    if len(below) < 2:
+        return np.empty(0)
+    others = below.sum(axis=0) - below
+    return np.asarray(np.abs(below / below[:, -1:] - others / others[:, -1:]).max(axis=1))
+
+
+def largest_degrees(prediction: Prediction) -> Ints:
+    """Each graph's highest degree."""
+    return np.asarray(((prediction.degree_counts > 0) * prediction.degrees).max(axis=1, initial=0))
+
+
+def twin_structures(fit: Fit, seed: int, pool: Workers, report: Report) -> list[Structure]:
+    """The structure of a few predictive graphs, less those that are far too large to draw."""
+    graph = fit.graph
+    count = min(40, max(3, 3_000_000 // graph.n_edges))
+
+    def admit(links: float) -> None:
+        if not links <= max(50 * graph.n_edges, 5e5):
+            raise TooLargeError
+
+    def measured(_: None, task: tuple[int, Measure]) -> Structure | None:
+        own = _seeds.child(seed, "structure", task[0])
+        measure = task[1].scaled(fit.settings["sample"])
+        with contextlib.suppress(TooLargeError):
+            plan_attempt(measure._terms(), own, 0, admit)
+            return structure(generate(measure, seed=own, loops=graph.loops, threads=1), seed=own)
+        return None
+
+    found = []
+    tasks = enumerate(posterior_measures(fit, count, seed))
+    for done, result in enumerate(pool.map(measured, None, tasks), 1):
+        report("triangles and pieces", done, count)
+        found.append(result)
+    return [result for result in found if result is not None]
+
+
+def thinned(graph: Graph, shares: Floats) -> Floats:
+    """(shares, 2): the exact expected nodes and edges of the graph's p-samples."""
+    looped = graph.edges[graph.edges[:, 0] == graph.edges[:, 1], 0]
+    counts = np.bincount(np.delete(graph.degrees, looped))
+    (degrees,) = counts.nonzero()
+    nodes = graph.n_nodes - (1 - shares[:, None]) ** degrees @ counts[degrees]
+    edges = (graph.n_edges - len(looped)) * shares + len(looped)
+    return np.column_stack([shares * nodes, shares * edges])
+
+
+def expected_sizes(fit: Fit, scales: Floats, seed: int, draws: int = 20) -> Floats:
+    """(draws, scales, 2): the expected nodes and edges, or NaN where a float cannot hold them."""
+    sizes = np.full((draws, len(scales), 2), np.nan)
+    for row, measure in zip(sizes, posterior_measures(fit, draws, seed), strict=True):
+        for cell, scale in zip(row, scales, strict=True):
+            with contextlib.suppress(CaronFoxError):
+                found = expect(measure.scaled(scale), max_degree=1, loops=fit.graph.loops)
+                if 0 < found.nodes < math.inf and 0 < found.edges < math.inf:
+                    cell[:] = found.nodes, found.edges
+    return sizes
+
+
+class TopNode(NamedTuple):
+    """A node, with its weight's posterior mean and 95% interval."""
+
+    label: str
+    degree: int
+    mean: float
+    low: float
+    high: float
+
+
+def top_nodes(fit: Fit, count: int) -> list[TopNode]:
+    """The nodes of highest mean weight.
+
+    The interval of one whose draws were not kept is that of a gamma law with its mean and sd.
+    """
+    from scipy.special import gammaincinv
+
+    graph, weights, labels = fit.graph, fit._weights, fit.graph.labels
+    found = []
+    for node in np.argsort(-weights.mean, kind="stable")[:count]:
+        mean, sd = float(weights.mean[node]), float(weights.sd[node])
+        low = high = mean
+        if (kept := weights.tracked == node).any():
+            low, high = np.quantile(weights.draws[..., kept], [0.025, 0.975])
+        elif sd > 0:
+            low, high = gammaincinv((mean / sd) ** 2, [0.025, 0.975]) * sd * (sd / mean)
+        side = "" if graph.sides is None else f" (side {int(graph.sides[node])})"
+        found.append(TopNode(f"{labels[node]}{side}", int(graph.degrees[node]), mean, low, high))
+    return found
