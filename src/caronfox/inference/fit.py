@@ -20,6 +20,7 @@ from caronfox.inference import advice
 from caronfox.inference.checkpoint import Checkpoint
 from caronfox.inference.collapsed import Collapsed
 from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
+from caronfox.inference.hmc import Hmc
 from caronfox.inference.model import Model, as_model
 from caronfox.inference.network import Network, arrange
 from caronfox.inference.result import Fit, NodeWeights
@@ -28,7 +29,7 @@ from caronfox.inference.start import Start, find_start
 from caronfox.io.adapters import as_graph
 from caronfox.io.atomic import check_output
 
-METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed}
+METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed, "hmc": Hmc}
 
 
 def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
@@ -115,6 +116,8 @@ def fit(
     model = as_model(model)
     if method not in METHODS:
         raise CaronFoxError(f"method must be {' or '.join(METHODS)}, not {method}")
+    if METHODS[method] is Hmc:
+        Hmc.admit(model)
     chains, max_draws = _validate.count("chains", chains), _validate.count("max_draws", max_draws)
     draws = None if draws is None else _validate.count("draws", draws)
     if out is not None:

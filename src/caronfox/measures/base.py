@@ -23,6 +23,12 @@ def _array(name: str, values: ArrayLike, least: float) -> Array:
     return array + 0.0
 
 
+def _reals(name: str, values: ArrayLike, least: float) -> Array:
+    if np.iscomplexobj(array := _array(name, values, least)):
+        raise CaronFoxError(f"{name} must be real")
+    return array
+
+
 class Measure(ABC):
     """A Lévy measure ρ: the intensity of the nodes' weights. Methods broadcast over arrays."""
 
@@ -50,6 +56,33 @@ class Measure(ABC):
         w = _array("w", w, 5e-324)
         with np.errstate(over="ignore"):
             return np.exp(self._terms_at(w).log_density(w))[()]  # type: ignore[no-any-return]
+
+    def tail_intensity(self, w: ArrayLike) -> Array:
+        """ρ̄(w), the integral of ρ from w > 0 up: the expected number of weights over w."""
+        from caronfox.measures.tail import tail
+
+        w = _reals("w", w, 5e-324)
+        return tail(self._terms_at(w), w)[()]
+
+    def inverse_tail_intensity(self, x: ArrayLike) -> Array:
+        """The w with ρ̄(w) = x. It is 0 where ρ̄, being bounded, never reaches x."""
+        from caronfox.measures.tail import LOG_RANGE, inverse_tail
+
+        return inverse_tail(self._terms(REACH + LOG_RANGE), _reals("x", x, 0))[()]
+
+    def graphex(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """W(x, y) = 1 − exp(−2 ρ̄⁻¹(x) ρ̄⁻¹(y)), without the 2 where x = y.
+
+        It is the chance of an edge between two points of a unit-rate Poisson process on (0, ∞).
+        """
+        from caronfox.measures.tail import LOG_RANGE, graphex
+
+        x, y = _reals("x", x, 0), _reals("y", y, 0)
+        try:
+            np.broadcast_shapes(x.shape, y.shape)
+        except ValueError:
+            raise CaronFoxError(f"x and y do not broadcast: {x.shape} and {y.shape}") from None
+        return graphex(self._terms(REACH + LOG_RANGE), x, y)[()]
 
     def laplace_exponent(self, t: ArrayLike) -> Array:
         """Ψ(t) = ∫ (1 − e^(−tw)) ρ(dw), for real or complex t with Re t ≥ 0."""
@@ -130,6 +163,8 @@ class Family(Measure):
     """A measure with named parameters and a size η. A subclass is all that a new family needs."""
 
     shape: ClassVar[tuple[Parameter, ...]]
+    _mixing: ClassVar[tuple[str, str, str] | None] = None
+    """If its terms stand for a mean of s c^s GG(s) over a range: the names of the ends and of c."""
 
     def __init__(self, eta: float | None, log_eta: float | None) -> None:
         if (eta is None) == (log_eta is None):

@@ -41,6 +41,7 @@ class MixedGeneralizedGamma(Family):
         Parameter("s_min", "logit", (0.0, 1.0), default=0.0),
         Parameter("s_max", "logit", (0.0, 1.0), default=1.0),
     )
+    _mixing = ("s_min", "s_max", "c")
 
     def __init__(
         self,
