@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from caronfox import _validate
 from caronfox._types import Array, Floats, Ints
+from caronfox.errors import CaronFoxError
 
 
 def index_type(n_nodes: int) -> type[np.int32] | type[np.int64]:
@@ -69,6 +71,18 @@ class Graph:
         degrees = np.zeros(self.n_nodes, self.edges.dtype)
         count_ends(self.edges, degrees)
         return degrees
+
+    def until(self, t: float) -> "Graph":
+        """G_t, for 0 ≤ t ≤ 1: the edges whose two nodes have `locations` of at most t.
+
+        It has the law of a graph with η multiplied by t. The graphs of one draw grow with t, and
+        their nodes keep their labels.
+        """
+        if self.locations is None:
+            raise CaronFoxError("this graph has no locations; generate it with locations=True")
+        if not 0 <= (t := _validate.real("t", t)) <= 1:
+            raise CaronFoxError(f"t must be from 0 to 1, not {t:g}; for more, raise eta")
+        return induced(self, self.locations <= t)
 
     def to_networkx(self) -> Any:
         """A `networkx.Graph` whose nodes are the labels.

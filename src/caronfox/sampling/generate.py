@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _memory, _seeds
+from caronfox import _memory, _seeds, _validate
 from caronfox._types import Floats
 from caronfox._version import __version__
-from caronfox._workers import Workers, workers
+from caronfox._workers import Workers, thread_count, workers
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.graph import Graph, index_type
 from caronfox.measures.base import Measure
 from caronfox.sampling.blocks import Layout, fill_ends, lay_out
 from caronfox.sampling.expectations import expect, require_measure
 from caronfox.sampling.tiles import Merged, Tile, merge, tiles, write_edges
+from caronfox.sampling.truncated import truncated_graph
 
 _BYTES_PER_LINK = 20
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
@@ -70,27 +71,9 @@ def _assemble(layout: Layout, pool: Workers, weights: bool) -> Graph:
     return Graph(edges, first_node[-1], weights=np.concatenate(block_weights) if weights else None)
 
 
-def generate(
-    measure: Measure,
-    *,
-    seed: int | None = None,
-    loops: bool = False,
-    weights: bool = False,
-    locations: bool = False,
-    threads: int | None = None,
+def _exact(
+    measure: Measure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
 ) -> Graph:
-    """Draw a graph from the Caron-Fox model, with no truncation.
-
-    Args:
-        measure: The Lévy measure of the weights.
-        seed: Fixes the graph, on any number of threads. It is recorded in `graph.info`.
-        loops: Keep loops, and the nodes that have nothing else.
-        weights: Also set `graph.weights`. The edges stay the same.
-        locations: Also set `graph.locations`. The edges stay the same.
-        threads: How many to use; by default, one for each core.
-    """
-    require_measure(measure)
-    seed, loops = _seeds.resolve(seed), bool(loops)
     per_link = _BYTES_PER_LINK + 32 * weights + 16 * locations
 
     def admit(links: float) -> None:
@@ -107,8 +90,56 @@ def generate(
             if 1.3 * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, layout.links)} has too large a hub")
             graph = _assemble(layout, pool, weights)
+    return graph
+
+
+def atoms_for(method: str, atoms: int | None) -> int | None:
+    """The number of atoms that `method` keeps, or None if it is exact."""
+    if method not in ("exact", "size-biased"):
+        raise CaronFoxError(f"method must be exact or size-biased, not {method}")
+    if method == "exact" and atoms is not None:
+        raise CaronFoxError("atoms is for the size-biased method; the exact one needs none")
+    if method == "size-biased" and atoms is None:
+        raise CaronFoxError("the size-biased method needs atoms: how many weights to draw")
+    return None if atoms is None else _validate.count("atoms", atoms)
+
+
+def generate(
+    measure: Measure,
+    *,
+    seed: int | None = None,
+    loops: bool = False,
+    weights: bool = False,
+    locations: bool = False,
+    method: str = "exact",
+    atoms: int | None = None,
+    threads: int | None = None,
+) -> Graph:
+    """Draw a graph from the Caron-Fox model, by default with no truncation.
+
+    Args:
+        measure: The Lévy measure of the weights.
+        seed: Fixes the graph, on any number of threads. It is recorded in `graph.info`.
+        loops: Keep loops, and the nodes that have nothing else.
+        weights: Also set `graph.weights`. The edges stay the same.
+        locations: Also set `graph.locations`, for `graph.until`. The edges stay the same.
+        method: "exact", or "size-biased" for the paper's approximation. That links the weights
+            of `size_biased`, and turns the mass left into nodes of degree 1 and weight 0.
+        atoms: How many size-biased weights to draw. It warns if they are too few.
+        threads: How many to use; by default, one for each core.
+    """
+    require_measure(measure)
+    seed, loops = _seeds.resolve(seed), bool(loops)
+    record = provenance(measure, seed, loops)
+    if (atoms := atoms_for(method, atoms)) is None:
+        graph = _exact(measure, seed, loops, weights, locations, threads)
+    else:
+        thread_count(threads)
+        graph = truncated_graph(measure, atoms, seed, loops)
+        graph.weights = graph.weights if weights else None
+        record |= {"method": method, "atoms": atoms}
     graph.loops = loops
-    graph.info = {"generator": provenance(measure, seed, loops)}
+    graph.info = {"generator": record}
     if locations:
         graph.locations = _seeds.generator(seed, "locations").random(graph.n_nodes)
     return graph
