@@ -79,19 +79,6 @@ def test_ids_above_32_bits(tmp_path, monkeypatch, format):
     assert cf.read_graph(tmp_path, sample=0.5, seed=1).labels.max() > 2**32
 
 
-@pytest.mark.parametrize("bits", [1, 7, 8, 19, 31])
-def test_packing_keeps_every_value(bits):
-    rng = np.random.default_rng(bits)
-    for size in 0, 1, 63, 64, 65, 1000:
-        ends = rng.integers(-1, 2**bits - 1, size, dtype=np.int32)
-        ends[:1] = 2**bits - 2
-        words, back = np.full(size * bits // 64 + 2, 7, np.uint64), np.empty_like(ends)
-        spill._pack(ends, np.uint64(bits), words)
-        spill._unpack(words, np.uint64(bits), back)
-        assert np.array_equal(back, ends)
-        assert words[-1] == 7
-
-
 def test_a_graph_with_no_edge(tmp_path, cli):
     result = cli("generate", *MODEL[:4], "--eta", 1e-9, "--seed", 1, "--out", tmp_path, "--json")
     assert result.json == {"nodes": 0, "edges": 0, "seed": 1}

@@ -22,14 +22,14 @@ from caronfox.sampling import plan, tiles
 from caronfox.shards import files
 
 plan.BLOCK_ENDS, tiles.TILE_LINKS, files.GROUP_EDGES = 2**10, (2**9, 2**11), 100
-write, calls = files._Summed.write, itertools.count()
+parquet_bytes, calls = files.parquet_bytes, itertools.count()
 
-def write_or_die(self, data):
+def die_in_the_sixth(*arguments):
+    yield from parquet_bytes(*arguments)
     if next(calls) == 5:
         os.kill(os.getpid(), signal.SIGKILL)
-    return write(self, data)
 
-files._Summed.write = write_or_die
+files.parquet_bytes = die_in_the_sixth
 main()
 """
 

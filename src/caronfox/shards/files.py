@@ -1,13 +1,10 @@
 """One shard as bytes: Parquet or text, with a checksum of the whole file."""
 
-import io
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from caronfox._types import Ints
 from caronfox.errors import ReadError
@@ -15,68 +12,31 @@ from caronfox.io import kernels
 from caronfox.io.write import edge_bytes
 from caronfox.shards.folder import Folder
 from caronfox.shards.manifest import Shard
+from caronfox.shards.parquet import COLUMNS, parquet_bytes
 
-COLUMNS = ("source", "target")
 GROUP_EDGES = 2**19
 """Edges are written this many at a time, each lot as one Parquet row group."""
 _TEXT_EDGES = 2**15
 _PIECE = 2**20  # Bytes
 
 
-class _Summed(io.RawIOBase):
-    """Passes bytes on to a file, and keeps their number and their checksum."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.size = self.crc32 = 0
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._file.write(data)
-        self.size += len(data)
-        self.crc32 = zlib.crc32(data, self.crc32)
-        return len(data)
-
-
-def _write_parquet(file: _Summed, groups: Iterable[Ints], id_type: str) -> None:
-    schema = pa.schema([pa.field(name, id_type, nullable=False) for name in COLUMNS])
-    memory = pa.system_memory_pool()  # Arrow's own would keep what each thread has freed.
-    # Runs of edges stay within one pair of blocks, so differences need far fewer bits than ids.
-    with (
-        pa.BufferedOutputStream(pa.PythonFile(file, "w"), _PIECE, memory) as sink,
-        pq.ParquetWriter(
-            sink,
-            schema,
-            use_dictionary=False,
-            column_encoding="DELTA_BINARY_PACKED",
-            compression="none",
-            write_statistics=False,
-            memory_pool=memory,
-        ) as writer,
-    ):
-        for edges in groups:
-            columns = [
-                pa.Array.from_buffers(schema[0].type, len(edges), [None, pa.py_buffer(column)])
-                for column in map(np.ascontiguousarray, edges.T)
-            ]
-            writer.write_batch(pa.record_batch(columns, schema=schema))
+def _text_bytes(groups: Iterable[Ints]) -> Iterator[bytes]:
+    for edges in groups:
+        for start in range(0, len(edges), _TEXT_EDGES):
+            yield edge_bytes(edges[start : start + _TEXT_EDGES])
 
 
 def write_shard(
     folder: Folder, name: str, groups: Iterable[Ints], edges: int, id_type: str
 ) -> Shard:
     """Write (n, 2) arrays of `edges` edges in all, in the format of the name's extension."""
-    with folder.create(name, lasting=True) as raw:
-        file = _Summed(raw)
-        if name.endswith(".parquet"):
-            _write_parquet(file, groups, id_type)
-        else:
-            for group in groups:
-                for start in range(0, len(group), _TEXT_EDGES):
-                    file.write(edge_bytes(group[start : start + _TEXT_EDGES]))
-    return Shard(name, edges, file.size, file.crc32)
+    pieces = parquet_bytes(groups, id_type) if name.endswith(".parquet") else _text_bytes(groups)
+    size = crc32 = 0
+    with folder.create(name, lasting=True) as file:
+        for piece in pieces:
+            file.write(piece)
+            size, crc32 = size + len(piece), zlib.crc32(piece, crc32)
+    return Shard(name, edges, size, crc32)
 
 
 def is_intact(folder: Folder, shard: Shard) -> bool:
@@ -96,9 +56,13 @@ def damaged(name: str, how: str = "damaged") -> ReadError:
 
 
 def _parquet_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
-    file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-    for batch in file.iter_batches(2**17, columns=COLUMNS, use_threads=False):
-        yield batch.column(0).to_numpy(), batch.column(1).to_numpy()
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with suppress(pa.ArrowException, OSError):  # The caller finds that edges are missing.
+        file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+        for batch in file.iter_batches(2**17, columns=COLUMNS, use_threads=False):
+            yield batch["source"].to_numpy(), batch["target"].to_numpy()
 
 
 def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
@@ -117,13 +81,10 @@ def read_shard(folder: Folder, shard: Shard, nodes: int) -> Iterator[tuple[Ints,
     if zlib.crc32(data) != shard.crc32:
         raise damaged(shard.file)
     rows = 0
-    try:
-        for ends in (_parquet_pairs if shard.file.endswith(".parquet") else _text_pairs)(data):
-            if len(ends[0]) and not all(end.min() >= 0 and end.max() < nodes for end in ends):
-                break
-            rows += len(ends[0])
-            yield ends
-    except pa.ArrowException as error:
-        raise damaged(shard.file) from error
+    for ends in (_parquet_pairs if shard.file.endswith(".parquet") else _text_pairs)(data):
+        if len(ends[0]) and not all(end.min() >= 0 and end.max() < nodes for end in ends):
+            break
+        rows += len(ends[0])
+        yield ends
     if rows != shard.edges:
         raise ReadError(f"its shard {shard.file} does not have the edges that its manifest lists")

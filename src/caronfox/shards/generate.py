@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _memory, _seeds
+from caronfox import _seeds
 from caronfox._progress import Report, progress_bar
 from caronfox._types import StrPath
 from caronfox._workers import Workers, thread_count, workers
@@ -25,9 +25,9 @@ from caronfox.shards.folder import Folder, cause
 from caronfox.shards.manifest import EXTENSIONS, UNFINISHED, Manifest, Shard
 from caronfox.shards.run import Run, earlier, require_same
 from caronfox.shards.spill import Spill
-from caronfox.shards.tasks import Job, Stage, spill_block, write_tile
+from caronfox.shards.tasks import Job, Order, Stage, spill_block, write_tile
 
-_STAGES = {"parquet": (0.04, 0.42), "text": (0.03, 0.28)}  # When the first two end, in a run of 1.
+_STAGES = {"parquet": (0.05, 0.5), "text": (0.03, 0.28)}  # When the first two end, in a run of 1.
 
 
 class _Writer:
@@ -84,7 +84,7 @@ class _Writer:
         weighed, spilled = _STAGES[self._format]
         if self._plan:
             needs = self._needs
-            budget = min(needs.budget, 0.8 * _memory.available()) if self._here else needs.budget
+            budget = min(needs.budget, room.spare(pool.count)) if self._here else needs.budget
             stage = partial(Stage, pool, report, budget)
             weighing = stage("weighing blocks", (0, weighed), needs.weighing)
             seed, loops = self._generator["seed"], self._generator["loops"]
@@ -100,17 +100,17 @@ class _Writer:
         layout_crc32 = zlib.crc32(layout.offsets.data)
         self._begin(layout_crc32, intact)
 
-        job = Job(self._run, Spill(self._run.spill, layout, list(sizes)), np.zeros(1, np.int64))
+        job = Job(self._run, Spill(self._run.spill, layout, list(sizes)))
         drawing = stage("drawing blocks", (weighed, spilled), lambda block: blocks[block])
         nodes = list(drawing.map(spill_block, job, range(len(blocks))))
 
-        job = job._replace(first_node=np.cumsum([0, *nodes]))
-        names = (f"part-{i:05}.{EXTENSIONS[self._format]}" for i in range(len(sizes)))
-        writing = stage("writing shards", (spilled, 1), lambda item: sizes[item[1]])
-        shards = list(writing.map(write_tile, job, zip(names, sizes, strict=True)))
-        edges = sum(shard.edges for shard in shards)
+        first_node, extension = np.cumsum([0, *nodes]), EXTENSIONS[self._format]
+        orders = [Order.of(t, f"part-{i:05}.{extension}", first_node) for i, t in enumerate(sizes)]
+        writing = stage("writing shards", (spilled, 1), lambda order: sizes[order.tile])
+        shards = list(writing.map(write_tile, job, orders))
+        edges, id_type = sum(shard.edges for shard in shards), orders[0].id_type
         return Manifest(
-            self._format, sum(nodes), edges, job.id_type, self._generator, layout_crc32, shards
+            self._format, sum(nodes), edges, id_type, self._generator, layout_crc32, shards
         )
 
 
@@ -167,7 +167,7 @@ def generate_shards(
     require_measure(measure)
     if format not in ("parquet", "text"):
         raise CaronFoxError(f"the format of shards must be parquet or text, not {format}")
-    threads = min(thread_count(threads), room.MAX_THREADS)
+    threads = room.most_threads(thread_count(threads))
     folder = Folder.at(out)
     try:
         record, manifest = earlier(folder)

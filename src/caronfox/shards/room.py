@@ -24,12 +24,24 @@ BUDGET = 1.4e9
 """Bytes for the layout and the running tasks. Libraries and freed heaps share the rest of 2 GB."""
 MAX_THREADS = 16
 """Each thread keeps some of what it has freed, and these few already outrun a disk."""
-MAX_LINKS = 2.1e11
+MAX_LINKS = 2.5e11
 """Here the layout, a square table of the blocks, and one task fill the budget."""
 TYPICAL_BYTES_PER_LINK = 6.0
 
+_THREAD = 8e7  # The address space of a thread's stack and heap, which `ulimit -v` counts.
+
 _changed = threading.Condition()
 _reserved = 0
+
+
+def most_threads(wanted: int) -> int:
+    """As many of the `wanted` threads as there is memory to keep busy."""
+    return max(1, min(wanted, MAX_THREADS, int(_memory.available() / (4 * _THREAD))))
+
+
+def spare(threads: int) -> float:
+    """The bytes that this process can give to the tasks of these threads."""
+    return 0.8 * _memory.available() - threads * _THREAD
 
 
 @contextmanager

@@ -11,50 +11,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from caronfox._jit import kernel
 from caronfox._types import Array, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.sampling.blocks import Layout, fill_ends
 from caronfox.sampling.tiles import Tile, segments
+from caronfox.shards.bits import pack, unpack
 from caronfox.shards.folder import Folder
 
 BLOCK = r"block-\d+\.bin"
-_ONE, _LAST = np.uint64(1), np.uint64(63)
-
-
-@kernel
-def _pack(ends: Ints, bits: np.uint64, words: Array) -> None:
-    """Store each end plus 1, since an end that is only in a dropped loop is −1."""
-    word = used = at = np.uint64(0)
-    for i in range(len(ends)):
-        value = np.uint64(ends[i] + 1)
-        word |= value << used
-        used += bits
-        if used > _LAST:
-            words[at] = word
-            at += _ONE
-            used &= _LAST
-            word = value >> (bits - used)
-    words[at] = word
-
-
-@kernel
-def _unpack(words: Array, bits: np.uint64, ends: Ints) -> None:
-    """Undo `_pack`."""
-    mask = (_ONE << bits) - _ONE
-    word, left, at = words[0], np.uint64(64), _ONE
-    for i in range(len(ends)):
-        value = word
-        if left < bits:
-            word = words[at]
-            at += _ONE
-            value |= word << left
-            word >>= bits - left
-            left += _LAST + _ONE
-        else:
-            word >>= bits
-        left -= bits
-        ends[i] = np.int64(value & mask) - 1
+_LEAST = -1  # The end of a dropped loop, at an atom that has no other.
 
 
 def _bits(nodes: int) -> int:
@@ -109,7 +74,7 @@ class Spill:
             file.write(nodes.to_bytes(8, "little"))
             for band, (start, stop) in enumerate(pairwise(cuts)):
                 words = np.empty((places[band + 1] - places[band]) // 8, np.uint64)
-                _pack(ends[start:stop], np.uint64(_bits(nodes)), words)
+                pack(ends[start:stop], _LEAST, np.uint64(_bits(nodes)), words)
                 words[-1] = _checksum(words[:-1], nodes, block, band)
                 file.write(words.view(np.uint8).data)
         return nodes
@@ -131,7 +96,7 @@ class Spill:
                     f"the spill file {self.folder.shown}/block-{block}.bin was changed or removed "
                     "during the run; run the same command again to resume"
                 )
-            _unpack(words, np.uint64(_bits(nodes)), ends[filled : filled + stop - start])
+            unpack(words, _LEAST, np.uint64(_bits(nodes)), ends[filled : filled + stop - start])
             origin[block] = filled - start
             filled += stop - start
         return ends, origin

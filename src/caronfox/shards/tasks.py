@@ -23,16 +23,33 @@ R = TypeVar("R")
 
 
 class Job(NamedTuple):
-    """What all tasks share. Block a's nodes start at `first_node[a]`, once all are spilled."""
+    """What all tasks share."""
 
     run: Run
     spill: Spill
-    first_node: Ints
 
-    @property
-    def id_type(self) -> str:
-        """The narrowest type that holds the ids."""
-        return index_type(self.first_node[-1]).__name__
+
+class Order(NamedTuple):
+    """A tile, the name of its shard, and where the nodes of its blocks start and stop."""
+
+    tile: Tile
+    name: str
+    id_type: str
+    row_starts: Ints
+    column_starts: Ints
+
+    @classmethod
+    def of(cls, tile: Tile, name: str, first_node: Ints) -> "Order":
+        """The order for a tile, if block a's nodes start at `first_node[a]`."""
+        rows, columns = (first_node[band.start : band.stop + 1] for band in tile)
+        return cls(tile, name, index_type(first_node[-1]).__name__, rows, columns)
+
+    def first_node(self) -> Ints:
+        """`first_node` again, as far as this tile needs it."""
+        first_node = np.zeros(self.tile.columns.stop + 1, np.int64)
+        for band, starts in zip(self.tile, (self.row_starts, self.column_starts), strict=True):
+            first_node[band.start : band.stop + 1] = starts
+        return first_node
 
 
 def spill_block(job: Job, block: int) -> int:
@@ -42,7 +59,7 @@ def spill_block(job: Job, block: int) -> int:
     return job.spill.write(block) if nodes is None else nodes
 
 
-def _groups(job: Job, ends: Ints, pairs: Merged) -> Iterator[Ints]:
+def _groups(ends: Ints, pairs: Merged, first_node: Ints, id_type: str) -> Iterator[Ints]:
     """The merged edges, a row group at a time, with each column contiguous."""
     stops = np.cumsum(pairs.count)
     starts = stops - pairs.count
@@ -50,21 +67,21 @@ def _groups(job: Job, ends: Ints, pairs: Merged) -> Iterator[Ints]:
         skipped = np.clip(first - starts, 0, pairs.count)
         count = np.clip(first + files.GROUP_EDGES - starts, 0, pairs.count) - skipped
         part = Merged(pairs.a, pairs.b, pairs.left + skipped, pairs.right + skipped, count)
-        edges = np.empty((count.sum(), 2), job.id_type, order="F")
-        write_edges(ends, part, job.first_node, edges)
+        edges = np.empty((count.sum(), 2), id_type, order="F")
+        write_edges(ends, part, first_node, edges)
         yield edges
 
 
-def write_tile(job: Job, item: tuple[str, Tile]) -> Shard:
-    """Write a tile to the shard of the given name, unless that has been done."""
-    name, tile = item
+def write_tile(job: Job, order: Order) -> Shard:
+    """Write a tile to its shard, unless that has been done."""
     job.run.require_reach()
-    if shard := job.run.finished(name):
+    if shard := job.run.finished(order.name):
         return shard
-    ends, origin = job.spill.gather(tile, job.first_node)
-    pairs = merge(job.spill.layout, tile, ends, origin)
-    groups = _groups(job, ends, pairs)
-    shard = files.write_shard(job.run.out, name, groups, int(pairs.count.sum()), job.id_type)
+    first_node = order.first_node()
+    ends, origin = job.spill.gather(order.tile, first_node)
+    pairs = merge(job.spill.layout, order.tile, ends, origin)
+    groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.count.sum())
+    shard = files.write_shard(job.run.out, order.name, groups, edges, order.id_type)
     job.run.note(shard)
     return shard
 
