@@ -15,7 +15,10 @@ def _print(result: "Fit", json: bool) -> None:
     graph, settings = result.graph, result.settings
     parameters = {name: result._table[name] for name in result._parameter_names}
     if json:
-        record = {"model": result.model.name, "components": result.model.components}
+        record: dict[str, object] = {
+            "model": result.model.name,
+            "components": result.model.components,
+        }
         record |= {"nodes": graph.n_nodes, "edges": graph.n_edges, "converged": result.converged}
         others = {name: row for name, row in result._table.items() if name not in parameters}
         record |= {"warnings": result.warnings, "parameters": parameters, "monitored": others}
@@ -88,11 +91,13 @@ def fit(
     from caronfox.inference.checkpoint import Checkpoint
     from caronfox.inference.fit import fit as infer
     from caronfox.io.atomic import check_output
+    from caronfox.io.tables import check_table_output, write_table
 
     resolved = (model or ModelOptions()).resolve()
-    for path, other in ((out, None), (sociability, out)):
-        if path:
-            check_output(path, file, other)
+    if out:
+        check_output(out, file)
+    if sociability:
+        check_table_output(sociability, file, out)
     if seed is None:  # The sample needs it before the fit does.
         seed = _seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
@@ -112,8 +117,6 @@ def fit(
     )
     _print(result, json)
     if sociability:
-        from caronfox.io.tables import write_table
-
         write_table(result.sociability(), sociability)
     if result.settings["interrupted"]:
         if out:

@@ -74,9 +74,8 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
         near = min(1.0, (high - low) / 50)
         first, last = np.quantile(logs, [0.025, 0.975])
         if last - first > _PLATEAU:
-            found.append(
-                f"{name} wanders over a plateau {(last - first) / math.log(10):.0f} powers of ten wide"
-            )
+            width = (last - first) / math.log(10)
+            found.append(f"{name} wanders over a plateau {width:.0f} powers of ten wide")
         elif first < low + near or last > high - near:
             found.append(f"{name} sits on a bound of its prior")
     if found:

@@ -15,17 +15,18 @@ from caronfox._jit import kernel
 from caronfox._types import Array, Floats, Ints
 from caronfox.inference import proposal
 from caronfox.inference.counts import add_links
-from caronfox.inference.likelihood import Histogram, Work, workspace
+from caronfox.inference.likelihood import workspace
 from caronfox.inference.metropolis import walk
 from caronfox.inference.network import Network
-from caronfox.inference.proposal import Mixture
+from caronfox.inference.proposal import Proposal, Sample
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import Start, tally
+from caronfox.inference.start import Start, objective, tally
 from caronfox.inference.weights import Conditional
 from caronfox.measures.terms import Terms
 
 _LOCAL_TRIES = 6
-_TRIES = 4, 96  # The range of the number of independent proposals in a sweep.
+_MOVES = 4  # A sweep makes enough independent proposals to accept about this many,
+_TRIES = 4, 48  # within this range.
 _MOMENTS_EVERY = 4
 
 
@@ -52,8 +53,12 @@ def _counts(degrees: Ints, others: Ints | None = None) -> Ints:
     return counts
 
 
-def _mixture(tuning: Arrays) -> Mixture:
-    return Mixture(*(tuning[name] for name in Mixture._fields))
+def _proposal(tuning: Arrays) -> Proposal:
+    return Proposal(*(tuning[name] for name in Proposal._fields))
+
+
+def _tuning(fitted: Proposal, sample: Sample, tries: int) -> Arrays:
+    return fitted._asdict() | sample._asdict() | {"tries": np.array(tries)}
 
 
 class Collapsed:
@@ -63,60 +68,66 @@ class Collapsed:
 
     def __init__(self, network: Network, start: Start) -> None:
         self.network, self.space, self._start = network, start.space, start
-        self.windows: tuple[int, ...] = (1, 1, 2) if self.space.dimension <= 3 else (1, 1, 2, 2, 4)
+        self.windows: tuple[int, ...] = (1, 1, 2)
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Chains start from the mode's counts, at points spread twice as wide as the posterior."""
-        mode, rng = self._start.mode, _seeds.generator(seed, "spread")
-        spread = proposal.around(mode.x, 4 * mode.covariance)
+        (_, mode, degrees), rng = self._start, _seeds.generator(seed, "spread")
+        log_posterior = objective(self.space, degrees, barrier=False)
+        fitted, sample = proposal.explore(
+            log_posterior, proposal.around(mode.x, mode.covariance), rng
+        )
         states = []
         for _ in range(chains):
-            points = np.vstack([spread.draw(rng, 20), mode.x])
-            state: Arrays = {"x": points[np.isfinite(self.space.evaluate(points)[1]).argmax()]}
-            state["degrees"] = self._start.degrees.copy()
-            state["sums"] = np.zeros((len(self._start.degrees), 2))
-            state["summed"] = np.zeros(2)
+            spread = fitted.place(2 * rng.standard_normal((8, len(mode.x)))).x
+            points = np.vstack([spread, mode.x])
+            state: Arrays = {"x": points[np.isfinite(log_posterior(points)).argmax()]}
+            state["degrees"] = degrees.copy()
+            state["sums"], state["summed"] = np.zeros((len(degrees), 2)), np.zeros(2)
             states.append(state)
-        tuning = proposal.around(mode.x, 1.3 * mode.covariance)._asdict()
-        return states, tuning | {"tries": np.array(8 * max(1, self.space.dimension - 2))}
-
-    def _pool(self, x: Floats, mixture: Mixture | None) -> _Pool:
-        terms, log_prior = self.space.evaluate(x)
-        return _Pool(x, terms, log_prior - mixture.log_density(x) if mixture else log_prior)
+        return states, _tuning(fitted, sample, 4 + 2 * len(mode.x))
 
     def _local_move(
-        self,
-        generator: np.random.Generator,
-        rng: Array,
-        x: Floats,
-        mixture: Mixture,
-        histogram: Histogram,
+        self, generator: np.random.Generator, rng: Array, x: Floats, tuning: Arrays, counts: Ints
     ) -> Floats:
-        """A random walk by way of a midpoint, around which the proposals are independent."""
-        root = mixture.roots[generator.integers(len(mixture.roots))]
-        scale = math.exp(generator.uniform(-2, 0.7)) / math.sqrt(max(1, len(x)))
-        steps = np.einsum(
-            "ij,nj->ni", scale * root, generator.normal(size=(_LOCAL_TRIES + 1, len(x)))
+        """A random walk in the proposal's noise, for wherever independent proposals seldom land.
+
+        It goes by way of a midpoint, around which its own proposals are independent.
+        """
+        fitted, histogram = _proposal(tuning), tally(counts)
+        scale = math.exp(generator.uniform(-1.5, 0.7)) / math.sqrt(max(1, len(x)))
+        steps = scale * generator.standard_normal((_LOCAL_TRIES + 1, len(x)))
+        steps[1:] += steps[0]
+        steps[0] = 0
+        points = fitted.place(fitted.noise_of(x[None]) + steps)
+        terms, log_prior = self.space.evaluate(points.x)
+        work, visited = workspace(histogram, terms), np.empty(_LOCAL_TRIES, np.int64)
+        reached = walk(rng, terms, log_prior + points.log_jacobian, 0, 1, histogram, work, visited)
+        return np.asarray(points.x[reached]) if reached else x
+
+    def _pool(self, generator: np.random.Generator, x: Floats, tuning: Arrays, size: int) -> _Pool:
+        fitted = _proposal(tuning)
+        points = fitted.place(
+            np.vstack([fitted.noise_of(x[None]), fitted.draw_noise(generator, size)])
         )
-        pool = self._pool(np.vstack([x, x + steps[0] + steps[1:]]), None)
-        work, visited = workspace(histogram, pool.terms), np.empty(_LOCAL_TRIES, np.int64)
-        return pool.x[walk(rng, pool.terms, pool.log_ratio, 0, 1, histogram, work, visited)]  # type: ignore[no-any-return]
+        points.x[0] = x
+        terms, log_prior = self.space.evaluate(points.x)
+        return _Pool(points.x, terms, log_prior - points.log_density)
 
     def advance(self, state: Arrays, tuning: Arrays, seed: int, draws: int, keep: bool) -> Arrays:
         """Make one segment of sweeps."""
         network, degrees, core = self.network, state["degrees"], self.network.core
         generator, rng = _seeds.generator(seed, "proposals"), _seeds.stream(seed, "sweeps")
-        mixture, tries = _mixture(tuning), int(tuning["tries"])
-        counts = _counts(degrees)
-        state["x"] = self._local_move(generator, rng, state["x"], mixture, tally(counts))
-        pool = self._pool(np.vstack([state["x"], mixture.draw(generator, draws * tries)]), mixture)
+        counts, tries = _counts(degrees), int(tuning["tries"])
+        x = self._local_move(generator, rng, state["x"], tuning, counts)
+        pool = self._pool(generator, x, tuning, draws * tries)
 
         weights, fringe, current = np.empty(len(degrees)), None, 0
         visited, reached = np.empty((draws, tries), np.int64), np.empty(draws, np.int64)
         tracked, scalars = np.empty((draws, network.tracked)), np.empty((3, draws))
         for sweep in range(draws):
             histogram = tally(counts)
-            work: Work = workspace(histogram, pool.terms)
+            work = workspace(histogram, pool.terms)
             first = 1 + sweep * tries
             reached[sweep] = current = walk(
                 rng, pool.terms, pool.log_ratio, current, first, histogram, work, visited[sweep]
@@ -155,8 +166,10 @@ class Collapsed:
             [path[len(path) // 4 :].reshape(-1, self.space.dimension) for path in paths]
         )
         moved = np.mean(x[1:, 0] != x[:-1, 0])
-        tries = np.clip(math.ceil(3 / max(moved, 1e-3)), *_TRIES)
-        return proposal.fitted(x, _mixture(tuning))._asdict() | {"tries": np.array(tries)}
+        tries = int(np.clip(math.ceil(_MOVES / max(moved, 1e-3)), *_TRIES))
+        newer = Sample.weighted(*np.unique(x, axis=0, return_counts=True))
+        sample = Sample(tuning["x"], tuning["weights"]).followed_by(newer)
+        return _tuning(proposal.fitted(sample, _proposal(tuning)), sample, tries)
 
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
         """From the exact conditional moments, which are far less noisy than the draws."""

@@ -175,6 +175,15 @@ def _at(terms: Terms, histogram: Histogram, u: float, work: Work) -> tuple[float
     return value, slope, curvature
 
 
+@inline
+def rough_root(histogram: Histogram) -> float:
+    """2√links, near which the root lies for any measure that suits the graph."""
+    ends = 0.0
+    for k in range(len(histogram.degrees)):
+        ends += histogram.degrees[k] * histogram.counts[k]
+    return math.sqrt(2 * ends)
+
+
 @kernel
 def saddle(terms: Terms, histogram: Histogram, tolerance: float, work: Work) -> tuple[float, float]:
     """Find the root of F′ to within `tolerance` times the integrand's width.
@@ -183,10 +192,7 @@ def saddle(terms: Terms, histogram: Histogram, tolerance: float, work: Work) -> 
     the data that there is no root within reach.
     """
     _tabulate(terms, histogram.degrees, work)
-    ends = 0.0
-    for k in range(len(histogram.degrees)):
-        ends += histogram.degrees[k] * histogram.counts[k]
-    u, low, high = math.sqrt(2 * ends), 0.0, math.inf
+    u, low, high = rough_root(histogram), 0.0, math.inf
     for _ in range(200):
         value, slope, curvature = _at(terms, histogram, u, work)
         if not math.isfinite(value + slope + curvature):

@@ -5,19 +5,16 @@ import math
 from caronfox._jit import kernel
 from caronfox._random import exponential
 from caronfox._types import Array, Floats, Ints
-from caronfox.inference.likelihood import Histogram, Work, log_integral, one_of, saddle
+from caronfox.inference.likelihood import Histogram, Work, log_integral, one_of, rough_root, saddle
 from caronfox.measures.terms import Terms
 
 ROOT_TOLERANCE = 0.1
 
 
 @kernel
-def _correction(terms: Terms, histogram: Histogram, work: Work) -> tuple[float, float]:
-    """The saddle-point log L, and what it lacks of the true one."""
-    screened, value = saddle(terms, histogram, ROOT_TOLERANCE, work)
-    if screened == -math.inf:
-        return screened, 0.0
-    return screened, value + log_integral(terms, histogram, work) - screened
+def _exact(terms: Terms, histogram: Histogram, work: Work) -> float:
+    _, value = saddle(terms, histogram, ROOT_TOLERANCE, work)
+    return value + log_integral(terms, histogram, work) if value > -math.inf else value
 
 
 @kernel
@@ -38,19 +35,21 @@ def walk(
     start, on the error of that approximation, makes the move exact (Liu's surrogate transition).
     `work` is left at the root of the point reached.
     """
-    level, error = _correction(one_of(pool, current), histogram, work)
-    level += log_ratio[current]
+    # F is quadratic to about |step|³/u, so a large graph's screen can stop far from the root.
+    loose = (rough_root(histogram) / 20) ** (1 / 3)
+    start = level = saddle(one_of(pool, current), histogram, loose, work)[0]
     reached = current
     for step in range(len(visited)):
         proposal = first + step
         if log_ratio[proposal] > -math.inf:
-            screened, _ = saddle(one_of(pool, proposal), histogram, ROOT_TOLERANCE, work)
-            if screened + log_ratio[proposal] - level > -exponential(rng):
-                reached, level = proposal, screened + log_ratio[proposal]
+            screened, _ = saddle(one_of(pool, proposal), histogram, loose, work)
+            if screened - level + log_ratio[proposal] - log_ratio[reached] > -exponential(rng):
+                reached, level = proposal, screened
         visited[step] = reached
     if reached != current:
-        _, new_error = _correction(one_of(pool, reached), histogram, work)
-        if new_error - error > -exponential(rng):
+        old_error = _exact(one_of(pool, current), histogram, work) - start
+        new_error = _exact(one_of(pool, reached), histogram, work) - level
+        if new_error - old_error > -exponential(rng):
             return reached
     saddle(one_of(pool, current), histogram, ROOT_TOLERANCE, work)
     return current

@@ -12,7 +12,7 @@ _DIFFERENCE = 0.05  # In sds.
 
 
 class Mode(NamedTuple):
-    """A point, the function there, and axes whose lengths are the sds of Laplace's approximation."""
+    """A point, the function there, and the axes of Laplace's approximation, each one sd long."""
 
     x: Floats
     value: float

@@ -1,98 +1,191 @@
-"""The independence proposal: a mixture of Student's t laws, fitted to the warm-up's draws."""
+"""The proposal for the parameters: Student's t, bent to follow the posterior.
+
+Along the posterior's principal axes, from the widest down, each coordinate is a polynomial in the
+wider ones plus noise. That follows a thin curved ridge, and the density stays exact.
+"""
 
 import math
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._types import Floats
-from caronfox.measures.terms import log_sum
+from caronfox._types import Floats, Ints
 
-_MOST_CLUSTERS = 6
-_NEAR_GAUSSIAN = 25.0
-_HEAVY_TAILED = 4.0
-_WIDE_SHARE = 0.12  # One wide, heavy-tailed component keeps a chain from sticking in a tail.
-
-
-class Mixture(NamedTuple):
-    """Component k is `means[k] + roots[k] @ t`, where t has `freedom[k]` degrees of freedom."""
-
-    shares: Floats
-    means: Floats
-    roots: Floats
-    freedom: Floats
-
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        """`size` points."""
-        k = np.searchsorted(np.cumsum(self.shares[:-1]), rng.random(size))
-        steps = rng.standard_normal((size, self.means.shape[1]))
-        steps *= np.sqrt(self.freedom[k] / rng.chisquare(self.freedom[k]))[:, None]
-        return np.asarray(self.means[k] + np.einsum("nij,nj->ni", self.roots[k], steps))
-
-    def log_terms(self, x: Floats) -> Floats:
-        """(points, components): the log of each component's share times its density."""
-        dimension, half = x.shape[1], self.freedom / 2
-        steps = np.einsum("kij,nkj->nki", np.linalg.inv(self.roots), x[:, None] - self.means)
-        constant = np.array([math.lgamma(h + dimension / 2) - math.lgamma(h) for h in half])
-        constant += np.log(self.shares) - dimension / 2 * np.log(half)
-        constant -= np.log(np.diagonal(self.roots, axis1=1, axis2=2)).sum(axis=1)
-        distance = np.einsum("nki,nki->nk", steps, steps) / self.freedom
-        return np.asarray(constant - (half + dimension / 2) * np.log1p(distance))
-
-    def log_density(self, x: Floats) -> Floats:
-        """The log density, up to a constant."""
-        return log_sum(self.log_terms(x))
+# The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
+_SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
+_SQUARED, _CUBED, _SCALED = 5, 3, 3  # How many of the widest axes enter in each way.
+_TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
 
 
-def _root(covariance: Floats) -> Floats:
-    ridge = 1e-10 * np.diagonal(covariance, axis1=-2, axis2=-1)[..., None] + 1e-18
-    return np.asarray(np.linalg.cholesky(covariance + ridge * np.eye(covariance.shape[-1])))
+@cache
+def _monomials(dimension: int) -> Ints:
+    """Rows of up to three axes, padded with −1, in rising order of their last axis."""
+    rows = [(-1, -1, -1), *((-1, -1, i) for i in range(dimension))]
+    rows += [(-1, *pair) for pair in combinations_with_replacement(range(_SQUARED), 2)]
+    rows += [(i, j, k) for i, j, k in combinations_with_replacement(range(_CUBED), 3)]
+    return np.array(sorted((row for row in rows if row[2] < dimension), key=lambda row: row[2]))
 
 
-def _guarded(shares: Floats, means: Floats, covariances: Floats) -> Mixture:
-    centre = np.einsum("k,ki->i", shares, means)
-    apart = np.einsum("ki,kj->kij", means - centre, means - centre)
-    overall = np.einsum("k,kij->ij", shares, covariances + apart)
-    return Mixture(
-        np.append((1 - _WIDE_SHARE) * shares, _WIDE_SHARE),
-        np.vstack([means, centre]),
-        _root(np.concatenate([1.05 * covariances, [1.5 * overall]])),
-        np.append(np.full(len(shares), _NEAR_GAUSSIAN), _HEAVY_TAILED),
+def _features(z: Floats, monomials: Ints) -> Floats:
+    padded = np.column_stack([z, np.ones(len(z))])
+    tame = np.clip(padded, -_TRUSTED, _TRUSTED)
+    first, second, last = monomials.T
+    return np.asarray(tame[:, first] * tame[:, second] * padded[:, last])
+
+
+def _log_noise(noise: Floats) -> Floats:
+    dimension, half = noise.shape[1], _FREEDOM / 2
+    constant = np.array([math.lgamma(h + dimension / 2) - math.lgamma(h) for h in half])
+    constant += np.log(_SHARES) - dimension * np.log(_WIDTHS * np.sqrt(half))
+    distance = (noise**2).sum(axis=1, keepdims=True) / (_FREEDOM * _WIDTHS**2)
+    return np.asarray(np.logaddexp(*(constant - (half + dimension / 2) * np.log1p(distance)).T))
+
+
+class Points(NamedTuple):
+    """Points, and the logs of the proposal's density and of |∂x/∂noise|, up to constants."""
+
+    x: Floats
+    log_density: Floats
+    log_jacobian: Floats
+
+
+class Proposal(NamedTuple):
+    """x = centre + axes z, where z_i = shifts[i] · features + exp(scales[i] · (1, z)) noise_i."""
+
+    centre: Floats
+    axes: Floats
+    shifts: Floats
+    scales: Floats
+
+    def _log_scale(self, z: Floats, i: int | slice) -> Floats:
+        tame = np.clip(z, -_TRUSTED, _TRUSTED)
+        return np.asarray(self.scales[i, 0] + np.einsum("nj,...j->n...", tame, self.scales[i, 1:]))
+
+    def place(self, noise: Floats) -> Points:
+        """The points that this noise leads to."""
+        monomials = _monomials(len(self.centre))
+        z, log_jacobian = np.zeros_like(noise), np.zeros(len(noise))
+        shift = np.zeros_like(noise)
+        for i in range(len(self.centre)):
+            (new,) = np.nonzero(monomials[:, 2] == i - 1)
+            shift += np.einsum("nf,if->ni", _features(z, monomials[new]), self.shifts[:, new])
+            log_scale = self._log_scale(z, i)
+            z[:, i] = shift[:, i] + np.exp(log_scale) * noise[:, i]
+            log_jacobian += log_scale
+        x = self.centre + np.einsum("ij,nj->ni", self.axes, z)
+        return Points(x, _log_noise(noise) - log_jacobian, log_jacobian)
+
+    def noise_of(self, x: Floats) -> Floats:
+        """The inverse of `place`."""
+        z = np.einsum("ij,nj->ni", np.linalg.inv(self.axes), x - self.centre)
+        shift = np.einsum("nf,if->ni", _features(z, _monomials(len(self.centre))), self.shifts)
+        return np.asarray((z - shift) * np.exp(-self._log_scale(z, slice(None))))
+
+    def draw_noise(self, rng: np.random.Generator, size: int) -> Floats:
+        """`size` rows for `place`."""
+        part = (rng.random(size) < _SHARES[1]).astype(int)
+        stretch = _WIDTHS[part] * np.sqrt(_FREEDOM[part] / rng.chisquare(_FREEDOM[part]))
+        return rng.standard_normal((size, len(self.centre))) * stretch[:, None]
+
+
+def around(centre: Floats, covariance: Floats) -> Proposal:
+    """The proposal for a Gaussian posterior."""
+    size = len(centre)
+    variances, directions = np.linalg.eigh(covariance)
+    axes = (directions * np.sqrt(np.maximum(variances, 1e-14 * variances.max(initial=0))))[:, ::-1]
+    shifts = np.zeros((size, len(_monomials(size))))
+    return Proposal(centre, axes.copy(), shifts, np.zeros((size, size + 1)))
+
+
+class Sample(NamedTuple):
+    """Points from the posterior, with weights that sum to their effective number."""
+
+    x: Floats
+    weights: Floats
+
+    @classmethod
+    def weighted(cls, x: Floats, odds: Floats) -> "Sample":
+        """The points with weights in proportion to `odds`."""
+        kept = odds > 1e-3 * odds.mean()
+        return cls(x[kept], odds[kept] * odds.sum() / (odds**2).sum())
+
+    def followed_by(self, newer: "Sample") -> "Sample":
+        """Both samples, with this one counting for less."""
+        kept = self.weights > 0.01
+        x = np.concatenate([self.x[kept], newer.x])
+        return Sample(x, np.concatenate([0.6 * self.weights[kept], newer.weights]))
+
+
+def _regress(
+    features: Floats, target: Floats, weights: Floats, shrunk: Floats
+) -> tuple[Floats, float]:
+    """Ridge regression by generalized cross-validation: the coefficients and the error's variance."""
+    count = weights.sum()
+    gram = np.einsum("ni,nj->ij", features * weights[:, None], features)
+    moment, total = np.einsum("ni,n->i", features, weights * target), (weights * target**2).sum()
+    penalties = np.geomspace(1e-3, 1e4, 8)[:, None, None] * np.diag(shrunk + 1e-9)
+    inverse = np.linalg.inv(gram + penalties)
+    solutions = np.einsum("pij,j->pi", inverse, moment)
+    left = total + np.einsum(
+        "pi,pi->p", solutions, np.einsum("ij,pj->pi", gram, solutions) - 2 * moment
     )
+    spare = np.maximum(1 - np.einsum("pij,ji->p", inverse, gram) / count, 1e-3)
+    errors = np.maximum(left, 1e-12 * count) / count / spare**2
+    return solutions[errors.argmin()], float(errors.min())
 
 
-def around(mean: Floats, covariance: Floats) -> Mixture:
-    """The proposal for a nearly Gaussian posterior."""
-    return _guarded(np.ones(1), mean[None], covariance[None])
+def fitted(sample: Sample, previous: Proposal) -> Proposal:
+    """The proposal for a posterior with this sample, or `previous` if the sample is too small."""
+    x, weights = sample
+    count, size = weights.sum(), x.shape[1]
+    if count < 3 * size + 3:
+        return previous
+    centre = np.einsum("n,ni->i", weights, x) / count
+    proposal = around(
+        centre, np.einsum("ni,nj->ij", (x - centre) * weights[:, None], x - centre) / count
+    )
+    z, monomials = proposal.noise_of(x), _monomials(size)
+    features = _features(z, monomials)
+    tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
+    for i in range(size):
+        used = monomials[:, 2] < i
+        higher = 1.0 * (monomials[used, 1] >= 0)
+        proposal.shifts[i, used], variance = _regress(features[:, used], z[:, i], weights, higher)
+        squares = (z[:, i] - np.einsum("nf,f->n", features, proposal.shifts[i])) ** 2 + 1e-12
+        # One Fisher scoring step for how the spread changes along the widest axes.
+        wide = tame[:, 1 : 1 + min(i, _SCALED)]
+        mean_square = (weights * squares).sum() / count
+        slopes = np.einsum("n,nj->j", weights * (squares / mean_square - 1), wide) / (
+            2 * count + 60
+        )
+        slopes = np.clip(slopes, -0.4, 0.4)
+        rescaled = (
+            weights * squares * np.exp(-2 * np.einsum("nj,j->n", wide, slopes))
+        ).sum() / count
+        proposal.scales[i, 0] = math.log(rescaled * variance / mean_square) / 2
+        proposal.scales[i, 1 : 1 + len(slopes)] = slopes
+    return proposal
 
 
-def _clusters(
-    x: Floats, weights: Floats, count: int, prior: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Gaussian clusters by EM, from slices along the longest axis, shrunk towards `prior`."""
-    dimension = x.shape[1]
-    along = np.einsum("ni,i->n", x, np.linalg.eigh(prior)[1][:, -1])
-    slices = np.argsort(np.argsort(along)) * count // len(x)
-    members = np.eye(count)[slices] * weights[:, None]
-    for _ in range(12 if count > 1 else 1):
-        sizes = members.sum(axis=0) + 1e-9
-        means = np.einsum("nk,ni->ki", members, x) / sizes[:, None]
-        apart = (x[:, None] - means) * np.sqrt(members)[..., None]
-        scatter = np.array([np.einsum("ni,nj->ij", a, a) for a in apart.swapaxes(0, 1)])
-        target = prior if count == 1 else scatter.sum(axis=0) / sizes.sum()
-        covariances = (scatter + dimension * target) / (sizes + dimension)[:, None, None]
-        shares = sizes / sizes.sum()
-        freedom = np.full(count, _NEAR_GAUSSIAN)
-        terms = Mixture(shares, means, _root(covariances), freedom).log_terms(x)
-        members = np.exp(terms - log_sum(terms)[:, None]) * weights[:, None]
-    return shares, means, covariances
-
-
-def fitted(draws: Floats, previous: Mixture) -> Mixture:
-    """The proposal for a posterior with these draws, among which a stuck chain repeats itself."""
-    x, repeats = np.unique(draws, axis=0, return_counts=True)
-    effective = repeats.sum() ** 2 / (repeats**2).sum()
-    dimension = x.shape[1]
-    count = int(np.clip(effective // (12 * dimension), 1, _MOST_CLUSTERS))
-    prior = np.einsum("ij,kj->ik", previous.roots[-1], previous.roots[-1]) / 1.5
-    return _guarded(*_clusters(x, repeats * effective / repeats.sum(), count, prior))
+def explore(
+    log_posterior: Callable[[Floats], Floats], proposal: Proposal, rng: np.random.Generator
+) -> tuple[Proposal, Sample]:
+    """Bend a proposal to a posterior by rounds of importance sampling."""
+    size = len(proposal.centre)
+    sample = Sample(np.empty((0, size)), np.empty(0))
+    for _ in range(3 * size):
+        points = proposal.place(proposal.draw_noise(rng, 60 * size))
+        logs = log_posterior(points.x) - points.log_density
+        if not np.isfinite(logs.max()):
+            break
+        # Capping the largest weights keeps one lucky point from drawing the proposal to itself.
+        cap = np.sort(logs[np.isfinite(logs)])[::-1][: math.isqrt(len(logs)) // 2].min()
+        newer = Sample.weighted(points.x, np.exp(np.minimum(logs - cap, 0)))
+        sample = sample.followed_by(newer)
+        proposal = fitted(sample, proposal)
+        if newer.weights.sum() > 0.6 * len(logs):
+            break
+    return proposal, sample

@@ -59,7 +59,7 @@ class Fit:
             of whatever else convergence is judged on.
         converged: Whether all that is monitored has R-hat ≤ 1.01 and bulk ESS ≥ 400.
         warnings: What was said about the fit when it was made.
-        settings: How it was made: `seed`, `method`, `chains`, `draws`, `sample`, `version` and more.
+        settings: How it was made: `seed`, `method`, `chains`, `draws`, `sample` and more.
     """
 
     def __init__(
@@ -107,7 +107,7 @@ class Fit:
         return pd.DataFrame(known | {"mean": self._weights.mean, "sd": self._weights.sd})
 
     def weight_draws(self) -> "pd.DataFrame":
-        """Every draw of the tracked nodes' weights: a row for each draw, a column for each label."""
+        """Every draw of the tracked nodes' weights: a row to a draw, a column to a label."""
         import pandas as pd
 
         chains, draws, _ = self._weights.draws.shape
@@ -130,7 +130,7 @@ class Fit:
         apart = (curves - np.median(curves, axis=0)) / (curves.std(axis=0) + 1e-300)
         slopes = np.diff(curves)
         bent = (slopes - np.median(slopes, axis=0)) / (slopes.std(axis=0) + 1e-12)
-        return self._measure_at(draws[(np.hstack([apart, bent]) ** 2).sum(axis=1).argmin()])
+        return self._measure_at(int(draws[(np.hstack([apart, bent]) ** 2).sum(axis=1).argmin()]))
 
     def draw_measure(self, *, seed: int | None = None) -> Measure:
         """The measure at one posterior draw, picked at random."""
@@ -176,6 +176,11 @@ class Fit:
         from caronfox.io.saved import as_datatree
 
         return as_datatree(self)
+
+    def _repr_html_(self) -> str:
+        from caronfox.report.html import render
+
+        return render("notebook.html", self)
 
     def __repr__(self) -> str:
         state = "converged" if self.converged else "not converged"

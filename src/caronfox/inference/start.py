@@ -19,7 +19,7 @@ from caronfox.inference.space import Space
 from caronfox.inference.weights import Conditional
 
 MOST_COMPONENTS = 4
-LEAST_GAIN = 5.0, 0.002
+LEAST_GAIN = 5.0, 0.003
 """Another component has to add this much log evidence: in all, and for each node."""
 
 
@@ -37,16 +37,17 @@ def tally(counts: Ints) -> Histogram:
     return Histogram(degrees, counts[degrees])
 
 
-def _objective(space: Space, degrees: Ints) -> Callable[[Floats], Floats]:
+def objective(space: Space, degrees: Ints, barrier: bool = True) -> Callable[[Floats], Floats]:
+    """The approximate log posterior of a batch of points, given these multigraph degrees."""
     histogram = tally(np.bincount(degrees))
-    return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=True), histogram)
+    return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=barrier), histogram)
 
 
 def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
     """Race the points uphill, dropping the worse half at each lap."""
-    objective = _objective(space, degrees)
+    function = objective(space, degrees)
     axes = np.eye(space.dimension) / math.sqrt(len(degrees))
-    values = objective(np.array(points))
+    values = function(np.array(points))
     modes = [Mode(x, value, axes) for x, value in zip(points, values, strict=True)]
     modes = [mode for mode in modes if mode.value > -math.inf]
     if not modes:
@@ -54,9 +55,9 @@ def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
             "the priors and the fixed parameters leave no value under which this graph is possible"
         )
     while len(modes) > 1:
-        modes = [climb(objective, mode, 5) for mode in modes]
+        modes = [climb(function, mode, 5) for mode in modes]
         modes = sorted(modes, key=lambda mode: -mode.value)[: len(modes) // 2]
-    return Start(space, climb(objective, modes[0], 150), degrees)
+    return Start(space, climb(function, modes[0], 150), degrees)
 
 
 def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
@@ -71,7 +72,7 @@ def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
         saddle(terms, histogram, ROOT_TOLERANCE, work)
         Conditional(terms, histogram, work).draw(rng, degrees, None, weights)
         before, degrees = degrees.sum(), draw_degrees(rng, network, weights)
-        mode = climb(_objective(space, degrees), mode, 10)
+        mode = climb(objective(space, degrees), mode, 10)
         if degrees.sum() - before < 0.1 * math.sqrt(before):
             break
     return Start(space, mode, degrees)
@@ -79,7 +80,7 @@ def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
 
 def _guesses(space: Space, degrees: Ints, known: Floats) -> list[Floats]:
     """Points that keep the `known` coordinates, and try the last component in several places."""
-    nodes, mean = len(degrees), float(degrees.mean())
+    nodes, mean = float(len(degrees)), float(degrees.mean())
     typical = float(np.square(degrees, dtype=float).sum() / degrees.sum())
     if len(space.components) == 1:
         places = [(0.6, typical, nodes), (-0.5, typical, nodes)]

@@ -20,7 +20,7 @@ def _array(name: str, values: ArrayLike, least: float) -> Array:
     array = np.asarray(values)
     if array.dtype.kind not in "iufc" or not np.all(np.isfinite(array) & (array.real >= least)):
         raise CaronFoxError(f"{name} must be finite and at least {least:.3g}")
-    return array + 0.0
+    return np.asarray(array + 0.0)
 
 
 def _reals(name: str, values: ArrayLike, least: float) -> Array:
@@ -55,7 +55,7 @@ class Measure(ABC):
         """ρ(w)."""
         w = _array("w", w, 5e-324)
         with np.errstate(over="ignore"):
-            return np.exp(self._terms_at(w).log_density(w))[()]  # type: ignore[no-any-return]
+            return np.exp(self._terms_at(w).log_density(w))[()]
 
     def tail_intensity(self, w: ArrayLike) -> Array:
         """ρ̄(w), the integral of ρ from w > 0 up: the expected number of weights over w."""

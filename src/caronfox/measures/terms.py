@@ -40,8 +40,9 @@ class Terms(NamedTuple):
     @classmethod
     def part(cls, log_eta: Array, sigma: Array, rate: Array) -> "Terms":
         """One part, with `sigma` and `rate` broadcast to the shape of `log_eta`."""
-        zero = np.zeros(log_eta.shape)
-        return cls(log_eta + zero, sigma + zero, rate + zero, np.array([0, zero.shape[-1]]))
+        zero: Array = np.zeros(log_eta.shape)
+        log_eta, sigma, rate = (values + zero for values in (log_eta, sigma, rate))
+        return cls(log_eta, sigma, rate, np.array([0, zero.shape[-1]]))
 
     @classmethod
     def join(cls, pieces: Sequence["Terms"]) -> "Terms":
@@ -51,7 +52,7 @@ class Terms(NamedTuple):
         starts = [0]
         for piece in pieces:
             starts.extend(starts[-1] + piece.starts[1:])
-        log_eta, sigma, rate = (np.concatenate([p[i] for p in pieces], axis=-1) for i in range(3))
+        log_eta, sigma, rate, _ = (np.hstack(arrays) for arrays in zip(*pieces, strict=True))
         return cls(log_eta, sigma, rate, np.array(starts))
 
     def at(self, index: int) -> "Terms":

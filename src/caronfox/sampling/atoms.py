@@ -55,11 +55,11 @@ def discover(rng: Array, terms: Terms, span: float) -> Floats:
 
 
 class Classes(NamedTuple):
-    """Atoms in bulk: `count[i]` atoms of term `term[i]` have `hits[i]` hits each."""
+    """Atoms in bulk: `size[i]` atoms of term `term[i]` have `hits[i]` hits each."""
 
     term: Ints
     hits: Ints
-    count: Ints
+    size: Ints
     mass: Floats
     """The total weight of these atoms, by term."""
 
@@ -79,7 +79,7 @@ def _fill_classes(rng: Array, terms: Terms, horizon: float, atoms: Floats, out: 
             if count:
                 if used == len(out.term):
                     return -1
-                out.term[used], out.hits[used], out.count[used] = j, m, count
+                out.term[used], out.hits[used], out.size[used] = j, m, count
                 used += 1
                 shape += count * (m - sigma)
             ratio = p * (m - sigma) / (m + 1)
@@ -111,8 +111,8 @@ def draw_classes(rng: Array, terms: Terms, horizon: float) -> Classes:
 
 def split_mass(rng: np.random.Generator, terms: Terms, classes: Classes) -> Floats:
     """The weight of each atom of `classes`: a Dirichlet share of its term's mass."""
-    term = np.repeat(classes.term, classes.count)
-    shape = np.repeat(classes.hits, classes.count) - terms.sigma[term]
+    term = np.repeat(classes.term, classes.size)
+    shape = np.repeat(classes.hits, classes.size) - terms.sigma[term]
     logs = np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(len(shape)) / shape
     top = np.full(len(classes.mass), -np.inf)
     np.maximum.at(top, term, logs)

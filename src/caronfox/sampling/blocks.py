@@ -45,7 +45,7 @@ def _atoms(plan: Plan, block: int) -> _Atoms:
 
 def _mass_and_hits(plan: Plan, block: int) -> tuple[float, int]:
     atoms = _atoms(plan, block)
-    return atoms.mass, int(atoms.hits.sum() + (atoms.classes.hits * atoms.classes.count).sum())
+    return atoms.mass, int(atoms.hits.sum() + (atoms.classes.hits * atoms.classes.size).sum())
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ def fill_ends(
     """
     plan = layout.plan
     atoms = _atoms(plan, block)
-    light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.count)
+    light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.size)
     hits = np.concatenate([atoms.hits.astype(np.int32), light])
     del light
     shuffled = np.empty(hits.sum(), np.int32)
