@@ -114,7 +114,7 @@ def _apply(terms: Terms, values: Array, inverse: bool) -> Array:
     with np.errstate(divide="ignore"):
         logs = np.log(values.ravel().astype(float))
     _fill(terms, np.empty(len(terms.sigma)), inverse, logs)
-    return logs.reshape(values.shape)
+    return np.asarray(logs.reshape(values.shape))
 
 
 def tail(terms: Terms, w: Array) -> Array:

@@ -1,0 +1,83 @@
+"""Figure 3: the held-out check, on a user's graph and on a simulated one of Flickr's size."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from caronfox import plots
+from caronfox.checks.check import Check, check
+from caronfox.checks.predictive import interval
+from caronfox.graph import Graph
+from caronfox.measures.mgg import MixedGeneralizedGamma
+from caronfox.paper.setting import Numbers, Setting
+from caronfox.paper.style import legible, page
+from caronfox.sampling.generate import generate
+
+FLICKR_SIZED = MixedGeneralizedGamma(beta=0.002, c=0.00018, eta=1.72e6)
+"""It has an expected 1.79 million nodes and 15.5 million edges; Flickr has 1.86 and 15.6."""
+
+FLICKR_P = 0.14
+
+
+def _size(graph: Graph) -> Numbers:
+    return {"nodes": graph.n_nodes, "edges": graph.n_edges, "max_degree": int(graph.degrees.max())}
+
+
+def _measure(graph: Graph, what: str, p: float | None, setting: Setting) -> tuple[Numbers, Check]:
+    checked = check(
+        graph,
+        p=p,
+        graphs=20 if setting.quick else 200,
+        seed=setting.seed,
+        threads=setting.threads,
+        progress=setting.progress,
+    )
+    predicted = checked.prediction
+    highest = np.max(predicted.degrees * (predicted.degree_counts > 0), axis=1, initial=0)
+    counts = {"nodes": predicted.nodes, "edges": predicted.edges, "max_degree": highest}
+    numbers = {
+        "what": what,
+        "graph": _size(graph),
+        "p": checked.p,
+        "train": _size(checked.train),
+        "test": _size(checked.test),
+        "graphs": len(predicted.nodes),
+        "predicted": {name: interval(values) for name, values in counts.items()},
+        "ks": checked.ks,
+        "parameters": {name: interval(checked.fit.draws[name]) for name in ("beta", "c", "eta")},
+        "converged": checked.fit.converged,
+        "warnings": checked.fit.warnings,
+    }
+    return numbers, checked
+
+
+def measure_data(graph: Graph, name: str, setting: Setting) -> tuple[Numbers, Check]:
+    """The check of the user's graph, whose file has this name."""
+    return _measure(graph, f"Observed data: {name}", None, setting)
+
+
+def measure_simulated(setting: Setting) -> tuple[Numbers, Check]:
+    """The check of a graph from the model itself, at the paper's p."""
+    truth = FLICKR_SIZED.scaled(0.1) if setting.quick else FLICKR_SIZED
+    size = "a hundredth of Flickr's edges" if setting.quick else "Flickr's size"
+    graph = generate(truth, seed=setting.seed_for("figure 3"), threads=setting.threads)
+    what = f"Simulated, not Flickr: an mGG graph of {size}"
+    numbers, checked = _measure(graph, what, FLICKR_P, setting)
+    numbers["true"] = {"beta": truth.beta, "c": truth.c, "eta": truth.eta * FLICKR_P}
+    return numbers, checked
+
+
+def draw(numbers: Numbers, checked: Check) -> Figure:
+    """The held-out degrees over the predicted ones, by degree and as a tail."""
+    whole = numbers["graph"]
+    figure = page(
+        f"Figure 3. {legible(numbers['what'])}\n"
+        f"{whole['nodes']:,} nodes and {whole['edges']:,} edges. The mGG is fitted to "
+        f"{numbers['train']['nodes']:,} nodes (p = {numbers['p']:.3g}); "
+        f"{numbers['graphs']} predictive graphs; KS distance {numbers['ks']:.2g}",
+        11,
+        4.8,
+    )
+    left, right = figure.subplots(1, 2)
+    plots.degrees(checked, ax=left).set_title("(a) Degrees", loc="left", fontsize=10.5)
+    plots.survival(checked, ax=right).set_title("(b) Their tail", loc="left", fontsize=10.5)
+    return figure

@@ -1,0 +1,91 @@
+"""Theorems 1 and 2, as exact expectations at sizes that no simulation reaches.
+
+Let M = η c ψ′(β) be the mean mass. A light node of weight w has Poisson(2Mw) neighbours, so
+
+    N ~ Ψ(2M) ~ C η² / log η,    with C = 2 c² ψ′(β),
+    N_j ~ (2M)^j κ(j, 2M) / j! ~ C η² / (j (j−1) log² η),    for j ≥ 2.
+
+The expected edges are exactly e η², with e their number at η = 1. As log N ~ 2 log η, the ratio
+E / (N log N) tends to e / 2C. The paper's t is η.
+"""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from caronfox.measures.mgg import MixedGeneralizedGamma
+from caronfox.paper.setting import Numbers, Setting, papers_mgg
+from caronfox.paper.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, finish, page
+from caronfox.sampling.expectations import expect
+
+_COLOURS = {1: GREY, 2: BLUE, 3: RED, 4: GREEN, 5: ORANGE, 10: PURPLE}
+_POWERS = (2, 2.5, 3, math.log10(6000), 5, 6, 8, 10, 14, 20, 30, 45, 70, 100, 140)
+
+
+def constants(measure: MixedGeneralizedGamma) -> tuple[float, float]:
+    """Theorem 2's C, and the limit of E / (N log N), for β > 0 and indices from 0 to 1."""
+    unit = measure.scaled(1 / measure.eta)
+    constant = 2 * measure.c * math.exp(unit.log_tilted_moment(1, 0))
+    return constant, expect(unit).edges / (2 * constant)
+
+
+def measure(setting: Setting) -> Numbers:
+    """Each theorem's ratios at each η. Nothing here is random, or large enough to cut down."""
+    constant, limit = constants(papers_mgg(1))
+    eta = 10.0 ** np.array(_POWERS)
+    found = [expect(papers_mgg(value)) for value in eta]
+    nodes, edges = np.array([[one.nodes, one.edges] for one in found]).T
+    counts = {j: np.array([one.degree_counts[j] for one in found]) for j in _COLOURS}
+    leading = constant * eta**2 / np.log(eta)
+    claimed = {j: leading / (j * (j - 1) * np.log(eta)) if j > 1 else leading for j in counts}
+    return {
+        "log10_eta": list(_POWERS),
+        "constant": constant,
+        "edge_ratio": (edges / (nodes * np.log(nodes))).tolist(),
+        "edge_ratio_limit": limit,
+        "share_of_degree_1": (counts[1] / nodes).tolist(),
+        "share_beyond_degree_1": {
+            str(j): (counts[j] / (nodes - counts[1])).tolist() for j in counts if j > 1
+        },
+        "count_over_claim": {str(j): (counts[j] / claimed[j]).tolist() for j in counts},
+    }
+
+
+def _finish(ax: Axes, title: str, y: str, legend: str | None) -> None:
+    ax.axvspan(1.8, math.log10(6000), color="0.9", alpha=0.6, lw=0, zorder=0)
+    ticks = [2, 5, 10, 20, 50, 140]
+    ax.set(xscale="log", xlim=(1.8, 150))
+    ax.set_xticks(ticks, [f"$10^{{{power}}}$" for power in ticks])
+    ax.set_xticks([], minor=True)
+    finish(ax, title, "η", y, legend=legend)
+
+
+def draw(numbers: Numbers) -> Figure:
+    """Each ratio against η, on an axis of log log η, with its limit."""
+    figure = page(
+        "Theorems 1 and 2. Exact expectations of the mGG with β = c = 1, and their limits "
+        "(dashed). Figure 2 ends with the grey band",
+        12,
+        4.2,
+    )
+    ratio, shares, counts = figure.subplots(1, 3)
+    x, limit = numbers["log10_eta"], numbers["edge_ratio_limit"]
+    ratio.plot(x, numbers["edge_ratio"], color=BLUE, label="exact")
+    ratio.axhline(limit, color=BLUE, ls="--", lw=1, label=f"limit, {limit:.4f}")
+    _finish(ratio, "(a) Theorem 1", r"$E\ /\ (N \log N)$", "upper right")
+    for j, colour in _COLOURS.items():
+        counts.plot(x, numbers["count_over_claim"][str(j)], color=colour, label=f"$j$ = {j}")
+        if j > 1:
+            shares.plot(x, numbers["share_beyond_degree_1"][str(j)], color=colour)
+            shares.axhline(1 / (j * (j - 1)), color=colour, ls="--", lw=1)
+    shares.set_yscale("log")
+    products = [j * (j - 1) for j in _COLOURS if j > 1]
+    shares.set_yticks([1 / k for k in products], [f"1/{k}" for k in products])
+    shares.set_yticks([], minor=True)
+    _finish(shares, r"(b) Theorem 2: shares tend to $1/(j(j-1))$", r"$N_j\ /\ (N - N_1)$", None)
+    counts.axhline(1, color=GREY, ls="--", lw=1)
+    title = f"(c) Theorem 2: counts, with $C$ = {numbers['constant']:.3g}"
+    _finish(counts, title, "$N_j$ / the theorem's formula", "upper right")
+    return figure
