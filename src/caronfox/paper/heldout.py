@@ -52,7 +52,7 @@ def _measure(graph: Graph, what: str, p: float | None, setting: Setting) -> tupl
 
 def measure_data(graph: Graph, name: str, setting: Setting) -> tuple[Numbers, Check]:
     """The check of the user's graph, whose file has this name."""
-    return _measure(graph, f"Observed data: {name}", None, setting)
+    return _measure(graph, f"Data from {name}", None, setting)
 
 
 def measure_simulated(setting: Setting) -> tuple[Numbers, Check]:
@@ -71,11 +71,12 @@ def draw(numbers: Numbers, checked: Check) -> Figure:
     whole = numbers["graph"]
     figure = page(
         f"Figure 3. {legible(numbers['what'])}\n"
-        f"{whole['nodes']:,} nodes and {whole['edges']:,} edges. The mGG is fitted to "
-        f"{numbers['train']['nodes']:,} nodes (p = {numbers['p']:.3g}); "
-        f"{numbers['graphs']} predictive graphs; KS distance {numbers['ks']:.2g}",
+        f"{whole['nodes']:,} nodes and {whole['edges']:,} edges, of which the mGG is fitted to "
+        f"{numbers['train']['nodes']:,} nodes (p = {numbers['p']:.3g})\n"
+        f"{numbers['graphs']} predictive graphs, at a KS distance of {numbers['ks']:.2g} "
+        "from the held-out one",
         11,
-        4.8,
+        5,
     )
     left, right = figure.subplots(1, 2)
     plots.degrees(checked, ax=left).set_title("(a) Degrees", loc="left", fontsize=10.5)

@@ -57,9 +57,10 @@ def _graphex(ax: Axes, figure: Figure) -> None:
     middles = (x[1:] + x[:-1]) / 2
     chance = MEASURE.graphex(middles[:, None], np.nextafter(middles, 7))  # Just off the diagonal.
     image = ax.imshow(chance, "Blues", origin="lower", extent=(0, 6, 0, 6), vmin=0, vmax=1)
+    image.set_interpolation("bilinear")
     ax.set_aspect("auto")
     figure.colorbar(image, ax=ax, label="chance of an edge")
-    finish(ax, "", "$x$", "$y$")
+    finish(ax, "(c) The graphex $W(x, y)$", "$x$", "$y$")
     ax.grid(False)
 
 
@@ -75,7 +76,8 @@ def draw(numbers: Numbers) -> Figure:
         12,
         4.6,
     )
-    left, middle, right = figure.subfigures(1, 3, width_ratios=[1, 1.1, 1.25])
+    grid = figure.add_gridspec(1, 3, width_ratios=[1, 1.1, 1.25])
+    left, middle, right = (figure.add_subfigure(grid[k]) for k in range(3))
     stems, points = left.subplots(2, sharex=True, height_ratios=[1, 4])
     stems.vlines(theta, 0, weights, node_colours, lw=1)
     stems.scatter(theta, weights, 9, node_colours, clip_on=False, zorder=3)
@@ -95,7 +97,5 @@ def draw(numbers: Numbers) -> Figure:
     ax.set_aspect("equal", "datalim")
     ax.set(xticks=[], yticks=[], xlabel="a node's area grows with its weight", frame_on=False)
 
-    ax = right.subplots()
-    _graphex(ax, figure)
-    ax.set_title("(c) The graphex $W(x, y)$", loc="left", fontsize=10.5)
+    _graphex(right.subplots(), figure)
     return figure

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from caronfox import _seeds
+from caronfox._types import Ints
 from caronfox.checks.predictive import interval
 from caronfox.inference.fit import fit
 from caronfox.measures.mgg import MixedGeneralizedGamma
@@ -25,6 +26,7 @@ def measure(setting: Setting) -> Numbers:
     graph = generate(truth, seed=seed, weights=True, threads=threads)
     ranked = np.argsort(-graph.degrees, kind="stable")
     others = _seeds.generator(seed, "tracked").permutation(ranked[_SHOWN:])[:_SAMPLED]
+    others = others[np.argsort(-graph.degrees[others], kind="stable")]
     nodes = np.append(ranked[:_SHOWN], others)
     fitted = fit(graph, track=nodes, seed=seed, threads=threads, progress=setting.progress)
 
@@ -38,26 +40,28 @@ def measure(setting: Setting) -> Numbers:
     true = np.asarray(graph.weights)[nodes]
     columns = {"degree": graph.degrees[nodes], "true": true, "q025": low, "q975": high}
 
-    def group(rows: slice) -> Numbers:
+    def group(rows: slice, picks: Ints) -> Numbers:
         covered = (low <= true) & (true <= high)
-        shown = {name: values[rows][:_SHOWN].tolist() for name, values in columns.items()}
+        shown = {name: values[rows][picks].tolist() for name, values in columns.items()}
         return {"nodes": len(true[rows]), "covered": int(covered[rows].sum()), "shown": shown}
 
+    # Most nodes have degree 1, so show more from the top of the order than from its end.
+    spread = np.arange(_SHOWN) + np.linspace(0, 1, _SHOWN) ** 8 * (len(others) - _SHOWN)
     return {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
         "converged": fitted.converged,
         "parameters": parameters,
-        "hubs": group(slice(_SHOWN)),
-        "others": group(slice(_SHOWN, None)),
+        "hubs": group(slice(_SHOWN), np.arange(_SHOWN)),
+        "others": group(slice(_SHOWN, None), spread.astype(np.int64)),
     }
 
 
 def _intervals(ax: Axes, group: Numbers, floor: float) -> str:
     """Draw a group's intervals by falling degree, cut at `floor`, and say how many cover."""
-    order = np.argsort(-np.array(group["shown"]["degree"]), kind="stable")
-    true, low, high = (np.array(group["shown"][name])[order] for name in ("true", "q025", "q975"))
-    x = np.arange(1, len(order) + 1)
+    true, low, high = (np.array(group["shown"][name]) for name in ("true", "q025", "q975"))
+    x = np.arange(len(true))
+    ax.set_xticks(x[::7], [f"{degree:,}" for degree in group["shown"]["degree"][::7]])
     ax.vlines(x, np.maximum(low, floor), high, BLUE, lw=3, alpha=0.45, label="95% interval")
     ax.plot(x[true >= floor], true[true >= floor], "o", color=RED, ms=3.5, label="true weight")
     if (below := true < floor).any():
@@ -69,21 +73,22 @@ def draw(numbers: Numbers) -> Figure:
     """Each parameter's posterior over the weights' intervals."""
     size = f"{numbers['nodes']:,} nodes, {numbers['edges']:,} edges"
     figure = page(f"Recovery. The posterior given one simulated mGG graph ({size})", 11, 6.6)
-    top, bottom = figure.subfigures(2, height_ratios=[1, 1.35])
+    grid = figure.add_gridspec(2, height_ratios=[1, 1.35])
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     for ax, letter, (name, symbol) in zip(top.subplots(1, 3), "abc", _SYMBOLS.items(), strict=True):
         found = numbers["parameters"][name]
         ax.stairs(*found["histogram"].values(), fill=True, color=BLUE, alpha=0.45)
         ax.axvline(found["true"], color=RED)
         ax.set_yticks([])
-        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         title = f"({letter}) True {symbol} = {found['true']:g}; "
         title += f"95% interval {found['q025']:.3g} to {found['q975']:.3g}"
         finish(ax, title, symbol, "posterior draws" if letter == "a" else "")
     hubs, others = bottom.subplots(1, 2)
     title = f"(d) The highest degrees: {_intervals(hubs, numbers['hubs'], 0)}"
-    finish(hubs, title, "node, by falling degree", "weight", legend="upper right")
-    title = f"(e) Other nodes, at random: {_intervals(others, numbers['others'], 1e-12)}"
-    others.set(yscale="log", ylim=(1e-12, None))
-    x = f"the first {_SHOWN} of them, by falling degree (▼ lies below the axis)"
+    finish(hubs, title, "the node's degree", "weight", legend="upper right")
+    title = f"(e) Other nodes, at random: {_intervals(others, numbers['others'], 1e-8)}"
+    others.set(yscale="log", ylim=(1e-8, None))
+    x = f"the node's degree, for {_SHOWN} of them (▼ is below the scale)"
     finish(others, title, x, "weight")
     return figure

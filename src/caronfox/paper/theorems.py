@@ -21,7 +21,7 @@ from caronfox.paper.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, finish,
 from caronfox.sampling.expectations import expect
 
 _COLOURS = {1: GREY, 2: BLUE, 3: RED, 4: GREEN, 5: ORANGE, 10: PURPLE}
-_POWERS = (2, 2.5, 3, math.log10(6000), 5, 6, 8, 10, 14, 20, 30, 45, 70, 100, 140)
+_POWERS = (2, 2.2, 2.4, 2.7, 3, 3.4, 3.8, 4.3, 5, 6, 7, 8, 10, 12, 15, 20, 26, 35, 50, 80, 140)
 
 
 def constants(measure: MixedGeneralizedGamma) -> tuple[float, float]:
@@ -65,10 +65,10 @@ def _finish(ax: Axes, title: str, y: str, legend: str | None) -> None:
 def draw(numbers: Numbers) -> Figure:
     """Each ratio against η, on an axis of log log η, with its limit."""
     figure = page(
-        "Theorems 1 and 2. Exact expectations of the mGG with β = c = 1, and their limits "
-        "(dashed). Figure 2 ends with the grey band",
+        "Theorems 1 and 2. Exact expectations of the mGG with β = c = 1, and their limits\n"
+        "The limits are dashed. The grey band holds the sizes of the paper's Figure 2",
         12,
-        4.2,
+        4.4,
     )
     ratio, shares, counts = figure.subplots(1, 3)
     x, limit = numbers["log10_eta"], numbers["edge_ratio_limit"]
@@ -80,6 +80,8 @@ def draw(numbers: Numbers) -> Figure:
         if j > 1:
             shares.plot(x, numbers["share_beyond_degree_1"][str(j)], color=colour)
             shares.axhline(1 / (j * (j - 1)), color=colour, ls="--", lw=1)
+            shares.text(140, 1.06 / (j * (j - 1)), f"$j$ = {j}", color=colour, ha="right")
+    shares.set_ylim(0.009, 0.65)
     shares.set_yscale("log")
     products = [j * (j - 1) for j in _COLOURS if j > 1]
     shares.set_yticks([1 / k for k in products], [f"1/{k}" for k in products])

@@ -86,5 +86,5 @@ def draw(numbers: Numbers) -> Figure:
             counts.plot(powers[-1] + 1, exact[name] / whole, **look)
     counts.set_xticks([*powers, powers[-1] + 1], [*(f"$10^{k}$" for k in powers), "exact"])
     counts.set_ylim(-0.04, None)
-    finish(counts, "(b) Counts", "atoms", "count / its expectation", legend="lower right")
+    finish(counts, "(b) Counts", "atoms", "count / its expectation", legend="upper right")
     return figure
