@@ -2,6 +2,7 @@ from . import datasets as datasets
 from . import plots as plots
 from . import priors as priors
 from .checks.check import check as check
+from .checks.compare import compare as compare
 from .checks.split import split as split
 from .errors import CaronFoxError as CaronFoxError
 from .errors import CaronFoxWarning as CaronFoxWarning
@@ -19,6 +20,7 @@ from .io.write import write_graph as write_graph
 from .measures.blend import Blend as Blend
 from .measures.gg import GeneralizedGamma as GeneralizedGamma
 from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
+from .report.page import write_report as write_report
 from .sampling.barabasi_albert import barabasi_albert as barabasi_albert
 from .sampling.expectations import expect as expect
 from .sampling.expectations import resize as resize

@@ -21,6 +21,12 @@ COMMANDS = [
     "fit",
     "generate",
     "expect",
+    "split",
+    "check",
+    "compare",
+    "forecast",
+    "report",
+    "reproduce",
 ]
 
 

@@ -21,14 +21,8 @@ _MOST_TRACE_POINTS = 600
 _STEPS = [1, 2, 5, 10]
 
 
-def _compact(value: float) -> str:
-    if not 1e3 <= value < 1e9:
-        return words.number(value) if value < 1e9 else words.from_log(math.log(value))
-    return f"{value / 1e3:.3g}k" if value < 999_500 else f"{value / 1e6:.3g}M"
-
-
 def _share(value: float) -> str:
-    return f"1 in {_compact(round(1 / value))}" if 0 < value < 9e-4 else words.percent(value)
+    return f"1 in {words.compact(round(1 / value))}" if 0 < value < 9e-4 else words.percent(value)
 
 
 def _log_ticks(axis: Axis, text: Callable[[float], str]) -> None:
@@ -52,8 +46,8 @@ def _finish(ax: Axes, x: str, y: str) -> Axes:
 
 def _log_axes(ax: Axes, x: str, y: str, *, shares: bool, legend: str) -> Axes:
     """Label axes that are both logarithmic, once their limits are settled."""
-    _log_ticks(ax.xaxis, _compact)
-    _log_ticks(ax.yaxis, _share if shares else _compact)
+    _log_ticks(ax.xaxis, words.compact)
+    _log_ticks(ax.yaxis, _share if shares else words.compact)
     ax.legend(frameon=False, loc=legend, fontsize="small")  # type: ignore[call-overload]
     return _finish(ax, x, y)
 
@@ -129,7 +123,7 @@ def trace(ax: Axes, draws: Floats, name: str) -> Axes:
         ax.plot(shown + 1, row[shown], color=colour, lw=0.6, alpha=0.8, marker=marker)
     if 0 < draws.min() < draws.max() / 30:
         ax.set_yscale("log")
-        _log_ticks(ax.yaxis, _compact)
+        _log_ticks(ax.yaxis, words.compact)
     else:
         ax.ticklabel_format(axis="y", useOffset=False, useMathText=False)
     ax.xaxis.set_major_locator(MaxNLocator(5, steps=_STEPS, integer=True, min_n_ticks=1))

@@ -8,7 +8,7 @@ _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def from_log(log_value: float) -> str:
     """e^log_value to three digits, even where a float cannot hold it."""
-    if -9.2 < log_value < 27.6:
+    if -9.2 < log_value < 20.72:
         return number(math.exp(log_value))
     power = math.floor(log_value / math.log(10) + 2e-4)  # So that 9.996 rounds to 1, not to 10.
     lead = f"{max(1.0, math.exp(log_value - power * math.log(10))):.3g}"
@@ -21,9 +21,18 @@ def number(value: float) -> str:
         return "undefined" if math.isnan(value) else "infinite"
     if value < 0:
         return "−" + number(-value)
-    if value and not 1e-4 <= value < 1e12:
+    if value and not 1e-4 <= value < 1e9:
         return from_log(math.log(value))
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def compact(value: float) -> str:
+    """Three digits, such as "12.3k" and "4M"."""
+    if not 999.5 <= value < math.inf:
+        return number(value)
+    if value >= 999.5e6:
+        return from_log(math.log(value))
+    return f"{value / 1e3:.3g}k" if value < 999.5e3 else f"{value / 1e6:.3g}M"
 
 
 def percent(share: float) -> str:

@@ -1,0 +1,177 @@
+"""`write_report`: from a fit or a graph to one HTML page."""
+
+import base64
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from caronfox import _seeds, _validate, plots
+from caronfox._progress import progress_bar
+from caronfox._types import StrPath
+from caronfox._version import __version__
+from caronfox._workers import thread_count, workers
+from caronfox.checks.predictive import Prediction, interval
+from caronfox.checks.structure import structure
+from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
+from caronfox.inference import diagnostics
+from caronfox.inference.fit import fit as infer
+from caronfox.inference.model import Model
+from caronfox.inference.result import Fit
+from caronfox.io.atomic import atomic_path, check_output
+from caronfox.io.saved import is_saved_fit, load_fit
+from caronfox.report import drawing, evidence, gaps, parameters
+from caronfox.report.files import figure_bytes
+from caronfox.report.html import render
+from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
+
+_TOP_NODES = 12
+_SCALES = (1, 2, 5, 10)
+
+
+def check_request(path: StrPath, source: object, graphs: int | None, threads: int | None) -> None:
+    """Refuse bad options before any work is done."""
+    check_output(path, source)
+    if Path(path).suffix.lower() not in ("", ".html", ".htm"):
+        raise CaronFoxError(f"cannot write {path}: a report's name must end in .html")
+    thread_count(threads)
+    if graphs is not None:
+        _validate.count("graphs", graphs, least=LEAST_TWINS)
+
+
+def _image(draw: Callable[..., Axes], *data: Any, height: float = 3.4) -> str:
+    """A plot as an SVG address for an <img>, whatever the user's Matplotlib settings."""
+    style: list[Any] = ["default", {"svg.fonttype": "none"}]
+    with matplotlib.style.context(style), warnings.catch_warnings():
+        # The browser sets the text, with fonts that cover more scripts than Matplotlib's.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(4.6, height), layout="constrained")
+        draw(figure.add_subplot(), *data)
+        content = figure_bytes(figure, "svg")
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
+
+
+@contextmanager
+def _noting(said: list[str]) -> Iterator[None]:
+    """Add the library's warnings to `said`, for the page, and then pass them on."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CaronFoxWarning)
+        yield
+    for item in caught:
+        if item.category is CaronFoxWarning:
+            if str(item.message) in said:
+                continue
+            said.append(str(item.message))
+        warnings.warn_explicit(item.message, item.category, item.filename, item.lineno)
+
+
+def _growth(fit: Fit, seed: int) -> dict[int, list[dict[str, float]]]:
+    sizes = evidence.expected_sizes(fit, np.array(_SCALES, float), seed, 100)
+    if np.isnan(sizes).any():
+        return {}
+    return {
+        scale: [interval(values) for values in (nodes, edges, 2 * edges / nodes)]
+        for scale, (nodes, edges) in zip(_SCALES, sizes.transpose(1, 2, 0), strict=True)
+    }
+
+
+def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, Any]:
+    nodes = evidence.top_nodes(fit, _TOP_NODES)
+    images = {
+        "degrees": _image(drawing.degrees, fit.graph.degrees, prediction, "observed"),
+        "survival": _image(drawing.survival, fit.graph.degrees, prediction, "observed"),
+        "growth": _image(lambda ax: plots.growth(fit, ax, scale=_SCALES[-1], seed=seed)),
+        "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
+    }
+    traces = {
+        name: _image(drawing.trace, fit.draws[name], name, height=2)
+        for name in parameters.traced(fit)
+    }
+    return {"images": images, "traces": traces, "nodes": nodes}
+
+
+def write_page(
+    fit: Fit,
+    path: StrPath,
+    *,
+    seed: int | None,
+    graphs: int | None,
+    threads: int | None,
+    progress: bool,
+) -> Verdict:
+    """Compare a fit with its twins, write the page, and return what it says first."""
+    seed = _seeds.resolve(fit.settings["seed"] if seed is None else seed)
+    said = list(fit.warnings)
+    with _noting(said), workers(threads) as pool, progress_bar(progress) as report:
+        try:
+            prediction = evidence.twins(fit, graphs, seed, pool, report)
+        except TooLargeError:
+            prediction = None
+        structures = evidence.twin_structures(fit, seed, pool, report) if prediction else []
+        growth = _growth(fit, seed)
+    sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
+    shape = gaps.structure_gaps(structure(fit.graph, seed=seed), structures)
+    verdict = judge(fit, prediction, sizes, shape)
+    page = render(
+        "page.html",
+        fit,
+        verdict=verdict,
+        warnings=said,
+        sizes=sizes,
+        structure=shape,
+        growth=growth,
+        twins=len(prediction.nodes) if prediction else 0,
+        structure_twins=len(structures),
+        convergence=parameters.convergence(fit),
+        most_rhat=diagnostics.MOST_RHAT,
+        least_ess=diagnostics.LEAST_ESS,
+        seed=seed,
+        version=__version__,
+        **_pictures(fit, prediction, seed),
+    )
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(page.encode())
+    return verdict
+
+
+def write_report(
+    source: Any,
+    path: StrPath,
+    *,
+    model: str | Model | None = None,
+    graphs: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Fit:
+    """Write one self-contained HTML page on how well a model fits. Returns the fit.
+
+    Args:
+        source: A `Fit`, the path of a saved one, or a graph to fit: whatever `as_graph` takes.
+        path: The page.
+        model: What to fit to a graph, as for `fit`. By default "mgg".
+        graphs: How many predictive graphs to draw. By default 200, and fewer for a large graph.
+        seed: Fixes the page, to the byte. By default it is the fit's own.
+        threads: How many to use; by default, one for each core.
+        progress: Show a progress bar.
+    """
+    check_request(path, source, graphs, threads)
+    if isinstance(source, str | os.PathLike) and is_saved_fit(source):
+        source = load_fit(source)
+    if not isinstance(source, Fit):
+        chosen = "mgg" if model is None else model
+        source = infer(source, model=chosen, seed=seed, threads=threads, progress=progress)
+        if source.settings["interrupted"]:
+            raise KeyboardInterrupt
+    elif model is not None:
+        raise CaronFoxError("a fit has its model already; to fit another, pass the graph")
+    fit: Fit = source
+    write_page(fit, path, seed=seed, graphs=graphs, threads=threads, progress=progress)
+    return fit

@@ -1,0 +1,102 @@
+"""A fit's model, parameters and chains, in plain words."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox.inference import diagnostics
+from caronfox.inference.result import Fit
+from caronfox.report import words
+
+_FAMILIES = {"mgg": "mixed generalized gamma (mGG)", "gg": "generalized gamma (GG)"}
+_MEANINGS = {
+    "beta": "Holds back the hubs: the higher it is, the smaller they are.",
+    "c": "The scale of the weights. Weights much above c / beta are rare.",
+    "s_min": "The low end of the range of sparsities that the model mixes.",
+    "s_max": "The high end of that range. At 1, the mean degree grows only very slowly.",
+    "sigma": "Sparsity. The nearer to 1, the more nodes have a single neighbour. Below 0 it "
+    "describes a dense network.",
+    "tau": "Holds back the hubs: weights much above 1 / tau are rare.",
+    "eta": "Size. Scale 2 doubles it, for about four times the edges.",
+}
+_MOST_TRACES = 4
+
+
+class Row(NamedTuple):
+    """One parameter as text. A fixed one has no `interval`."""
+
+    name: str
+    meaning: str
+    median: str
+    interval: str
+
+
+class Diagnostic(NamedTuple):
+    """One quantity that convergence is judged on, as text."""
+
+    name: str
+    rhat: str
+    ess: str
+    converged: bool
+
+
+def model_name(fit: Fit) -> str:
+    """Such as "a blend of 3 components (gg + gg + gg)"."""
+    if fit.model.name != "blend":
+        return f"the {_FAMILIES.get(fit.model.name, fit.model.name)} model"
+    parts = fit.model.components or ()
+    return f"a blend of {words.counted(len(parts), 'component')} ({' + '.join(parts)})"
+
+
+def rows(fit: Fit) -> list[Row]:
+    """Each parameter's median and 95% interval. A meaning is given the first time only."""
+    found, meanings = [], dict(_MEANINGS)
+    for part in fit._space.components:
+        for own in (*part.reported, "eta"):
+            name, fixed = own + part.suffix, own in part.fixed
+            table = fit._table[name]
+            if own == "eta":  # It may overflow, where its log does not.
+                fixed = part.log_size is not None and (part.size != "mass" or not part.free)
+                table = fit._table[f"log_{name}"]
+            text = words.from_log if own == "eta" else words.number
+            interval = "" if fixed else f"{text(table['q025'])} to {text(table['q975'])}"
+            found.append(Row(name, meanings.pop(own, ""), text(table["median"]), interval))
+    return found
+
+
+def _monitored(fit: Fit) -> list[str]:
+    parts = fit._space.components
+    names = [name for name in fit.draws if name not in (*fit._parameter_names, "w_star")]
+    if not np.ptp(fit.draws["links"]):
+        names.remove("links")
+    if len(parts) == 1:
+        free = [p.name for p, _ in parts[0].free] + ["log_eta"] * (parts[0].log_size is None)
+        names[:0] = [name + parts[0].suffix for name in free]
+    return names
+
+
+def convergence(fit: Fit) -> list[Diagnostic]:
+    """R-hat and bulk ESS of everything that is monitored."""
+
+    def text(value: float, style: str) -> str:
+        return format(value, style) if math.isfinite(value) else "undefined"
+
+    return [
+        Diagnostic(
+            name,
+            text(fit._table[name]["rhat"], ".3f"),
+            text(fit._table[name]["ess_bulk"], ",.0f"),
+            diagnostics.has_converged(fit.draws[name]),
+        )
+        for name in _monitored(fit)
+    ]
+
+
+def traced(fit: Fit) -> list[str]:
+    """A few of the monitored quantities, evenly spread, and the one with the worst R-hat."""
+    names = _monitored(fit)
+    worst = max(names, key=lambda name: np.nan_to_num(fit._table[name]["rhat"], nan=np.inf))
+    others = [name for name in names if name not in (worst, "links")]
+    places = np.linspace(0, len(others) - 1, min(len(others), _MOST_TRACES - 1)).round()
+    return sorted({worst, *(others[int(place)] for place in places)}, key=names.index)

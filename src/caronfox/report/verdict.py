@@ -1,0 +1,130 @@
+"""The few sentences that open the report, and what to try next."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox.checks.predictive import Prediction
+from caronfox.inference.result import Fit
+from caronfox.report import words
+from caronfox.report.evidence import own_distances
+from caronfox.report.gaps import Gap, faults
+
+_CLOSE, _ROUGH = 0.02, 0.1
+_FEW_NODES = 30
+LEAST_TWINS = 5
+
+_HEADLINES = {
+    "match": "The model matches this network's degrees",
+    "close": "The model follows this network's degrees closely",
+    "rough": "The model follows this network's degrees only roughly",
+    "poor": "The model does not fit this network's degrees",
+    "unknown": "There is too little evidence to tell whether the model fits",
+}
+
+
+class Verdict(NamedTuple):
+    """`grade` is that of the degrees alone. `tone` is good, mixed or bad, all things considered."""
+
+    grade: str
+    ks: float
+    tone: str
+    headline: str
+    sentences: list[str]
+    advice: list[str]
+
+
+def _two(value: float) -> str:
+    return np.format_float_positional(value, precision=2, fractional=False, trim="-")
+
+
+def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str, str]:
+    if prediction is None:
+        return "unknown", (
+            "No twin could be drawn to compare with: the network is too small or too dense to "
+            "bound the weights, or memory is short."
+        )
+    if np.median(prediction.edges) == 0 and nodes >= _FEW_NODES:
+        return "poor", "Most of the twins have no edge at all."
+    own = own_distances(prediction)
+    said = (
+        f"The distance between the twins' degrees and the network's is ks = {_two(ks)}: the share "
+        f"of nodes up to any degree is off by {_two(100 * ks)} in 100 at worst."
+    )
+    if len(own) < LEAST_TWINS:
+        return "unknown", f"{said} There are too few twins to say how much of that is chance."
+    chance = float(np.quantile(own, 0.95))
+    said += (
+        f" Tested in the same way, 19 in 20 of the twins themselves score {_two(chance)} or less"
+    )
+    if ks > chance:
+        grade = "close" if ks <= _CLOSE else "rough" if ks <= _ROUGH else "poor"
+        return grade, f"{said}, so the gap is {'small, but ' * (grade == 'close')}more than chance."
+    if chance > _ROUGH or nodes < _FEW_NODES:
+        return "unknown", f"{said}: the gap is within chance, but a poor model could pass too."
+    if ks > _CLOSE:
+        return "match", f"{said}, so it would take a larger network to tell this gap from chance."
+    return "match", f"{said}, so the gap is within chance."
+
+
+def _trust(fit: Fit) -> str:
+    stopped = "The fit was interrupted. " if fit.settings["interrupted"] else ""
+    if not fit.converged:
+        return f"{stopped}The computation has not settled, so do not rely on the intervals."
+    if fit.warnings:
+        return f"{stopped}The computation converged, but read the warnings below."
+    return "The computation converged, with no warnings."
+
+
+def _advice(fit: Fit, grade: str, sizes: list[str], structure: list[str]) -> Iterator[str]:
+    if fit.settings["interrupted"]:
+        yield "Finish the fit: repeat the `caronfox fit` command with `--resume`."
+    elif not fit.converged:
+        yield "Fit again for longer: leave out `--draws`, or raise `--max-draws`."
+    if grade == "unknown":
+        yield "Use a larger network, or add what you know with `--prior` or `--fix`."
+    elif grade in ("rough", "poor") or sizes:
+        if fit.model.fixed or fit.model.priors:
+            yield "Fit again without `--fix` and `--prior`, which may be holding the model back."
+        if fit.model.name == "blend":
+            yield "Try more `--components`. If that fails, no model here suits this network."
+        else:
+            yield "Fit with `--model blend`, which can follow more shapes of degree distribution."
+    if grade != "unknown":
+        yield (
+            "This page tests the model on the network that it was fitted to. `caronfox compare` "
+            "tests each model on nodes that it has not seen."
+        )
+    if structure:
+        yield "If your use depends on what the twins get wrong, test on the real network as well."
+    if fit.converged and grade in ("match", "close"):
+        yield "Draw a twin of any size with `caronfox generate --from FIT.nc`."
+
+
+def judge(
+    fit: Fit, prediction: Prediction | None, sizes: Sequence[Gap], structure: Sequence[Gap]
+) -> Verdict:
+    """Weigh the distance between the degrees, the other gaps, and the state of the chains."""
+    ks = prediction.ks(fit.graph.degrees) if prediction else math.nan
+    grade, distance = _degrees(prediction, ks, fit.graph.n_nodes)
+    in_size, in_structure = faults(sizes), faults(structure)
+    headline, sentences = _HEADLINES[grade], [distance]
+    if in_size:
+        sentences[0] += f" The twins have {words.listed(in_size)}."
+    if in_structure:
+        sentences.append(f"Beyond the degrees, the twins have {words.listed(in_structure)}.")
+    elif grade != "unknown":
+        sentences.append("Clustering, assortativity and the largest component show no large gap.")
+    if grade in ("match", "close") and (in_size or in_structure):
+        headline += f", but its twins have {words.listed(in_size or ['a different structure'])}"
+    if fit.converged:
+        sentences.append(_trust(fit))
+    else:
+        headline = "The fit has not converged, so its results are provisional"
+        sentences[:0] = [_trust(fit), f"As it stands: {_HEADLINES[grade].lower()}."]
+    doubts = in_size or in_structure or fit.warnings or grade not in ("match", "close")
+    tone = "bad" if grade == "poor" or not fit.converged else "mixed" if doubts else "good"
+    advice = list(_advice(fit, grade, in_size, in_structure))
+    return Verdict(grade, ks, tone, f"{headline}.", sentences, advice)
