@@ -50,8 +50,9 @@ def _index(target: Target, logit: float) -> tuple[float, float, float, float]:
 
 @inline
 def _digamma_of_one_plus(a: float) -> float:
-    """Good to 3e-4 on [0, 1]. An error in the force costs only acceptance."""
-    return -0.5772157 + a / (1 + a) + a / (4 + 2 * a) + 0.394934 * a / (1 + 0.184802 * a)
+    """Good to 2e-4 on [0, 1]. An error in the force costs only acceptance."""
+    head = 1 / (1 + a) + 1 / (4 + 2 * a) + 1 / (9 + 3 * a)
+    return a * (head + 0.283823 / (1 + 0.135292 * a)) - 0.5772157
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Long statistical studies of the library, whose results the docs show."""

@@ -1,0 +1,86 @@
+"""Models with proper priors that give graphs of a few hundred nodes, and draws from them.
+
+The draws use NumPy alone, so that they also check the library's prior densities.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import caronfox as cf
+from caronfox.measures import FAMILIES
+from caronfox.measures.base import Family, Measure
+from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
+
+
+class Scenario(NamedTuple):
+    """A model, and whether loops are data."""
+
+    title: str
+    model: cf.Model
+    loops: bool
+
+
+_MGG_BY_ETA = {"beta": LogNormal(-1, 0.7), "c": LogUniform(0.2, 0.4), "eta": Gamma(40, 0.4)}
+_MGG_BY_MASS = {"beta": LogNormal(-1, 1), "c": LogNormal(-1.5, 1), "mass": Gamma(40, 2)}
+_GG_BY_ETA = {"sigma": Uniform(0.3, 1.1), "tau": Gamma(16, 4), "eta": LogNormal(4.1, 0.2)}
+_GG_BY_MASS = {"sigma": LogNormal(-0.3, 0.6), "tau": LogNormal(1.6, 0.6), "mass": Gamma(50, 2)}
+_BLEND = {"sigma": LogNormal(0, 0.8), "tau": LogNormal(2, 1), "mass": LogNormal(2.4, 0.25)}
+_RANGE = {"s_min": Uniform(0, 1), "s_max": Uniform(0, 1)}
+
+SCENARIOS = {
+    "mgg": Scenario("mGG", cf.Model("mgg", priors=_MGG_BY_MASS), False),
+    "mgg-loops": Scenario("mGG, loops", cf.Model("mgg", priors=_MGG_BY_ETA), True),
+    "gg": Scenario("GG", cf.Model("gg", priors=_GG_BY_MASS), False),
+    "gg-loops": Scenario("GG, loops", cf.Model("gg", priors=_GG_BY_ETA), True),
+    "blend": Scenario("Two GGs", cf.Model("blend", components=2, priors=_BLEND), False),
+    "range": Scenario("mGG, s range", cf.Model("mgg", priors=_MGG_BY_MASS | _RANGE), False),
+}
+
+
+def draw_prior(rng: np.random.Generator, prior: Any) -> float:
+    """One draw of the number that the prior is on."""
+    match prior:
+        case Gamma(shape, rate):
+            return rng.gamma(shape) / rate
+        case LogNormal(mean, sd):
+            return rng.lognormal(mean, sd)
+        case LogUniform(low, high):
+            return low * (high / low) ** rng.random()
+        case Uniform(low, high):
+            return rng.uniform(low, high)
+    raise TypeError(prior)
+
+
+def _draw_component(rng: np.random.Generator, family: type[Family], model: cf.Model) -> Family:
+    while True:
+        values = {name: draw_prior(rng, prior) for name, prior in model.priors.items()}
+        if "sigma" in values:
+            values["sigma"] = 1 - values["sigma"]
+        values |= model.fixed
+        if values.get("s_min", 0) < values.get("s_max", 1):
+            break
+    if "mass" not in values:
+        return family(**values)
+    log_mass = math.log(values.pop("mass"))
+    return family(**values, log_eta=log_mass - family(**values, eta=1).log_tilted_moment(1, 0))
+
+
+def draw_measure(rng: np.random.Generator, model: cf.Model) -> Measure:
+    """A measure from the priors. The components of a blend share them."""
+    parts = [_draw_component(rng, FAMILIES[name], model) for name in model.components]
+    return cf.Blend(parts) if model.name == "blend" else parts[0]
+
+
+def measure_of(model: cf.Model, values: Mapping[str, float]) -> Measure:
+    """The measure with these parameters, which are named as in a fit."""
+    parts = []
+    for position, name in enumerate(model.components):
+        suffix = f"_{position + 1}" if model.name == "blend" else ""
+        names = [*(parameter.name for parameter in FAMILIES[name].shape), "log_eta"]
+        parts.append(
+            FAMILIES[name](**{n: values[n + suffix] for n in names if n + suffix in values})
+        )
+    return cf.Blend(parts) if model.name == "blend" else parts[0]
