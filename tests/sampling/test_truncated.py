@@ -136,3 +136,18 @@ def test_extreme_measures_give_sound_graphs(measure, atoms):
 def test_bad_input(eta, beta, options, message):
     with pytest.raises(cf.CaronFoxError, match=message):
         cf.generate(MGG(beta=beta, c=1, eta=eta), seed=1, **options)
+
+
+def test_the_command(cli, tmp_path):
+    model = ["generate", "--beta", 1, "--c", 1, "--eta", 30, "--seed", 2, "--method", "size-biased"]
+    enough = cli(*model, "--atoms", "3e4", "--out", tmp_path / "graph.txt", "--json")
+    assert enough.json["edges"] == draw(MGG(beta=1, c=1, eta=30), 3e4, seed=2).n_edges
+    assert cf.read_graph(tmp_path / "graph.txt").n_nodes == enough.json["nodes"]
+    assert "warning" not in enough.err
+    few = cli(*model, "--atoms", 50, "--out", tmp_path / "graph.txt")
+    assert few.status == 0
+    assert "warning: 50 atoms are too few" in few.err
+    shards = cli(*model, "--atoms", 50, "--out", tmp_path / "folder")
+    assert shards.status == 2
+    assert "needs a file" in shards.err
+    assert not (tmp_path / "folder").exists()

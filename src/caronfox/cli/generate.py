@@ -1,6 +1,7 @@
 """`caronfox generate`."""
 
 from pathlib import Path
+from typing import Literal
 
 from caronfox.cli import output
 from caronfox.cli.measure import MeasureOptions
@@ -13,6 +14,8 @@ def generate(
     measure: MeasureOptions | None = None,
     seed: int | None = None,
     loops: bool = False,
+    method: Literal["exact", "size-biased"] = "exact",
+    atoms: int | None = None,
     format: str | None = None,
     weights: Path | None = None,
     spill: str | None = None,
@@ -28,6 +31,8 @@ def generate(
             resumes an interrupted run.
         seed: Fixes the graph. By default a new one is drawn and recorded.
         loops: Keep loops.
+        method: Exact, or the paper's approximation by the first size-biased weights.
+        atoms: How many size-biased weights to draw. It warns if they are too few.
         format: For shards, parquet (the default) or text. For a file, it overrides the extension.
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
@@ -36,14 +41,17 @@ def generate(
         json: Print one JSON object.
     """
     from caronfox import _seeds
+    from caronfox.sampling.generate import atoms_for
     from caronfox.shards.folder import names_folder
 
     options = measure or MeasureOptions()
+    atoms = atoms_for(method, atoms)
     if names_folder(out):
         from caronfox.shards.generate import generate_shards, recorded_seed
 
-        if weights:
-            raise CaronFoxError(f"--weights needs a file as --out, and {out} names a folder")
+        if weights or atoms:
+            flag = "--weights" if weights else "--method size-biased"
+            raise CaronFoxError(f"{flag} needs a file as --out, and {out} names a folder")
         seed = _seeds.resolve(recorded_seed(out) if seed is None else seed)
         manifest = generate_shards(
             options.resolve(loops=loops, seed=seed),
@@ -63,7 +71,7 @@ def generate(
         raise CaronFoxError(f"{flag} is for shards, and {out} names a file; end --out with a slash")
     else:
         seed = _seeds.resolve(seed)
-        nodes, edges = _to_file(options, out, format, weights, seed, loops, threads)
+        nodes, edges = _to_file(options, out, format, weights, seed, loops, method, atoms, threads)
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
     if json:
@@ -79,6 +87,8 @@ def _to_file(
     weights: Path | None,
     seed: int,
     loops: bool,
+    method: str,
+    atoms: int | None,
     threads: int | None,
 ) -> tuple[int, int]:
     """Draw the graph in memory and write it. Returns its numbers of nodes and edges."""
@@ -90,7 +100,15 @@ def _to_file(
     if weights:
         check_output(weights, options.from_, out)
     resolved = options.resolve(loops=loops, seed=seed)
-    graph = draw(resolved, seed=seed, loops=loops, weights=bool(weights), threads=threads)
+    graph = draw(
+        resolved,
+        seed=seed,
+        loops=loops,
+        weights=bool(weights),
+        method=method,
+        atoms=atoms,
+        threads=threads,
+    )
     write_graph(graph, out, format=format)
     if weights:
         import pandas as pd

@@ -35,17 +35,23 @@ def _by_count(table: Floats) -> dict[str, list[float]]:
 
 
 def _simulate(
-    name: str, makers: list[Callable[..., Graph]], graphs: int, setting: Setting, report: Report
+    name: str,
+    makers: dict[float, Callable[..., Graph]],
+    graphs: int,
+    setting: Setting,
+    report: Report,
 ) -> Numbers:
-    """Mean counts at each size, and the degrees at the last."""
+    """Mean counts at each η of `makers`, and the degrees at the last."""
+    done, work = 0.0, graphs * sum(eta**2 for eta in makers)
     counts = np.empty((len(makers), graphs, len(COUNTS)))
     binned = np.empty((graphs, len(bins.CENTRES)))
-    for size, make in enumerate(makers):
+    for size, (eta, make) in enumerate(makers.items()):
         for index in range(graphs):
             graph = make(seed=setting.seed_for("figure 2", name, size, index))
             binned[index] = bins.counted(graph.degrees)
             counts[size, index] = graph.n_nodes, graph.n_edges, binned[index, 0]
-            report(f"Figure 2, {name}", size * graphs + index + 1, len(makers) * graphs)
+            done += eta**2
+            report(f"Figure 2, {name}", done, work)
     means, shares = counts.mean(axis=1), bins.per_degree(binned.mean(axis=0))
     body = (bins.CENTRES >= 10) & (bins.CENTRES <= 100) & (shares > 0)
     return {
@@ -80,13 +86,13 @@ def measure(setting: Setting) -> Numbers:
     etas = np.geomspace(50, largest, sizes).round()
     models = {}
     with progress_bar(setting.progress) as report:
-        makers: list[Callable[..., Graph]]
+        makers: dict[float, Callable[..., Graph]]
         for name, family in _MEASURES.items():
             measures = [family(eta) for eta in etas]
-            makers = [partial(generate, one, threads=setting.threads) for one in measures]
+            makers = {eta: partial(generate, family(eta), threads=setting.threads) for eta in etas}
             models[name] = _simulate(name, makers, graphs, setting, report) | _exact(measures)
         name, nodes = "barabasi_albert", np.round(models["mgg"]["exact"]["nodes"])
-        makers = [partial(barabasi_albert, count, 1) for count in nodes]
+        makers = {eta: partial(barabasi_albert, n, 1) for eta, n in zip(etas, nodes, strict=True)}
         models[name] = _simulate(name, makers, graphs, setting, report) | _attachment_limit(nodes)
     return {"eta": etas.tolist(), "graphs": graphs, "bins": bins.LIMITS.tolist(), "models": models}
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from caronfox import _seeds
 from caronfox._types import Ints
@@ -86,6 +86,10 @@ def draw(numbers: Numbers) -> Figure:
         finish(ax, title, symbol, "posterior draws" if letter == "a" else "")
     hubs, others = bottom.subplots(1, 2)
     title = f"(d) The highest degrees: {_intervals(hubs, numbers['hubs'], 0)}"
+    hubs.set_yscale("log")
+    hubs.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    hubs.yaxis.set_major_formatter("{x:g}")
+    hubs.set_yticks([], minor=True)
     finish(hubs, title, "the node's degree", "weight", legend="upper right")
     title = f"(e) Other nodes, at random: {_intervals(others, numbers['others'], 1e-8)}"
     others.set(yscale="log", ylim=(1e-8, None))

@@ -80,8 +80,8 @@ def draw(numbers: Numbers) -> Figure:
         if j > 1:
             shares.plot(x, numbers["share_beyond_degree_1"][str(j)], color=colour)
             shares.axhline(1 / (j * (j - 1)), color=colour, ls="--", lw=1)
-            shares.text(140, 1.06 / (j * (j - 1)), f"$j$ = {j}", color=colour, ha="right")
-    shares.set_ylim(0.009, 0.65)
+            shares.text(140, 1.1 / (j * (j - 1)), f"$j$ = {j}", color=colour, ha="right")
+    shares.set_ylim(0.009, 0.7)
     shares.set_yscale("log")
     products = [j * (j - 1) for j in _COLOURS if j > 1]
     shares.set_yticks([1 / k for k in products], [f"1/{k}" for k in products])
