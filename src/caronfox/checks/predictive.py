@@ -43,7 +43,8 @@ class Prediction:
     def at_least(self, degrees: ArrayLike) -> Ints:
         """(graphs, degrees): how many nodes have each of these degrees or a higher one."""
         below = np.pad(self.degree_counts.cumsum(axis=1), ((0, 0), (1, 0)))
-        return below[:, -1:] - below[:, np.searchsorted(self.degrees, np.atleast_1d(degrees))]
+        places = np.searchsorted(self.degrees, np.atleast_1d(degrees))
+        return np.asarray(below[:, -1:] - below[:, places])
 
     def ks(self, observed_degrees: ArrayLike) -> float:
         """The Kolmogorov-Smirnov distance from all the graphs' degrees, pooled, to one a node."""

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+    from caronfox.checks.forecast import Forecast
+
 
 @dataclass(frozen=True)
 class NodeWeights:
@@ -164,6 +166,42 @@ class Fit:
         elif nodes is not None or edges is not None:
             measure = resize(measure, nodes=nodes, edges=edges, loops=loops)
         return generate(measure, seed=seed, loops=loops, **options)
+
+    def forecast(
+        self,
+        *,
+        scale: float | None = None,
+        sampled: float | None = None,
+        nodes: float | None = None,
+        edges: float | None = None,
+        fresh: bool = False,
+    ) -> "Forecast":
+        """The nodes, edges, mean degree and degree distribution at another size, however large.
+
+        The forecast graph contains the fitted one, unless it is smaller or `fresh` is set. The
+        95% intervals cover the parameters and the chance in one graph, but not a wrong model.
+
+        Args:
+            scale: Multiply η by this. Edges grow as its square.
+            sampled: The fitted graph is a p-sample with this p; forecast the whole.
+            nodes: Forecast the graph when it has this many nodes.
+            edges: Forecast the graph when it has this many edges.
+            fresh: Forecast a new graph, such as `generate` draws.
+        """
+        from caronfox.checks.forecast import forecast, wanted_size
+
+        return forecast(self, *wanted_size(scale, sampled, nodes, edges), fresh)
+
+    def edge_probability(self, u: Any, v: Any) -> Any:
+        """The posterior mean of 1 − exp(−2 w_u w_v), for two labels or for arrays that broadcast.
+
+        It is the chance of an edge if the links were drawn again among the same nodes. The weights
+        are taken as independent gammas with their posterior means and sds. For u = v it is the
+        chance of a loop, or 0 if loops are not part of the data.
+        """
+        from caronfox.checks.links import edge_probability
+
+        return edge_probability(self, u, v)
 
     def save(self, path: StrPath) -> None:
         """Write one netCDF file, which `load_fit` and ArviZ open."""

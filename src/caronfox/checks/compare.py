@@ -1,0 +1,175 @@
+"""`compare`: which family predicts a graph's degrees best, and how sparse the graph is."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from caronfox import _seeds, _validate
+from caronfox._progress import progress_bar
+from caronfox._types import Floats
+from caronfox._workers import thread_count, workers
+from caronfox.checks.predictive import predict
+from caronfox.checks.regime import decide_regime
+from caronfox.checks.split import check_size, choose_p, split
+from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
+from caronfox.graph import Graph
+from caronfox.inference import advice
+from caronfox.inference.fit import fit
+from caronfox.inference.result import Fit
+from caronfox.io.adapters import as_graph
+
+MODELS = ("mgg", "gg", "blend")
+WHOLE = {"chains": 4, "max_draws": 512}
+SAMPLE = {"chains": 2, "draws": 64}
+"""How long to fit the graph and each p-sample. A score needs only the posterior's middle."""
+
+_POOLED_EDGES = 3e6  # A score pools this many predicted edges, from 10 to 100 graphs.
+_POOR_FIT = 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The result of `compare`.
+
+    Attributes:
+        best: The model with the least `heldout_ks`.
+        regime: "dense", "sparse", "extremely sparse" or "undecided".
+        verdict: Both in a few sentences, with what the regime implies and its limits.
+        models: By name: `ks` for the fit to the whole graph; `heldout_ks`, the mean over the
+            p-samples; and `heldout_se`, that mean's standard error.
+        log_ratio: The log likelihood ratio of the mGG to the GG.
+        sigma: The `median`, `q025` and `q975` of the GG's σ.
+        fits: By name, the fit to the whole graph.
+        p: The size of the p-samples.
+        seed: Gives this result again.
+    """
+
+    best: str
+    regime: str
+    verdict: str
+    models: dict[str, dict[str, float]]
+    log_ratio: float
+    sigma: dict[str, float]
+    fits: dict[str, Fit]
+    p: float
+    seed: int
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.best} predicts best, and the regime is {self.regime}>"
+
+
+def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
+    """The seeds of `count` splits with an edge on each side."""
+    found = []
+    for attempt in range(20 * count):
+        own = _seeds.child(seed, "split", attempt)
+        if all(part.n_edges for part in split(graph, p=p, seed=own)):
+            found.append(own)
+        if len(found) == count:
+            return found
+    raise CaronFoxError(
+        f"at p = {p:.3g}, splitting this graph leaves one side with no edge, so nothing can be "
+        "held out; try a p nearer 0.5, though the graph may be too small, or too much like a star"
+    )
+
+
+def _score(
+    train: Graph, test: Graph, scale: float, threads: int, scheduler: Any, **options: Any
+) -> tuple[Fit, float]:
+    """A fit to `train`, and its distance from `test`: 1 if its graphs are too large to draw."""
+    graphs = int(np.clip(_POOLED_EDGES / test.n_edges, 10, 100))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", CaronFoxWarning)
+        fitted = fit(train, threads=threads, scheduler=scheduler, **options)
+        if fitted.settings["interrupted"]:
+            raise KeyboardInterrupt
+        scale *= fitted.settings["sample"]
+        try:
+            with workers(threads, scheduler) as pool:
+                drawn = predict(fitted, scale=scale, graphs=graphs, seed=options["seed"], pool=pool)
+        except TooLargeError:
+            return fitted, 1.0
+    return fitted, drawn.ks(test.degrees)
+
+
+def _error(scores: Floats) -> float:
+    return float(scores.std(ddof=1) / math.sqrt(len(scores)))
+
+
+def _about_best(best: str, heldout: dict[str, Floats], ks: float) -> str:
+    """All models see the same p-samples, so their differences are judged in pairs."""
+    from scipy.special import stdtrit
+
+    t = stdtrit(len(heldout[best]) - 1, 0.975)
+    gaps = {name: scores - heldout[best] for name, scores in heldout.items() if name != best}
+    close = [name for name, gap in gaps.items() if gap.mean() <= t * _error(gap)]
+    text = f"The model that predicts held-out degrees best is {best}"
+    text += f", though its lead over {' and '.join(close)} is within the noise." if close else "."
+    if ks > _POOR_FIT:
+        text += f" Even so, it misses the whole graph's degree distribution by {ks:.2f}."
+    return text
+
+
+def compare(
+    graph: Any,
+    *,
+    p: float | None = None,
+    splits: int = 5,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+) -> Comparison:
+    """Score the mGG, the GG and a blend on held-out p-samples, and name the graph's regime.
+
+    Args:
+        graph: A `Graph`, a path, or anything else that `as_graph` takes.
+        p: The size of each p-sample, as for `split`.
+        splits: How many p-samples to fit.
+        seed: Fixes the result, on any number of workers.
+        threads: How many to use; by default, one for each core.
+        scheduler: A Dask `Client` or scheduler address, to run the chains and the graphs on.
+        progress: Show a progress bar.
+    """
+    check_size(p, None)
+    splits, seed = _validate.count("splits", splits, least=2), _seeds.resolve(seed)
+    threads, graph = thread_count(threads), as_graph(graph)
+    p = choose_p(graph, p, None)
+    seeds = _usable_seeds(graph, p, splits, seed)
+    fits, whole = {}, {}
+    heldout = {name: np.empty(splits) for name in MODELS}
+    steps = len(MODELS) * (1 + splits)
+    with progress_bar(progress) as report:
+        for done, name in enumerate(MODELS):
+            report(f"{name} on the whole graph", done, steps)
+            fits[name], whole[name] = _score(
+                graph, graph, 1, threads, scheduler, model=name, seed=seed, **WHOLE
+            )
+        for index, own in enumerate(seeds):
+            train, test = split(graph, p=p, seed=own)
+            for done, name in enumerate(MODELS, len(MODELS) * (1 + index)):
+                report(f"{name} on p-sample {index + 1}", done, steps)
+                _, heldout[name][index] = _score(
+                    train, test, (1 - p) / p, threads, scheduler, model=name, seed=own, **SAMPLE
+                )
+    regime = decide_regime(fits["mgg"], fits["gg"])
+    said = list(advice.about_graph(graph))
+    if short := [name for name in MODELS if not fits[name].converged]:
+        said.append(
+            f"the chains for {' and '.join(short)} had not converged when the comparison stopped "
+            "them, so their figures are rough; use `fit` for their parameters"
+        )
+    for text in said:
+        warnings.warn(text, CaronFoxWarning, stacklevel=2)
+    models = {
+        name: {"ks": whole[name], "heldout_ks": float(scores.mean()), "heldout_se": _error(scores)}
+        for name, scores in heldout.items()
+    }
+    best = min(MODELS, key=lambda name: models[name]["heldout_ks"])
+    verdict = f"{_about_best(best, heldout, whole[best])} {regime.explanation}"
+    return Comparison(
+        best, regime.name, verdict, models, regime.log_ratio, regime.sigma, fits, p, seed
+    )

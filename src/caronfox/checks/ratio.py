@@ -1,0 +1,49 @@
+"""The likelihood ratio of two fits to one graph.
+
+The collapsed likelihood L is that of a multigraph, whose link counts q the graph hides and each
+model imputes in its own way. The factor that ties q to the graph is the same for all models, so
+with Δ(q) = log L_A(q) − log L_B(q), Jensen's inequality brackets the ratio on the graph itself:
+
+    E[Δ(q) | graph, B]  ≤  log p(graph | A) / p(graph | B)  ≤  E[Δ(q) | graph, A]
+"""
+
+import numpy as np
+
+from caronfox import _seeds
+from caronfox._types import Array
+from caronfox.inference.counts import draw_degrees
+from caronfox.inference.likelihood import Histogram, log_likelihood, saddle, workspace
+from caronfox.inference.metropolis import ROOT_TOLERANCE
+from caronfox.inference.network import Network, arrange
+from caronfox.inference.result import Fit
+from caronfox.inference.start import tally
+from caronfox.inference.weights import Conditional
+from caronfox.measures.terms import Terms
+
+_BURN_IN, _SWEEPS = 4, 16
+
+
+def _imputed(fit: Fit, terms: Terms, network: Network, rng: Array) -> list[Histogram]:
+    """Multigraph degrees given the graph and `terms`, by Gibbs sampling from the mean weights."""
+    weights, found = fit._weights.mean[network.order], []
+    for _ in range(_BURN_IN + _SWEEPS):
+        degrees = draw_degrees(rng, network, weights)
+        found.append(histogram := tally(np.bincount(degrees)))
+        work = workspace(histogram, terms)
+        if saddle(terms, histogram, ROOT_TOLERANCE, work)[0] > -np.inf:
+            Conditional(terms, histogram, work).draw(rng, degrees, None, weights)
+    return found[_BURN_IN:]
+
+
+def log_likelihood_ratio(first: Fit, second: Fit) -> tuple[float, float]:
+    """Bounds on log p(graph | first) − log p(graph | second), each at its fit's `measure()`."""
+    network = arrange(first.graph, np.empty(0, np.int64))
+    fits = second, first
+    lower, upper = (fit.measure().scaled(fit.settings["sample"])._terms() for fit in fits)
+    means = []
+    for fit, terms in zip(fits, (lower, upper), strict=True):
+        rng = _seeds.stream(fit.settings["seed"], "likelihood ratio", fit.model.name)
+        histograms = _imputed(fit, terms, network, rng)
+        gaps = [log_likelihood(upper, h) - log_likelihood(lower, h) for h in histograms]
+        means.append(sum(gaps) / len(gaps))
+    return min(means), max(means)

@@ -1,0 +1,96 @@
+"""How sparse a graph is: the mGG against the GG, and then the sign of the GG's σ."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from caronfox.checks.predictive import interval
+from caronfox.checks.ratio import log_likelihood_ratio
+from caronfox.errors import CaronFoxError
+from caronfox.inference.result import Fit
+
+DECISIVE = math.log(10)
+"""A family wins if the graph is ten times as likely under it. Each has three parameters."""
+
+_FEW_NODES = 30
+_NEAR_ONE = 0.9
+_CAUTION = (
+    "A regime describes growth without end, which one finite graph cannot prove: "
+    "this is only what its degrees resemble most."
+)
+
+
+@dataclass(frozen=True)
+class Regime:
+    """A verdict, and the evidence for it.
+
+    Attributes:
+        name: "dense", "sparse", "extremely sparse" or "undecided".
+        log_ratio: The log likelihood ratio of the mGG to the GG.
+        sigma: The `median`, `q025` and `q975` of the GG's σ.
+        explanation: The reason, what it implies for growth, and a caution, in plain words.
+    """
+
+    name: str
+    log_ratio: float
+    sigma: dict[str, float]
+    explanation: str
+
+
+def _imitates_gamma(mgg: Fit) -> bool:
+    """Whether under one node is expected from the indices near 1, which make the mGG what it is."""
+    terms = mgg.measure().scaled(mgg.settings["sample"])._terms()
+    nodes = np.exp(terms.log_psi_by_term(mgg._space.u))
+    return bool(nodes[terms.sigma > _NEAR_ONE].sum() < 1)
+
+
+def name_regime(
+    ratio: tuple[float, float], sigma: dict[str, float], imitates_gamma: bool
+) -> tuple[str, str]:
+    """The regime and the reason, from bounds on the log ratio and the interval of σ."""
+    mgg_wins, gg_wins = ratio[0] > DECISIVE, ratio[1] < -DECISIVE
+    index = f"sigma is {sigma['median']:.3g} ({sigma['q025']:.3g} to {sigma['q975']:.3g})"
+    if mgg_wins and (imitates_gamma or sigma["q025"] <= 0):
+        return "undecided", "the mGG fits better than the GG, but only by imitating a denser model"
+    if mgg_wins:
+        return "extremely sparse", "the mGG fits better than the GG"
+    if sigma["q975"] < 0:
+        return "dense", f"the GG's {index}, which is below 0"
+    if sigma["q025"] <= 0:
+        return "undecided", f"the GG's {index}, which may be on either side of 0"
+    if gg_wins:
+        return "sparse", f"the GG fits better than the mGG, and its {index}"
+    if imitates_gamma:
+        return "sparse", f"the GG's {index}, and the mGG keeps up only by imitating it"
+    return "undecided", f"the GG's {index}, so it is not dense, but the mGG fits about as well"
+
+
+def _growth(name: str, sigma: float) -> str:
+    if name == "sparse":
+        return (
+            f"In the long run, N nodes would have about N^{2 / (1 + sigma):.2f} edges: "
+            "the mean degree grows, but more slowly than N."
+        )
+    return {
+        "dense": "In the long run, edges would grow as the square of the nodes.",
+        "extremely sparse": (
+            "In the long run, N nodes would have about N log N edges: the mean degree hardly grows."
+        ),
+        "undecided": "So it does not say how fast the edges would grow with the nodes.",
+    }[name]
+
+
+def decide_regime(mgg: Fit, gg: Fit) -> Regime:
+    """The regime of a graph, from its fits by the mGG and by the GG."""
+    same = np.array_equal(mgg.graph.edges, gg.graph.edges)
+    if (mgg.model.name, gg.model.name) != ("mgg", "gg") or not same:
+        raise CaronFoxError("the regime needs an mgg fit and a gg fit of the same graph")
+    ratio, sigma = log_likelihood_ratio(mgg, gg), interval(gg.draws["sigma"])
+    if mgg.graph.n_nodes < _FEW_NODES:
+        name, reason = "undecided", f"{mgg.graph.n_nodes} nodes are too few to tell"
+    else:
+        name, reason = name_regime(ratio, sigma, _imitates_gamma(mgg))
+    opening = "The regime is undecided" if name == "undecided" else f"The graph looks {name}"
+    explanation = f"{opening}: {reason}. {_growth(name, sigma['median'])} {_CAUTION}"
+    return Regime(name, (ratio[0] + ratio[1]) / 2, sigma, explanation)

@@ -1,0 +1,57 @@
+"""`caronfox compare`."""
+
+import textwrap
+
+from caronfox.cli import output
+from caronfox.cli.reading import GraphFile, ReadOptions, read
+
+_KEYS = ("best", "regime", "verdict", "models", "log_ratio", "sigma", "p", "seed")
+
+
+def compare(
+    file: GraphFile,
+    /,
+    *,
+    p: float | None = None,
+    splits: int = 5,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    json: bool = False,
+    reading: ReadOptions | None = None,
+) -> None:
+    """Say which model suits a network best, and how sparse the network is.
+
+    Args:
+        file: The graph, or - for standard input.
+        p: The probability that a node is in a p-sample. By default each gets about 5% of the
+            nodes, and more of a small graph.
+        splits: How many p-samples to fit and score.
+        seed: Fixes the result. By default a new one is drawn and printed.
+        threads: How many to use; by default, one for each core.
+        scheduler: The address of a Dask scheduler, to run the chains and the graphs on.
+        json: Print one JSON object.
+    """
+    from caronfox.checks.compare import compare as run
+    from caronfox.checks.split import check_size
+
+    check_size(p, None)
+    result = run(
+        read(file, reading),
+        p=p,
+        splits=splits,
+        seed=seed,
+        threads=threads,
+        scheduler=scheduler,
+        progress=True,
+    )
+    if json:
+        output.print_json({key: getattr(result, key) for key in _KEYS})
+        return
+    print("Kolmogorov-Smirnov distance from the observed degrees; lower is better")
+    rows = [(name, *(f"{x:.4f}" for x in row.values())) for name, row in result.models.items()]
+    output.print_table([("model", "whole graph", "held out", "std. error"), *rows])
+    print(f"({splits} p-samples at p = {result.p:.4g}, seed {result.seed})\n")
+    print(f"best: {result.best}")
+    print(f"regime: {result.regime} (log likelihood ratio of mgg to gg: {result.log_ratio:,.1f})\n")
+    print(textwrap.fill(result.verdict, 88))
