@@ -15,6 +15,11 @@ def _normals(rng, n):
 
 
 @numba.njit
+def _exponentials(rng, n):
+    return np.array([_random.exponential(rng) for _ in range(n)])
+
+
+@numba.njit
 def _gammas(rng, shape):
     return np.array([_random.gamma(rng, shape) for _ in range(N)])
 
@@ -49,6 +54,14 @@ def test_normal_in_the_bulk_and_the_tail():
     expected = 2 * len(draws) * np.diff(stats.norm.cdf(cuts))
     assert stats.chisquare(np.histogram(np.abs(draws), cuts)[0], expected).pvalue > LEVEL
     assert stats.kstest(1.03 * draws[:N], "norm").pvalue < LEVEL
+
+
+def test_exponential_in_the_bulk_and_the_tail():
+    draws = _exponentials(_seeds.stream(5), 10_000_000)
+    cuts = np.array([0, 0.01, 0.05, 0.1, 0.5, 1, 2, 4, 7, 7.7, 9, 11, np.inf])
+    expected = len(draws) * np.diff(stats.expon.cdf(cuts))
+    assert stats.chisquare(np.histogram(draws, cuts)[0], expected).pvalue > LEVEL
+    assert stats.chisquare(np.histogram(1.01 * draws, cuts)[0], expected).pvalue < LEVEL
 
 
 @pytest.mark.parametrize("shape", [0.05, 0.7, 1.0, 3.5, 1e9])

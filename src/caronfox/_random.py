@@ -13,22 +13,24 @@ from caronfox._jit import inline, kernel
 from caronfox._types import Array, Floats
 
 _U = np.uint64
-_TAIL = 3.6541528853610088  # Where the base of a 256-layer ziggurat ends.
+_TAIL = 3.6541528853610088  # Where the base of the normal's 256-layer ziggurat ends,
+_EXP_TAIL = 7.69711747013104972  # and that of the exponential's.
 
 
-def _ziggurat() -> tuple[Floats, Floats]:
-    """Widths and heights of 256 layers of equal area under exp(−x²/2)."""
-    height = math.exp(-(_TAIL**2) / 2)
-    area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
-    widths = [area / height, _TAIL]
+def _ziggurat(tail: float, tail_area: float, power: int) -> tuple[Floats, Floats]:
+    """Widths and heights of 256 layers of equal area under exp(−x^power / power)."""
+    height = math.exp(-(tail**power) / power)
+    area = tail * height + tail_area
+    widths = [area / height, tail]
     for _ in range(254):
         height += area / widths[-1]
-        widths.append(math.sqrt(-2 * math.log(height)))
+        widths.append((-power * math.log(height)) ** (1 / power))
     edges = np.array([*widths, 0.0])
-    return edges, np.exp(-(edges**2) / 2)
+    return edges, np.exp(-(edges**power) / power)
 
 
-_WIDTH, _HEIGHT = _ziggurat()
+_WIDTH, _HEIGHT = _ziggurat(_TAIL, math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2)), 2)
+_EXP_WIDTH, _EXP_HEIGHT = _ziggurat(_EXP_TAIL, math.exp(-_EXP_TAIL), 1)
 
 
 @inline
@@ -51,8 +53,18 @@ def uniform(rng: Array) -> float:
 
 @inline
 def exponential(rng: Array) -> float:
-    """Exponential with rate 1."""
-    return -math.log(uniform(rng))
+    """Exponential with rate 1, by Marsaglia and Tsang's ziggurat. It is never 0."""
+    while True:
+        word = bits(rng)
+        layer = word & _U(255)
+        x = float((np.int64(word >> _U(12)) + 0.5) * 2.0**-52 * _EXP_WIDTH[layer])
+        if x < _EXP_WIDTH[layer + _U(1)]:
+            return x
+        if layer == 0:
+            return _EXP_TAIL - math.log(uniform(rng))
+        low, high = _EXP_HEIGHT[layer], _EXP_HEIGHT[layer + _U(1)]
+        if low + uniform(rng) * (high - low) < math.exp(-x):
+            return x
 
 
 @kernel
@@ -97,7 +109,7 @@ def _gamma_above_one(rng: Array, shape: float) -> float:
                 return d * v
 
 
-@kernel
+@inline
 def gamma(rng: Array, shape: float) -> float:
     """Gamma with rate 1. A small shape can underflow to 0."""
     small = shape < 1

@@ -61,7 +61,7 @@ def test_a_newer_format_is_refused(tmp_path):
     path = shutil.copy(VERSION_1, tmp_path)
     with h5py.File(path, "r+") as file:
         file.attrs["caronfox_format_version"] = 99
-    with pytest.raises(cf.ReadError, match="format version 99.*upgrade"):
+    with pytest.raises(cf.ReadError, match=r"format version 99.*upgrade"):
         cf.load_fit(path)
 
 

@@ -12,31 +12,59 @@ from caronfox._random import exponential, poisson, positive_poisson, uniform
 from caronfox._types import Array, Floats, Ints
 from caronfox.inference.network import Network
 
+_CHUNK = 256
+
 
 @kernel
-def _add_repeats(rng: Array, edges: Ints, bound: float, weights: Floats, degrees: Ints) -> None:
-    """An edge repeats only if its uniform is under w_i w_j ≤ `bound`, so skip to those that are."""
-    skipping = bound < 0.25
-    mean_gap = -1 / math.log1p(-bound) if skipping else 0.0
-    e = 0
-    while e < len(edges):
-        if skipping:
-            gap = exponential(rng) * mean_gap
-            if not 0 <= gap < len(edges) - e:
-                break
-            e += int(gap)
-        i, j = edges[e, 0], edges[e, 1]
+def _try_edges(rng: Array, edges: Ints, bound: float, weights: Floats, degrees: Ints) -> None:
+    """Draw the repeats of edges whose uniforms are known to be under `bound`."""
+    for e in range(len(edges)):
+        i, j = np.uint64(edges[e, 0]), np.uint64(edges[e, 1])
         mean = (1 if i == j else 2) * weights[i] * weights[j]
-        extra = positive_poisson(rng, mean, uniform(rng) * (bound if skipping else 1.0)) - 1
-        if extra:
+        u = uniform(rng) * bound
+        if u < mean / 2:
+            extra = positive_poisson(rng, mean, u) - 1
             degrees[i] += extra
             degrees[j] += extra
-        e += 1
+
+
+@kernel
+def _add_repeats(
+    rng: Array, edges: Ints, bound: float, weights: Floats, chunk: Ints, degrees: Ints
+) -> None:
+    """An edge repeats only if its uniform is under w_i w_j ≤ `bound`, so skip to those that are.
+
+    They are gathered in chunks first, so that their cache misses overlap.
+    """
+    if bound == 0:
+        return
+    if bound >= 0.4:
+        _try_edges(rng, edges, 1.0, weights, degrees)
+        return
+    mean_gap, e, filled = -1 / math.log1p(-bound), 0, 0
+    while True:
+        gap = exponential(rng) * mean_gap
+        if not gap < len(edges) - e:
+            break
+        e += int(gap)
+        chunk[filled, 0], chunk[filled, 1] = edges[e, 0], edges[e, 1]
+        e, filled = e + 1, filled + 1
+        if filled == len(chunk):
+            _try_edges(rng, chunk, bound, weights, degrees)
+            filled = 0
+    _try_edges(rng, chunk[:filled], bound, weights, degrees)
 
 
 @kernel
 def _add_links(
-    rng: Array, network: Network, first: int, stop: int, weights: Floats, tops: Floats, out: Ints
+    rng: Array,
+    network: Network,
+    first: int,
+    stop: int,
+    weights: Floats,
+    tops: Floats,
+    chunk: Ints,
+    out: Ints,
 ) -> None:
     for b in range(stop):
         top = 0.0
@@ -47,7 +75,7 @@ def _add_links(
         for a in range(b + 1):
             group = b * (b + 1) // 2 + a
             edges = network.edges[network.groups[group] : network.groups[group + 1]]
-            _add_repeats(rng, edges, tops[a] * tops[b], weights, out)
+            _add_repeats(rng, edges, tops[a] * tops[b], weights, chunk, out)
         if not network.loops:
             _add_loops(rng, network.bands[b], network.bands[b + 1], tops[b] ** 2, weights, out)
 
@@ -66,7 +94,8 @@ def _add_loops(rng: Array, i: int, stop: int, bound: float, weights: Floats, out
 
 def add_links(rng: Array, network: Network, bands: range, weights: Floats, degrees: Ints) -> None:
     """Add the links that the graph does not show, and whose lower end is in `bands`."""
-    _add_links(rng, network, bands.start, bands.stop, weights, np.empty(bands.stop), degrees)
+    tops, chunk = np.empty(bands.stop), np.empty((_CHUNK, 2), network.edges.dtype)
+    _add_links(rng, network, bands.start, bands.stop, weights, tops, chunk, degrees)
 
 
 def draw_degrees(rng: Array, network: Network, weights: Floats) -> Ints:

@@ -20,8 +20,8 @@ from caronfox.inference.sampler import Arrays, Sampler
 
 MOST_DRAWS = 5000
 _FIRST_CHECK = 128
-_REVIEW = 512  # Chains that are still far apart after this many draws adapt once more on them.
-_FAR_APART = 1.05
+_REVIEWS = 384, 1024  # Chains still far apart after this many draws take them as more warm-up.
+_FAR_APART = 1.04
 _ROUND_SECONDS = 0.5
 
 
@@ -117,14 +117,11 @@ class Driver:
             run.finished = True
             return
         watched = monitored(self._sampler, run).values()
-        reviewed = run.window > len(self._sampler.windows)
+        reviews = _REVIEWS[run.window - len(self._sampler.windows) :]
+        due = reviews and reviews[0] <= run.length
         if all(map(diagnostics.has_converged, watched)):
             run.finished = True
-        elif (
-            not reviewed
-            and run.length >= _REVIEW
-            and max(map(diagnostics.rhat, watched)) > _FAR_APART
-        ):
+        elif due and max(map(diagnostics.rhat, watched)) > _FAR_APART:
             self._adapt(run)
         else:
             segment = self._sampler.segment

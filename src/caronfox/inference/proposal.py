@@ -17,6 +17,7 @@ from caronfox._types import Floats, Ints
 # The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
 _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
 _SQUARED, _CUBED, _SCALED = 5, 3, 3  # How many of the widest axes enter in each way.
+_REACH, _MOST_ROUNDS = 1.5, 16
 _TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
 
 
@@ -122,7 +123,7 @@ class Sample(NamedTuple):
 def _regress(
     features: Floats, target: Floats, weights: Floats, shrunk: Floats
 ) -> tuple[Floats, float]:
-    """Ridge regression by generalized cross-validation: the coefficients and the error's variance."""
+    """Ridge regression by generalized cross-validation: coefficients and error variance."""
     count = weights.sum()
     gram = np.einsum("ni,nj->ij", features * weights[:, None], features)
     moment, total = np.einsum("ni,n->i", features, weights * target), (weights * target**2).sum()
@@ -176,8 +177,12 @@ def explore(
     """Bend a proposal to a posterior by rounds of importance sampling."""
     size = len(proposal.centre)
     sample = Sample(np.empty((0, size)), np.empty(0))
-    for _ in range(3 * size):
-        points = proposal.place(proposal.draw_noise(rng, 60 * size))
+    lengths = []
+    for _ in range(_MOST_ROUNDS if size else 0):
+        # A ridge shows only as far as it is followed, so reach further along the widest axes.
+        scales = proposal.scales.copy()
+        scales[:2, 0] += math.log(_REACH)
+        points = proposal._replace(scales=scales).place(proposal.draw_noise(rng, 60 * size))
         logs = log_posterior(points.x) - points.log_density
         if not np.isfinite(logs.max()):
             break
@@ -186,6 +191,8 @@ def explore(
         newer = Sample.weighted(points.x, np.exp(np.minimum(logs - cap, 0)))
         sample = sample.followed_by(newer)
         proposal = fitted(sample, proposal)
-        if newer.weights.sum() > 0.6 * len(logs):
+        lengths.append(np.linalg.norm(proposal.axes[:, 0]))
+        steady = len(lengths) > 3 and lengths[-1] < 1.05 * min(lengths[-4:-1])
+        if steady and newer.weights.sum() > 0.45 * len(logs):
             break
     return proposal, sample

@@ -22,6 +22,7 @@ from caronfox.measures.terms import Terms, log_sum
 from caronfox.priors import LogNormal, LogUniform, _Prior
 
 _BLEND_MASS = LogNormal(3.0, 3.0)
+_LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
 
 
 class Free(NamedTuple):
@@ -174,7 +175,9 @@ class Space:
                     for bound, side in zip(prior._log_bounds, (1, -1), strict=True):
                         if math.isfinite(bound):
                             log_prior += barrier * np.log(side * (log_value - bound))
-        return Terms.join(pieces), np.where(np.isfinite(log_prior), log_prior, -np.inf)
+        terms = Terms.join(pieces)
+        inside = np.isfinite(log_prior) & (terms.sigma.min(axis=1) >= _LEAST_SIGMA)
+        return terms, np.where(inside, log_prior, -np.inf)
 
     def free(self, x: Floats) -> list[Free]:
         """Every free parameter that has a proper prior."""

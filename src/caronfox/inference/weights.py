@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from caronfox._jit import inline, kernel
+from caronfox._jit import kernel
 from caronfox._random import gamma, uniform
 from caronfox._types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
@@ -23,35 +23,42 @@ from caronfox.measures.terms import Terms
 
 
 @kernel
-def _cumulate(terms: Terms, work: Work, out: Floats) -> None:
-    """For each degree, the cumulative probabilities of the terms."""
+def _fill_chances(terms: Terms, work: Work, out: Floats) -> None:
+    """For each degree, the probability of each term."""
     for k in range(len(out)):
-        total = 0.0
         for p in range(len(terms.starts) - 1):
             for j in range(terms.starts[p], terms.starts[p + 1]):
-                total += work.share[k, p] * work.rising[k, j] * work.tilt[j]
-                out[k, j] = total
-
-
-@inline
-def _pick(rng: Array, cumulative: Floats) -> int:
-    """Count the entries under a uniform, which takes SIMD and no branch."""
-    if len(cumulative) == 1:
-        return 0
-    u, j = uniform(rng), 0
-    for entry in range(len(cumulative)):
-        j += cumulative[entry] < u
-    return min(j, len(cumulative) - 1)
+                out[k, j] = work.share[k, p] * work.rising[k, j] * work.tilt[j]
 
 
 @kernel
-def _mean_mass(tilted: Terms, histogram: Histogram, cumulative: Floats) -> float:
+def _make_aliases(table: Floats, alias: Ints, stack: Ints) -> None:
+    """Turn each row of probabilities into Walker's alias table, in place."""
+    size = table.shape[1]
+    for k in range(len(table)):
+        row, under, over = table[k], 0, size  # The two ends of `stack` hold the two kinds.
+        for j in range(size):
+            row[j] *= size
+            alias[k, j] = j
+            stack[under if row[j] < 1 else over - 1] = j
+            under, over = under + (row[j] < 1), over - (row[j] >= 1)
+        while under and over < size:
+            short, tall = stack[under - 1], stack[over]
+            alias[k, short] = tall
+            row[tall] -= 1 - row[short]
+            if row[tall] < 1:
+                stack[under - 1], over = tall, over + 1
+            else:
+                under -= 1
+
+
+@kernel
+def _mean_mass(tilted: Terms, histogram: Histogram, chances: Floats) -> float:
     mass = 0.0
     for k in range(len(histogram.degrees)):
         for j in range(len(tilted.sigma)):
-            chance = cumulative[k, j] - (cumulative[k, j - 1] if j else 0.0)
             mean = (histogram.degrees[k] - tilted.sigma[j]) / tilted.rate[j]
-            mass += histogram.counts[k] * chance * mean
+            mass += histogram.counts[k] * chances[k, j] * mean
     return mass
 
 
@@ -67,13 +74,17 @@ def _invert(grid: Array, step: float, mass: float) -> float:
 
 @kernel
 def _draw(
-    rng: Array, tilted: Terms, cumulative: Floats, row: Ints, degrees: Ints, out: Floats
+    rng: Array, tilted: Terms, table: Floats, alias: Ints, row: Ints, degrees: Ints, out: Floats
 ) -> tuple[float, float, float]:
     """Independent tilted draws. Returns their sum, a draw of the unseen mass, and a uniform."""
-    total = 0.0
+    total, size = 0.0, table.shape[1]
     for i in range(len(degrees)):
-        m = degrees[i]
-        j = np.uint64(_pick(rng, cumulative[np.uint64(row[np.uint64(m)])]))
+        m, j = degrees[i], np.uint64(0)
+        if size > 1:
+            k, place = np.uint64(row[np.uint64(m)]), uniform(rng) * size
+            slot = np.int64(place)
+            other = alias[k, np.uint64(slot)]  # Arithmetic, as a branch here is a coin toss.
+            j = np.uint64(other + (slot - other) * (place - slot < table[k, np.uint64(slot)]))
         out[i] = gamma(rng, m - tilted.sigma[j]) / tilted.rate[j]
         total += out[i]
     return total, total_mass(rng, tilted), uniform(rng)
@@ -149,16 +160,18 @@ class Conditional:
         """
         u, _, step = self._work.root
         tilted = self._terms.tilted(u)
-        cumulative = np.empty_like(self._work.rising)
-        _cumulate(self._terms, self._work, cumulative)
+        table = np.empty_like(self._work.rising)
+        _fill_chances(self._terms, self._work, table)
         if fringe is not None:
             present = self._histogram.degrees[: self._row[len(fringe) - 1] + 1]
             others = Histogram(present, fringe[present])
             grid = self._grid(others, unseen=False)
             # The rule is periodic in the mass. Beyond half a period the true value is nil.
-            centre = u / 2 - _mean_mass(tilted, others, cumulative)
+            centre = u / 2 - _mean_mass(tilted, others, table)
+        alias = np.empty(table.shape, np.int32)
+        _make_aliases(table, alias, np.empty(table.shape[1], np.int32))
         for _ in range(100_000):
-            seen, unseen, coin = _draw(rng, tilted, cumulative, self._row, degrees, out)
+            seen, unseen, coin = _draw(rng, tilted, table, alias, self._row, degrees, out)
             if fringe is None:
                 chance = math.exp(-((seen + unseen - u / 2) ** 2))
             elif abs(seen + unseen - centre) * step < math.pi:
