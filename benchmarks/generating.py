@@ -1,0 +1,80 @@
+"""Generating in memory, against igraph and NetworKit on the same degrees and threads."""
+
+import math
+import warnings
+from collections.abc import Iterator
+
+import caronfox as cf
+from benchmarks.tools import Settings, in_turn, isolated, peak_bytes, row, timed
+
+THREADS = 2
+MEASURES = [
+    cf.MixedGeneralizedGamma(beta=1, c=1, eta=1),
+    cf.MixedGeneralizedGamma(beta=0.0018, c=0.00018, eta=1),
+]
+
+
+def _bytes_per_edge(measure: cf.MixedGeneralizedGamma) -> float:
+    cf.generate(cf.resize(measure, edges=1e4), seed=1)
+    before = peak_bytes()
+    edges = cf.generate(measure, seed=1, threads=THREADS).n_edges
+    return (peak_bytes() - before) / edges
+
+
+def _rates(measure: cf.MixedGeneralizedGamma, graph: cf.Graph, repeats: int) -> dict[str, float]:
+    """Millions of edges a second. The peers are handed their degree sequence for free."""
+    import igraph
+    import networkit
+
+    networkit.setNumberOfThreads(THREADS)
+    degrees, scale = graph.degrees.tolist(), round(math.log2(graph.n_nodes))
+    factor = max(1, round(graph.n_edges / 2**scale))
+    kit = networkit.generators
+    makers = {
+        "ours": lambda seed: cf.generate(measure, seed=seed, threads=THREADS).n_edges,
+        "one thread": lambda seed: cf.generate(measure, seed=seed, threads=1).n_edges,
+        "converted": lambda seed: cf.generate(measure, seed=seed).to_igraph().ecount(),
+        "igraph Chung_Lu": lambda _: igraph.Graph.Chung_Lu(degrees, loops=False).ecount(),
+        "NetworKit ChungLu": lambda _: kit.ChungLuGenerator(degrees).generate().numberOfEdges(),
+        "NetworKit Rmat": lambda _: (
+            kit.RmatGenerator(scale, factor, 0.57, 0.19, 0.19, 0.05).generate().numberOfEdges()
+        ),
+    }
+
+    def rate(name: str, seed: int) -> float:
+        seconds, edges = timed(makers[name], seed)
+        return edges / seconds / 1e6
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # igraph objects to the degrees of the largest hubs.
+        return in_turn({name: lambda s, name=name: rate(name, s) for name in makers}, repeats)
+
+
+def run(settings: Settings) -> Iterator[dict]:
+    """Rows of results."""
+    edges = 1e6 if settings.quick else 1e7
+    for unit in MEASURES:
+        measure = cf.resize(unit, edges=edges)
+        graph = cf.generate(measure, seed=1)
+        work = f"generate {edges:.0e} edges, mean degree {2 * graph.n_edges / graph.n_nodes:.0f}"
+        rates = _rates(measure, graph, settings.repeats)
+        ours, single, converted = (rates.pop(name) for name in ("ours", "one thread", "converted"))
+        peers = "; ".join(f"{name} {rate:.2f}" for name, rate in rates.items())
+        best = max(rates.values())
+        yield row(work, f"{ours:.1f} M edges/s", peers, ours / best, "at least 10")
+        yield row(
+            "… as an igraph object",
+            f"{converted:.2f} M edges/s",
+            "the fastest peer",
+            converted / best,
+            "none",
+        )
+        yield row(
+            "… on two threads",
+            f"{ours:.1f} M edges/s",
+            f"{single:.1f} on one",
+            ours / single,
+            "at least 1.7",
+        )
+        size = isolated(_bytes_per_edge, measure)
+        yield row("… peak memory", f"{size:.1f} B an edge", "40 B", size / 40, "at most 1")

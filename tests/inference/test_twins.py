@@ -1,0 +1,24 @@
+import pytest
+
+import caronfox as cf
+from caronfox.checks.predictive import predict
+
+
+@pytest.mark.parametrize(
+    ("file", "most_ks"),
+    [
+        ("douban.txt.gz", 0.015),
+        ("higgs-reply_network.edgelist.gz", 0.015),
+        ("ia-email-EU.mtx", 0.015),
+        ("as-22july06.gml.gz", 0.08),
+    ],
+)
+def test_blends_follow_real_networks(shared, file, most_ks):
+    """`python -m studies.twins` measures these and the slower ones."""
+    graph = cf.read_graph(shared / "data/graphs" / file)
+    fit = cf.fit(graph, model="blend", seed=1)
+    twins = predict(fit, graphs=200, seed=1)
+    assert fit.converged
+    assert twins.ks(graph.degrees) <= most_ks
+    assert twins.nodes.mean() == pytest.approx(graph.n_nodes, rel=0.03)
+    assert twins.edges.mean() == pytest.approx(graph.n_edges, rel=0.03)
