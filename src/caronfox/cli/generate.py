@@ -92,13 +92,13 @@ def _to_file(
     threads: int | None,
 ) -> tuple[int, int]:
     """Draw the graph in memory and write it. Returns its numbers of nodes and edges."""
-    from caronfox.io.atomic import check_output
+    from caronfox.io.tables import check_table_output, write_table
     from caronfox.io.write import check_graph_output, write_graph
     from caronfox.sampling.generate import generate as draw
 
     check_graph_output(out, options.from_, format=format)
     if weights:
-        check_output(weights, options.from_, out)
+        check_table_output(weights, options.from_, out)
     resolved = options.resolve(loops=loops, seed=seed)
     graph = draw(
         resolved,
@@ -112,8 +112,6 @@ def _to_file(
     write_graph(graph, out, format=format)
     if weights:
         import pandas as pd
-
-        from caronfox.io.tables import write_table
 
         columns = {"label": graph.labels, "degree": graph.degrees, "weight": graph.weights}
         write_table(pd.DataFrame(columns), weights)
