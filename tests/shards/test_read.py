@@ -115,6 +115,11 @@ def test_what_is_not_a_folder_of_shards(folder):
         cf.read_graph(folder)
 
 
+def test_a_url_with_nothing_behind_it():
+    with pytest.raises(cf.ReadError, match="no folder of shards there"):
+        cf.read_graph("memory://absent/edges.txt")
+
+
 def test_shards_may_be_links(folder, tmp_path):
     shard = next(folder.glob("part-00000.*"))
     shard.symlink_to(shard.rename(tmp_path / "elsewhere"))

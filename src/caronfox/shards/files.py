@@ -46,7 +46,7 @@ def is_intact(folder: Folder, shard: Shard) -> bool:
         while size < shard.bytes and (data := folder.read(shard.file, size, size + 8 * _PIECE)):
             size, crc32 = size + len(data), zlib.crc32(data, crc32)
         return crc32 == shard.crc32 and folder.size(shard.file) == shard.bytes
-    except FileNotFoundError:
+    except OSError:
         return False
 
 

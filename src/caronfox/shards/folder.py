@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,19 +20,23 @@ SCRATCH = r"\.caronfox-[0-9a-f]{16}\.part"
 """The names of files that are still being written."""
 
 
+def _is_url(name: str) -> bool:
+    return bool(_URL.match(name)) and not os.path.lexists(name)
+
+
 def is_folder(path: object) -> bool:
     """Whether an input is to be read as a folder of shards."""
     if not isinstance(path, str | os.PathLike) or os.fspath(path) in ("", "-"):
         return False
     name = os.fsdecode(path)
-    return os.path.isdir(name) or bool(_URL.match(name) and not _WEB.match(name))  # noqa: PTH112
+    return os.path.isdir(name) or (_is_url(name) and not _WEB.match(name))  # noqa: PTH112
 
 
 def names_folder(out: str) -> bool:
     """Whether an output is a folder: it is one, or has a final slash, a scheme or no extension."""
     if out in ("", "-"):
         return False
-    if _URL.match(out) or out.endswith(("/", os.sep)) or is_folder(out):
+    if _is_url(out) or out.endswith(("/", os.sep)) or is_folder(out):
         return True
     return not Path(out).suffix and not os.path.lexists(out)
 
@@ -56,7 +61,7 @@ class Folder:
 
         if not isinstance(place, str | os.PathLike) or not (name := os.fsdecode(place)):
             raise CaronFoxError(f"a folder is named by a path or a URL, not {place!r}")
-        if not _URL.match(name) or Path(name).exists():
+        if not _is_url(name):
             return cls(
                 fsspec.filesystem("file"), Path(name).expanduser().resolve().as_posix(), name
             )
@@ -64,7 +69,7 @@ class Folder:
             raise CaronFoxError(f"{name} is on the web; use a path, or a store such as s3://")
         try:
             fs, path = fsspec.core.url_to_fs(name)
-        except (ImportError, ValueError) as error:
+        except Exception as error:  # Each store's library has errors of its own.
             raise CaronFoxError(f"cannot open {name}: {error}") from error
         return cls(fs, path.rstrip("/"), name)
 
@@ -98,6 +103,10 @@ class Folder:
             entries = self.fs.ls(self.path, detail=True)
         except FileNotFoundError:
             return {}
+        except OSError:
+            raise
+        except Exception as error:  # Such as a store's own error for missing credentials.
+            raise OSError(str(error)) from error
         sizes = {entry["name"].rstrip("/"): entry["size"] or 0 for entry in entries}
         return {path.rpartition("/")[2]: size for path, size in sizes.items() if path != self.path}
 
@@ -152,10 +161,14 @@ class Folder:
 
     def remove(self, pattern: str) -> None:
         """Delete the files whose whole names match, and no others."""
-        for name in self.sizes():
-            if re.fullmatch(pattern, name):
-                with suppress(FileNotFoundError):
-                    self.fs.rm_file(self._inner(name))
+
+        def delete(name: str) -> None:
+            with suppress(FileNotFoundError):
+                self.fs.rm_file(self._inner(name))
+
+        # Freeing gigabytes takes a disk seconds, and a store takes a round trip for each file.
+        with ThreadPoolExecutor(2 if self.local else 16) as pool:
+            list(pool.map(delete, [name for name in self.sizes() if re.fullmatch(pattern, name)]))
 
     def remove_if_empty(self) -> None:
         """Delete the folder itself, unless something is in it."""

@@ -32,6 +32,8 @@ def _opened(path: StrPath, options: Options) -> Iterator[tuple[Folder, Manifest]
     try:
         sizes = folder.sizes()
         if MANIFEST not in sizes:
+            if not sizes and not folder.local:
+                raise ReadError("there is no folder of shards there; download a single file first")
             if UNFINISHED in sizes:
                 raise ReadError(
                     "it is an unfinished run, not yet a graph; if that has stopped, "

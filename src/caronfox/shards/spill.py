@@ -7,6 +7,7 @@ drawn again.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -55,14 +56,11 @@ class Spill:
 
     def check(self, block: int) -> int | None:
         """The block's number of nodes if its file is whole, and else None."""
-        try:
-            head = self.folder.read(f"block-{block}.bin", 0, 8)
-        except FileNotFoundError:
-            return None
-        nodes = int.from_bytes(head, "little")
         bands = range(len(self._cuts) - 1)
-        if nodes < 2**31 and all(self._segment(block, nodes, band) is not None for band in bands):
-            return nodes
+        with suppress(OSError):  # It is missing, or a store refuses to read past its end.
+            nodes = int.from_bytes(self.folder.read(f"block-{block}.bin", 0, 8), "little")
+            if nodes < 2**31 and all(self._segment(block, nodes, b) is not None for b in bands):
+                return nodes
         return None
 
     def write(self, block: int) -> int:
