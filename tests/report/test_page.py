@@ -9,7 +9,7 @@ import pytest
 
 import caronfox as cf
 from caronfox.checks.structure import Structure
-from caronfox.report import gaps
+from caronfox.report import gaps, words
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 
@@ -42,6 +42,7 @@ def test_every_route_writes_the_same_page_and_a_right_model_passes(fit, cli, par
     # This graph happens to have a hub of 248, where the true model's is typically about 135.
     assert re.search(r"Highest degree This gap matters\. 248", text)
     assert text.count("This gap matters") == 1
+    assert f" 10 {words.compact(fit.forecast(scale=10).nodes['median'])} " in text
 
 
 def test_a_graph_is_fitted_first_and_a_wrong_model_fails(cli, parse, tmp_path):
@@ -103,7 +104,9 @@ def test_an_eta_that_overflows(quiet_fit, text_of):
 
 
 def test_a_single_edge_proves_nothing(quiet_fit, text_of):
-    assert "too little evidence" in text_of(quiet_fit([("a", "b")], draws=20))
+    text = text_of(quiet_fit([("a", "b")], draws=20))
+    assert "too little evidence" in text
+    assert "too uncertain to give a forecast" in text
 
 
 def test_a_fit_whose_twins_are_too_large_to_draw(fit, text_of):

@@ -20,6 +20,8 @@ from caronfox.sampling.blocks import plan_attempt
 from caronfox.sampling.expectations import expect
 from caronfox.sampling.generate import generate
 
+_CURVES = 20
+
 
 def twins(
     fit: Fit, graphs: int | None, seed: int, pool: Workers | None = None, report: Report = silent
@@ -80,10 +82,10 @@ def thinned(graph: Graph, shares: Floats) -> Floats:
     return np.column_stack([shares * nodes, shares * edges])
 
 
-def expected_sizes(fit: Fit, scales: Floats, seed: int, draws: int = 20) -> Floats:
+def expected_sizes(fit: Fit, scales: Floats, seed: int) -> Floats:
     """(draws, scales, 2): the expected nodes and edges, or NaN where a float cannot hold them."""
-    sizes = np.full((draws, len(scales), 2), np.nan)
-    for row, measure in zip(sizes, posterior_measures(fit, draws, seed), strict=True):
+    sizes = np.full((_CURVES, len(scales), 2), np.nan)
+    for row, measure in zip(sizes, posterior_measures(fit, _CURVES, seed), strict=True):
         for cell, scale in zip(row, scales, strict=True):
             with contextlib.suppress(CaronFoxError):
                 found = expect(measure.scaled(scale), max_degree=1, loops=fit.graph.loops)

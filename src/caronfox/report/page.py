@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -18,7 +17,8 @@ from caronfox._progress import progress_bar
 from caronfox._types import StrPath
 from caronfox._version import __version__
 from caronfox._workers import thread_count, workers
-from caronfox.checks.predictive import Prediction, interval
+from caronfox.checks.forecast import Forecast
+from caronfox.checks.predictive import Prediction
 from caronfox.checks.structure import structure
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
 from caronfox.inference import diagnostics
@@ -33,7 +33,7 @@ from caronfox.report.html import render
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
 
 _TOP_NODES = 12
-_SCALES = (1, 2, 5, 10)
+_SCALES = (1, 10)
 
 
 def check_request(path: StrPath, source: object, graphs: int | None, threads: int | None) -> None:
@@ -72,14 +72,14 @@ def _noting(said: list[str]) -> Iterator[None]:
         warnings.warn_explicit(item.message, item.category, item.filename, item.lineno)
 
 
-def _growth(fit: Fit, seed: int) -> dict[int, list[dict[str, float]]]:
-    sizes = evidence.expected_sizes(fit, np.array(_SCALES, float), seed, 100)
-    if np.isnan(sizes).any():
-        return {}
-    return {
-        scale: [interval(values) for values in (nodes, edges, 2 * edges / nodes)]
-        for scale, (nodes, edges) in zip(_SCALES, sizes.transpose(1, 2, 0), strict=True)
-    }
+def _growth(fit: Fit, verdict: Verdict) -> list[Forecast]:
+    """A forecast for each larger scale, or none if its intervals would mean nothing."""
+    if not fit.converged or verdict.grade == "unknown":
+        return []
+    try:
+        return [fit.forecast(scale=scale) for scale in _SCALES if scale > fit.settings["sample"]]
+    except CaronFoxError:  # With beta fixed at 0, say, the expected size is infinite.
+        return []
 
 
 def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, Any]:
@@ -115,7 +115,6 @@ def write_page(
         except TooLargeError:
             prediction = None
         structures = evidence.twin_structures(fit, seed, pool, report) if prediction else []
-        growth = _growth(fit, seed)
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
     shape = gaps.structure_gaps(structure(fit.graph, seed=seed), structures)
     verdict = judge(fit, prediction, sizes, shape)
@@ -126,7 +125,7 @@ def write_page(
         warnings=said,
         sizes=sizes,
         structure=shape,
-        growth=growth,
+        growth=_growth(fit, verdict),
         twins=len(prediction.nodes) if prediction else 0,
         structure_twins=len(structures),
         convergence=parameters.convergence(fit),
