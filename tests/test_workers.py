@@ -1,10 +1,12 @@
 import os
 import socket
 import sys
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from clusters import local_cluster
 
 import caronfox as cf
 from caronfox import _cluster
@@ -75,6 +77,17 @@ def test_workers_of_another_version_are_refused(cluster, monkeypatch):
     monkeypatch.setattr(_cluster, "__version__", "99")
     with workers(scheduler=cluster) as pool, pytest.raises(cf.CaronFoxError, match="install 99"):
         list(pool.map(pow, 2, [3]))
+
+
+def test_a_cluster_with_no_workers_is_not_awaited_in_silence(tmp_path, monkeypatch):
+    monkeypatch.setattr(_cluster, "_PATIENCE_SECONDS", 0.05)
+    with local_cluster(tmp_path, 0) as empty, warnings.catch_warnings():
+        warnings.simplefilter("error", cf.CaronFoxWarning)
+        with (
+            workers(scheduler=empty.scheduler_address) as pool,
+            pytest.raises(cf.CaronFoxWarning, match="no workers"),
+        ):
+            list(pool.map(pow, 2, [3]))
 
 
 def test_an_address_that_does_not_answer(monkeypatch):

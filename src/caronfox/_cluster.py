@@ -7,7 +7,8 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count, islice, takewhile
 from typing import Any, TypeVar
 
 from caronfox._version import __version__
@@ -18,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 10.0
+_PATIENCE_SECONDS = 5.0
 _KEPT_SHARED = 8
 
 
@@ -43,6 +45,7 @@ class _Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
         self._sent: deque[tuple[object, Any]] = deque(maxlen=_KEPT_SHARED)
+        self._warned = False
         self.count = self._threads()
 
     def _threads(self) -> int:
@@ -63,29 +66,47 @@ class _Cluster:
         self._sent.append((shared, future))
         return future
 
+    def _wait(self, future: Any) -> None:
+        """Wait for a task. Dask waits for new workers without a word, so say when none is left."""
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=_PATIENCE_SECONDS)
+            if not future.done() and not self._warned and not self._client.nthreads():
+                self._warned = True
+                message = "the Dask scheduler has no workers; waiting for one"
+                warnings.warn(message, CaronFoxWarning, stacklevel=2)
+
     def map(self, task: Callable[[S, T], R], shared: S, items: Iterable[T]) -> Iterator[R]:
         from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
-        sent = self._send(shared)
-        self.count = self._threads()
+        sent, waiting = self._send(shared), iter(items)
         name = getattr(task, "__name__", "task").strip("_")
         running: deque[Any] = deque()
         try:
-            for position, item in enumerate(items, 1):
-                work, key = _Sealed((__version__, task, item)), f"{name}-{uuid.uuid4().hex}"
-                running.append(self._client.submit(_call, sent, work, key=key, priority=-position))
-                if position % 256 == 0:
-                    self.count = self._threads()
-                # Long enough to keep all workers busy behind one slow task, and to grow a cluster.
-                if len(running) > 16 + 8 * self.count:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
+            # Tasks go out and results come back in lots, as each call costs a round trip.
+            for turn in count():
+                self.count = self._threads()
+                # Enough to keep all workers busy behind one slow task, and to grow a cluster.
+                ahead = 16 + 4 * self.count
+                lot = [_Sealed((__version__, task, item)) for item in islice(waiting, ahead)]
+                if lot:
+                    keys = [f"{name}-{uuid.uuid4().hex}" for _ in lot]
+                    shares = [sent] * len(lot)
+                    running += self._client.map(_call, shares, lot, key=keys, priority=-turn)
+                while len(running) > (ahead if lot else 0):
+                    self._wait(running[0])
+                    ready = list(takewhile(lambda future: future.status == "finished", running))
+                    for result in self._client.gather(ready or [running[0]]):
+                        running.popleft().release()
+                        yield result
+                if not lot:
+                    return
         except KilledWorker as error:
             raise CaronFoxError(
                 "one task killed several Dask workers in a row; give them more memory"
             ) from error
-        except CancelledError as error:
+        except (CancelledError, CommClosedError) as error:
             raise CaronFoxError("the Dask scheduler went away, or cancelled the work") from error
         except ModuleNotFoundError as error:
             raise CaronFoxError(
@@ -129,9 +150,6 @@ def cluster(scheduler: Any) -> Iterator[_Cluster]:
     else:
         raise CaronFoxError(f"scheduler must be an address or a Dask Client, not {scheduler!r}")
     try:
-        if not client.nthreads():
-            message = "the Dask scheduler has no workers yet; waiting for one"
-            warnings.warn(message, CaronFoxWarning, stacklevel=2)
         yield _Cluster(client)
     finally:
         if client is not scheduler:

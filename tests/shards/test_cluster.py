@@ -1,12 +1,12 @@
 import os
-import signal
 from contextlib import contextmanager
 
 import pytest
-from clusters import local_cluster
+from clusters import mortal_cluster
 from folders import contents
 
 import caronfox as cf
+from caronfox._workers import workers
 from caronfox.shards import generate
 
 MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=2500)
@@ -26,26 +26,26 @@ def test_workers_that_cannot_see_the_folder(tmp_path, cluster):
         cf.generate_shards(MEASURE, tmp_path, spill="memory://here-only", scheduler=cluster)
 
 
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 def test_killing_workers_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("caronfox.sampling.plan.BLOCK_ENDS", 2**15)
+    monkeypatch.setattr("caronfox.sampling.plan.BLOCK_ENDS", 2**17)
     monkeypatch.setattr("caronfox.sampling.tiles.TILE_LINKS", (2**14, 2**14))
     cf.generate_shards(MEASURE, tmp_path / "threads", seed=1)
-    with local_cluster(tmp_path / "cluster") as started, started.get_client() as client:
-        reports, killed = [], []
+    with mortal_cluster(tmp_path / "cluster", 3) as (client, alive):
+        with workers(scheduler=client) as pool:
+            shared = [1, 2]
+            [only_holder] = pool.map(lambda *_: os.getpid(), shared, [None])
+            alive.pop(only_holder).kill()
+            assert list(pool.map(list.__getitem__, shared, [1, 0])) == [2, 1]
+
+        reports, written = [], []
 
         def report(description, done, total):
-            """Kill one worker while blocks are drawn, and all while shards are written."""
             reports.append(description)
-            if reports.count(description) == 4 and description != "weighing blocks":
-                pids = [nanny.pid for nanny in started.workers.values() if nanny.pid]
-                for pid in pids[: 1 if description == "drawing blocks" else None]:
-                    os.kill(pid, signal.SIGKILL)
-                    killed.append(pid)
-                assert len(list((tmp_path / "dask").glob("part-*"))) < 50
+            if reports.count("writing shards") == 4:
+                alive.popitem()[1].kill()
+                written.extend((tmp_path / "dask").glob("part-*"))
 
         monkeypatch.setattr(generate, "progress_bar", contextmanager(lambda _: iter([report])))
         manifest = cf.generate_shards(MEASURE, tmp_path / "dask", seed=1, scheduler=client)
-    assert len(killed) >= 2
-    assert len(manifest["shards"]) > 80
+    assert 0 < len(written) < len(manifest["shards"])
     assert contents(tmp_path / "dask") == contents(tmp_path / "threads")

@@ -12,8 +12,8 @@ import caronfox as cf
 from caronfox.shards import files, spill
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
-MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=200)
-COMMAND = ("generate", "--beta", "1", "--c", "1", "--eta", "200")
+MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=300)
+COMMAND = ("generate", "--beta", "1", "--c", "1", "--eta", "300")
 
 KILLED_WHILE_WRITING = """
 import itertools, os, signal
@@ -93,7 +93,7 @@ def test_only_what_is_torn_is_done_again(tmp_path, whole, work):
     blocks[2].write_bytes(blocks[2].read_bytes()[:-8])
     blocks[3].write_bytes(bytes(blocks[3].stat().st_size))
     flip_a_bit(blocks[4])
-    blocks[5].write_bytes(blocks[4].read_bytes())
+    blocks[5].write_bytes((folder / "block-6.bin").read_bytes())
     flip_a_bit(out / "part-00000.parquet")
     (out / "part-00001.parquet").unlink()
     (out / "_work/part-00002.parquet.json").write_text("{")
