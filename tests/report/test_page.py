@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import caronfox as cf
+from caronfox.checks.predictive import Prediction
 from caronfox.checks.structure import Structure
 from caronfox.report import gaps, words
 
@@ -39,9 +40,8 @@ def test_every_route_writes_the_same_page_and_a_right_model_passes(fit, cli, par
     assert f"ks = {result.json['ks']:.2g}" in text
     assert text.index(result.json["verdict"]) < text.index("Degrees:")
     assert "None of these gaps is both large and beyond chance" in text
-    # This graph happens to have a hub of 248, where the true model's is typically about 135.
-    assert re.search(r"Highest degree This gap matters\. 248", text)
-    assert text.count("This gap matters") == 1
+    assert f"Nodes {fit.graph.n_nodes:,} " in text  # A flag would stand between these.
+    assert f"Edges {fit.graph.n_edges:,} " in text
     assert f" 10 {words.compact(fit.forecast(scale=10).nodes['median'])} " in text
 
 
@@ -124,6 +124,13 @@ def test_a_gap_matters_only_if_it_is_large_and_beyond_chance():
         "triangles in the wrong places",
         "too many links between nodes of like degree",
     ]
+
+
+def test_a_hub_that_no_twin_comes_near_is_flagged():
+    counts = np.array([[18, 1], [18, 2]])
+    twins = Prediction(counts.sum(axis=1), counts @ [1, 10] // 2, np.array([1, 10]), counts)
+    found = gaps.size_gaps(cf.as_graph(nx.star_graph(18)), twins)
+    assert [gap.fault for gap in found] == ["", "", "too small a top hub"]
 
 
 def test_a_fit_in_a_notebook(odd_fit, parse):
