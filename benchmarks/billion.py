@@ -2,8 +2,7 @@
 
 The stream runs in a fresh process whose whole address space is capped, which is stricter than a
 cap on resident memory. Its time includes the wait for the disk, but not imports or compilation.
-The shards go to the temporary folder (set TMPDIR to move it), and are deleted at the end. Run it
-alone with `python benchmarks/billion.py [--quick]`.
+The shards go to the temporary folder (set TMPDIR to move it), and are deleted at the end.
 """
 
 import json
@@ -18,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import caronfox as cf
+from benchmarks.tools import Settings, peak_bytes, row
 
 CAP = 2 * 10**9
 DISK_PER_EDGE = 13  # Bytes of shards and spill, with a margin.
@@ -27,14 +27,6 @@ DEGREES = 1, 2, 3
 UNIT = cf.MixedGeneralizedGamma(beta=1, c=1, eta=1)
 
 
-def _peak_bytes() -> int:
-    # Linux passes `ru_maxrss` on from the parent, and starts VmHWM afresh.
-    status = Path("/proc/self/status")
-    if status.exists():
-        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 def _stream(edges: float, scratch: Path) -> dict:
     cf.generate_shards(cf.resize(UNIT, edges=1e6), scratch / "warm", seed=1)
     measure = cf.resize(UNIT, edges=edges)
@@ -42,12 +34,12 @@ def _stream(edges: float, scratch: Path) -> dict:
     manifest = cf.generate_shards(measure, scratch / "graph", seed=1)
     seconds = time.perf_counter() - start
     size = sum(shard["bytes"] for shard in manifest["shards"])
-    return {"edges": manifest["edges"], "seconds": seconds, "peak": _peak_bytes(), "disk": size}
+    return {"edges": manifest["edges"], "seconds": seconds, "peak": peak_bytes(), "disk": size}
 
 
 def _stream_under_the_cap(edges: float, scratch: Path) -> dict:
     done = subprocess.run(
-        [sys.executable, __file__, "--stream", str(edges), str(scratch)],
+        [sys.executable, "-m", __name__, str(edges), str(scratch)],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
         stdout=subprocess.PIPE,
         check=True,
@@ -80,15 +72,11 @@ def _relative_sd(measure: cf.MixedGeneralizedGamma) -> np.ndarray:
     return counts.std(axis=0, ddof=1) / counts.mean(axis=0) * (small.eta / measure.eta) ** 0.5
 
 
-def _row(work: str, ours: str, peer: str, ratio: float, target: str) -> dict:
-    return {"work": work, "ours": ours, "peer": peer, "ratio": round(ratio, 3), "target": target}
-
-
 def _count_rows(measure: cf.MixedGeneralizedGamma, found: dict) -> list[dict]:
     names = "nodes", "edges", *(f"nodes of degree {degree}" for degree in DEGREES)
     means = _counts(vars(cf.expect(measure)))
     return [
-        _row(
+        row(
             f"shards: {name}",
             f"{count:,} ({(count / mean - 1) / sd:+.1f} sd)",
             f"{mean:,.0f} ± {sd:.2%} (expect)",
@@ -107,7 +95,7 @@ def _fit_rows(measure: cf.MixedGeneralizedGamma, sample: cf.Graph) -> list[dict]
         found, truth = summary.loc[name], getattr(measure, name)
         interval = f"{found['median']:.5g} ({found['q025']:.5g} to {found['q975']:.5g})"
         rows.append(
-            _row(
+            row(
                 f"shards: {name}, from a sample of {sample.n_edges:,} edges",
                 f"{interval}, R-hat {found['rhat']:.3f}",
                 f"{truth:.5g} (true)",
@@ -118,9 +106,9 @@ def _fit_rows(measure: cf.MixedGeneralizedGamma, sample: cf.Graph) -> list[dict]
     return rows
 
 
-def run(repeats: int, quick: bool) -> list[dict]:
+def run(settings: Settings) -> list[dict]:
     """The rows of the table. Only the in-memory rate is the median of `repeats` runs."""
-    wanted = 3e7 if quick else 1e9
+    wanted = 3e7 if settings.quick else 1e9
     edges = min(wanted, shutil.disk_usage(tempfile.gettempdir()).free / DISK_PER_EDGE)
     measure = cf.resize(UNIT, edges=edges)
     with tempfile.TemporaryDirectory(prefix="caronfox-billion-") as name:
@@ -132,23 +120,21 @@ def run(repeats: int, quick: bool) -> list[dict]:
         sample = cf.read_graph(scratch / "graph", sample=share, seed=1)
         sampling = time.perf_counter() - start
     compared = min(edges, IN_MEMORY_EDGES)
-    in_memory = _in_memory_rate(compared, repeats)
+    in_memory = _in_memory_rate(compared, settings.repeats)
 
     count, seconds, peak = streamed["edges"], streamed["seconds"], streamed["peak"]
     size = f"{count:,} edges" + " (all that the disk holds)" * (edges < wanted)
     return [
-        _row(
+        row(
             f"shards: write {size}, {streamed['disk'] / 1e9:.2f} GB",
             f"{count / seconds / 1e6:.1f} M edges/s ({seconds:.1f} s)",
             f"{in_memory / 1e6:.1f} M edges/s (in memory, at {compared:.0e})",
             count / seconds / in_memory,
             "at least 0.5",
         ),
-        _row(
-            "shards: peak memory", f"{peak / 1e9:.2f} GB", "2 GB (the cap)", peak / CAP, "under 1"
-        ),
+        row("shards: peak memory", f"{peak / 1e9:.2f} GB", "2 GB (the cap)", peak / CAP, "under 1"),
         *_count_rows(measure, found),
-        _row(
+        row(
             f"shards: read a sample of {share:g}",
             f"{sampling:.1f} s",
             f"{seconds:.1f} s (writing them)",
@@ -160,8 +146,4 @@ def run(repeats: int, quick: bool) -> list[dict]:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--stream"]:
-        print(json.dumps(_stream(float(sys.argv[2]), Path(sys.argv[3]))))
-    else:
-        for row in run(3, "--quick" in sys.argv):
-            print(*row.values(), sep="\t")
+    print(json.dumps(_stream(float(sys.argv[1]), Path(sys.argv[2]))))

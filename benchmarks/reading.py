@@ -1,19 +1,16 @@
 """Reading an integer edge list, against `numpy.loadtxt` followed by `numpy.unique`.
 
 Each size runs in a fresh process, so that its peak memory is its own. The file is in the page
-cache, and imports and compilation are not timed. Run it alone with
-`python benchmarks/reading.py [--quick]`.
+cache, and imports and compilation are not timed.
 """
 
-import json
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+
+from benchmarks.tools import Settings, isolated, peak_bytes, row
 
 EDGES_PER_NODE = 5
 
@@ -29,56 +26,40 @@ def _write(path: Path, edges: int, spread: int) -> None:
             file.write(edge_bytes(rng.integers(edges // EDGES_PER_NODE, size=size) * spread))
 
 
-def _peak_bytes() -> int:
-    # Linux passes `ru_maxrss` on from the parent, and starts VmHWM afresh.
-    status = Path("/proc/self/status")
-    if status.exists():
-        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def _measure(reader: str, path: str, small: str, repeats: int) -> dict:
+def _measure(reader: str, path: Path, small: Path, repeats: int) -> dict:
     import caronfox
 
-    def read(file: str) -> int:
+    def read(file: Path) -> int:
         if reader == "ours":
             return caronfox.read_graph(file, loops=True).n_nodes
         return len(np.unique(np.loadtxt(file, dtype=np.int64)))
 
     read(small)
-    before, times, peak = _peak_bytes(), [], 0
+    before, times, peak = peak_bytes(), [], 0
     for _ in range(repeats):
         start = time.perf_counter()
         nodes = read(path)
         times.append(time.perf_counter() - start)
-        peak = peak or _peak_bytes()
+        peak = peak or peak_bytes()
     return {"seconds": float(np.median(times)), "bytes": peak - before, "nodes": nodes}
 
 
-def _in_fresh_process(reader: str, path: Path, small: Path, repeats: int) -> dict:
-    command = [sys.executable, __file__, "--measure", reader, path, small, str(repeats)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
-def _row(work: str, ours: str, peer: str, ratio: float, target: str) -> dict:
-    return {"work": work, "ours": ours, "peer": peer, "ratio": round(ratio, 2), "target": target}
-
-
-def run(repeats: int, quick: bool) -> list[dict]:
+def run(settings: Settings) -> list[dict]:
     """Rows of results. A ratio is ours over the peer's, so that less is better."""
-    least, most = (200_000, 1_000_000) if quick else (5_000_000, 50_000_000)
+    repeats = settings.repeats
+    least, most = (200_000, 1_000_000) if settings.quick else (5_000_000, 50_000_000)
     rows, results = [], {}
     with tempfile.TemporaryDirectory() as folder:
         path, small = Path(folder, "edges.txt"), Path(folder, "small.txt")
         for edges, spread in (least, 1), (least, 10**9 + 7), (most, 1):
             _write(small, 1000, spread)
             _write(path, edges, spread)
-            ours = results[edges, spread] = _in_fresh_process("ours", path, small, repeats)
-            peer = _in_fresh_process("numpy", path, small, 1 if edges == most else repeats)
+            ours = results[edges, spread] = isolated(_measure, "ours", path, small, repeats)
+            peer = isolated(_measure, "numpy", path, small, 1 if edges == most else repeats)
             if ours["nodes"] != peer["nodes"]:
                 raise AssertionError(f"the readers disagree: {ours} and {peer}")
             rows.append(
-                _row(
+                row(
                     f"read {edges:,} edges, {'dense' if spread == 1 else '64-bit'} ids",
                     f"{ours['seconds']:.2f} s",
                     f"{peer['seconds']:.2f} s (loadtxt + unique)",
@@ -89,7 +70,7 @@ def run(repeats: int, quick: bool) -> list[dict]:
     for key, scale, unit, name in ("seconds", 1e9, "ns", "time"), ("bytes", 1, "B", "peak memory"):
         large, base = (scale * results[edges, 1][key] / edges for edges in (most, least))
         rows.append(
-            _row(
+            row(
                 f"read: {name} per edge at {most:,} edges",
                 f"{large:.0f} {unit}",
                 f"{base:.0f} {unit} (ours at {least:,})",
@@ -98,11 +79,3 @@ def run(repeats: int, quick: bool) -> list[dict]:
             )
         )
     return rows
-
-
-if __name__ == "__main__":
-    if sys.argv[1:2] == ["--measure"]:
-        print(json.dumps(_measure(*sys.argv[2:5], int(sys.argv[5]))))
-    else:
-        for row in run(3, "--quick" in sys.argv):
-            print(*row.values(), sep="\t")

@@ -89,6 +89,7 @@ class Driver:
     ) -> None:
         self._sampler, self._seed, self._chains = sampler, seed, chains
         self._draws, self._most_draws = draws, most_draws
+        self._expected = draws or 2.0 * _FIRST_CHECK  # The length at the end, for the progress bar.
 
     def begin(self) -> Run:
         """A run with no draw yet."""
@@ -117,17 +118,21 @@ class Driver:
             run.finished = True
             return
         watched = monitored(self._sampler, run).values()
-        reviews = _REVIEWS[run.window - len(self._sampler.windows) :]
-        due = reviews and reviews[0] <= run.length
-        if all(map(diagnostics.has_converged, watched)):
+        rhat = np.nan_to_num(np.max([diagnostics.rhat(draws) for draws in watched]), nan=np.inf)
+        ess = np.nan_to_num(np.min([diagnostics.ess_bulk(draws) for draws in watched]), nan=1.0)
+        # Both shortfalls shrink about in proportion to the length.
+        shortfall = max(diagnostics.LEAST_ESS / ess, (rhat - 1) / (diagnostics.MOST_RHAT - 1))
+        self._expected = min(run.length * shortfall, self._most_draws)
+        reviewed = run.window - len(self._sampler.windows)
+        hopeless = ess * self._most_draws / run.length < diagnostics.LEAST_ESS / 4
+        if shortfall <= 1 or (reviewed and run.length >= _REVIEWS[0] and hopeless):
             run.finished = True
-        elif due and max(map(diagnostics.rhat, watched)) > _FAR_APART:
+        elif rhat > _FAR_APART and any(run.length >= at for at in _REVIEWS[reviewed:]):
             self._adapt(run)
         else:
             segment = self._sampler.segment
-            run.goal = min(
-                run.length + segment * max(2, run.length // 6 // segment), self._most_draws
-            )
+            more = segment * max(2, run.length // 6 // segment)
+            run.goal = min(run.length + more, self._most_draws)
 
     def rounds(self, run: Run, pool: Workers, report: Report) -> Iterator[None]:
         """Move `run` on to its end, yielding about twice a second, when it can be saved or left."""
@@ -152,5 +157,5 @@ class Driver:
             if self.warming_up(run):
                 report("warming up", run.segments, sum(self._sampler.windows))
             else:
-                report(f"{run.length} draws a chain", run.length, self._draws or max(256, run.goal))
+                report(f"{run.length} draws a chain", run.length, max(self._expected, run.goal))
             yield

@@ -61,7 +61,7 @@ def _assemble(layout: Layout, pool: Workers, weights: bool) -> Graph:
     nodes, block_weights = zip(*pool.map(fill, layout, range(layout.plan.blocks)), strict=True)
     first_node = np.cumsum([0, *nodes])
     merged = list(pool.map(merge_tile, layout, tiles(layout)))
-    first_edge = np.cumsum([0, *(pairs.count.sum() for pairs in merged)])
+    first_edge = np.cumsum([0, *(pairs.size.sum() for pairs in merged)])
     edges = np.empty((first_edge[-1], 2), index_type(first_node[-1]))
 
     def write(_: None, tile: int) -> None:

@@ -42,20 +42,20 @@ def segments(layout: Layout, tile: Tile) -> list[tuple[int, int, int]]:
 
 
 class Merged(NamedTuple):
-    """Pair p has `count[p]` edges, whose ends start at `left[p]` and at `right[p]`."""
+    """Pair p has `size[p]` edges, whose ends start at `left[p]` and at `right[p]`."""
 
     a: Ints
     b: Ints
     left: Ints
     right: Ints
-    count: Ints
+    size: Ints
 
 
 @kernel
 def _merge(ends: Ints, pairs: Merged, loops: bool, table: Array) -> None:
     """Move each pair's distinct edges to the front of its segments, and count them."""
     for p in range(len(pairs.a)):
-        links, within = pairs.count[p], pairs.a[p] == pairs.b[p]
+        links, within = pairs.size[p], pairs.a[p] == pairs.b[p]
         left, right = ends[pairs.left[p] :], ends[pairs.right[p] :]
         size, shift = 2, 63
         while size < 4 * links and size < len(table):
@@ -77,7 +77,7 @@ def _merge(ends: Ints, pairs: Merged, loops: bool, table: Array) -> None:
                 table[place] = key
                 left[np.uint64(kept)], right[np.uint64(kept)] = i, j
                 kept += 1
-        pairs.count[p] = kept
+        pairs.size[p] = kept
 
 
 def merge(layout: Layout, tile: Tile, ends: Ints, origin: Ints) -> Merged:
@@ -98,12 +98,12 @@ def merge(layout: Layout, tile: Tile, ends: Ints, origin: Ints) -> Merged:
 
 @kernel
 def write_edges(ends: Ints, pairs: Merged, first_node: Ints, out: Ints) -> None:
-    """Write the `pairs.count.sum()` edges to `out`. Block a's nodes start at `first_node[a]`."""
+    """Write the `pairs.size.sum()` edges to `out`. Block a's nodes start at `first_node[a]`."""
     done = 0
     for p in range(len(pairs.a)):
         left, right, rows = ends[pairs.left[p] :], ends[pairs.right[p] :], out[done:]
         first_left, first_right = first_node[pairs.a[p]], first_node[pairs.b[p]]
-        for e in range(pairs.count[p]):
+        for e in range(pairs.size[p]):
             rows[e, 0] = first_left + left[e]
             rows[e, 1] = first_right + right[e]
-        done += pairs.count[p]
+        done += pairs.size[p]

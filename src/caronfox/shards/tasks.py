@@ -61,11 +61,11 @@ def spill_block(job: Job, block: int) -> int:
 
 def _groups(ends: Ints, pairs: Merged, first_node: Ints, id_type: str) -> Iterator[Ints]:
     """The merged edges, a row group at a time, with each column contiguous."""
-    stops = np.cumsum(pairs.count)
-    starts = stops - pairs.count
+    stops = np.cumsum(pairs.size)
+    starts = stops - pairs.size
     for first in range(0, stops[-1], files.GROUP_EDGES):
-        skipped = np.clip(first - starts, 0, pairs.count)
-        count = np.clip(first + files.GROUP_EDGES - starts, 0, pairs.count) - skipped
+        skipped = np.clip(first - starts, 0, pairs.size)
+        count = np.clip(first + files.GROUP_EDGES - starts, 0, pairs.size) - skipped
         part = Merged(pairs.a, pairs.b, pairs.left + skipped, pairs.right + skipped, count)
         edges = np.empty((count.sum(), 2), id_type, order="F")
         write_edges(ends, part, first_node, edges)
@@ -80,7 +80,7 @@ def write_tile(job: Job, order: Order) -> Shard:
     first_node = order.first_node()
     ends, origin = job.spill.gather(order.tile, first_node)
     pairs = merge(job.spill.layout, order.tile, ends, origin)
-    groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.count.sum())
+    groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.size.sum())
     shard = files.write_shard(job.run.out, order.name, groups, edges, order.id_type)
     job.run.note(shard)
     return shard
