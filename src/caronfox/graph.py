@@ -8,6 +8,7 @@ import numpy as np
 
 from caronfox import _validate
 from caronfox._types import Array, Floats, Ints
+from caronfox._words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 
 
@@ -110,7 +111,7 @@ class Graph:
         return to_scipy(self)
 
     def __repr__(self) -> str:
-        return f"<Graph with {self.n_nodes:,} nodes and {self.n_edges:,} edges>"
+        return f"<Graph with {nodes_and_edges(self.n_nodes, self.n_edges)}>"
 
 
 def induced(graph: Graph, keep: Array) -> Graph:

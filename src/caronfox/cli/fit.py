@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from caronfox._words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
@@ -29,9 +30,7 @@ def _print(result: "Fit", json: bool) -> None:
     model = result.model.name
     if model == "blend":
         model = f"a blend of {' + '.join(result.model.components or ())}"
-    print(
-        f"{model} on {graph.n_nodes:,} nodes and {graph.n_edges:,} edges (seed {settings['seed']})"
-    )
+    print(f"{model} on {nodes_and_edges(graph.n_nodes, graph.n_edges)} (seed {settings['seed']})")
     rows = [
         (name, row["median"], row["q025"], row["q975"], row["rhat"], row["ess_bulk"] // 1)
         for name, row in parameters.items()

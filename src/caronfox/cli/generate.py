@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from caronfox._words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.measure import MeasureOptions
 from caronfox.errors import CaronFoxError
@@ -77,7 +78,7 @@ def generate(
     if json:
         output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
     else:
-        print(f"wrote {nodes:,} nodes and {edges:,} edges to {out} (seed {seed})")
+        print(f"wrote {nodes_and_edges(nodes, edges)} to {out} (seed {seed})")
 
 
 def _to_file(

@@ -106,7 +106,7 @@ class Collapsed:
         if not self.space.dimension:
             return tuning
         paths = [trace.get("visited", trace["x"][:, None]) for trace in traces]
-        return retuned(tuning, np.vstack([np.vstack(p[len(p) // 4 :]) for p in paths]))
+        return retuned(tuning, np.vstack([step for p in paths for step in p[len(p) // 4 :]]))
 
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
         """From the exact conditional moments, which are far less noisy than the draws."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._types import Floats, Ints
+from caronfox._types import Array, Floats, Ints
 
 # The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
 _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
@@ -89,7 +89,7 @@ class Proposal(NamedTuple):
         """`size` rows for `place`."""
         part = (rng.random(size) < _SHARES[1]).astype(int)
         stretch = _WIDTHS[part] * np.sqrt(_FREEDOM[part] / rng.chisquare(_FREEDOM[part]))
-        return rng.standard_normal((size, len(self.centre))) * stretch[:, None]
+        return np.asarray(rng.standard_normal((size, len(self.centre))) * stretch[:, None])
 
 
 def around(centre: Floats, covariance: Floats) -> Proposal:
@@ -108,7 +108,7 @@ class Sample(NamedTuple):
     weights: Floats
 
     @classmethod
-    def weighted(cls, x: Floats, odds: Floats) -> "Sample":
+    def weighted(cls, x: Floats, odds: Array) -> "Sample":
         """The points with weights in proportion to `odds`."""
         kept = odds > 1e-3 * odds.mean()
         return cls(x[kept], odds[kept] * odds.sum() / (odds**2).sum())
@@ -153,7 +153,7 @@ def fitted(sample: Sample, previous: Proposal) -> Proposal:
     tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
     for i in range(size):
         used = monomials[:, 2] < i
-        higher = 1.0 * (monomials[used, 1] >= 0)
+        higher = (monomials[used, 1] >= 0).astype(float)
         proposal.shifts[i, used], variance = _regress(features[:, used], z[:, i], weights, higher)
         squares = (z[:, i] - np.einsum("nf,f->n", features, proposal.shifts[i])) ** 2 + 1e-12
         # One Fisher scoring step for how the spread changes along the widest axes.

@@ -10,6 +10,7 @@ import numpy as np
 
 from caronfox import _seeds
 from caronfox._types import Floats, Ints, StrPath
+from caronfox._words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
@@ -128,7 +129,7 @@ class Fit:
         size = self.draws["w_star"].size
         draws = np.arange(0, size, max(1, size // 1000))
         times = self._space.u / self.settings["sample"] * np.array([1e-3, 1e-2, 0.1, 1, 10])
-        curves = np.array([self._measure_at(i)._terms().log_psi(times) for i in draws])
+        curves = np.array([self._measure_at(int(i))._terms().log_psi(times) for i in draws])
         apart = (curves - np.median(curves, axis=0)) / (curves.std(axis=0) + 1e-300)
         slopes = np.diff(curves)
         bent = (slopes - np.median(slopes, axis=0)) / (slopes.std(axis=0) + 1e-12)
@@ -222,5 +223,5 @@ class Fit:
 
     def __repr__(self) -> str:
         state = "converged" if self.converged else "not converged"
-        size = f"{self.graph.n_nodes:,} nodes and {self.graph.n_edges:,} edges"
+        size = nodes_and_edges(self.graph.n_nodes, self.graph.n_edges)
         return f"<Fit of {self.model.name} to {size}, {state}>"

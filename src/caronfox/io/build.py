@@ -20,6 +20,7 @@ import numpy as np
 
 from caronfox import _memory, _seeds, _validate
 from caronfox._types import Array, Ints
+from caronfox._words import plural
 from caronfox.errors import ReadError, TooLargeError
 from caronfox.graph import Graph
 from caronfox.io import labels as _labels
@@ -52,11 +53,6 @@ class Source:
     bipartite: bool = False
     nodes: int | None = None
     check: Callable[[Graph], None] | None = None
-
-
-def plural(number: int, noun: str) -> str:
-    """Such as "1 edge" and "1,024 edges"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class _Ids:

@@ -10,9 +10,10 @@ from itertools import chain
 
 import numpy as np
 
+from caronfox._words import plural
 from caronfox.errors import ReadError
 from caronfox.io import audit, columns, formulas, kernels
-from caronfox.io.build import Batch, Source, plural
+from caronfox.io.build import Batch, Source
 from caronfox.io.layout import Layout, sniff
 from caronfox.io.options import Options
 from caronfox.io.rows import Row, Splitter, is_number, refusal, shown

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from caronfox._words import plural
 from caronfox.errors import ReadError
 from caronfox.io import columns, delimiters, header
-from caronfox.io.build import plural
 from caronfox.io.options import Options
 from caronfox.io.rows import PADDING, Row, Splitter, is_number, refusal, shown
 

@@ -9,8 +9,9 @@ from itertools import chain
 
 import numpy as np
 
+from caronfox._words import plural
 from caronfox.errors import ReadError
-from caronfox.io.build import Batch, Source, plural
+from caronfox.io.build import Batch, Source
 from caronfox.io.edgelist import Blocks, from_line, parse_integers
 from caronfox.io.layout import declares_bipartite
 from caronfox.io.options import Options

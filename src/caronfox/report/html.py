@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from caronfox._words import plural
 from caronfox.inference.result import Fit
 from caronfox.report import parameters, words
 
@@ -26,7 +27,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"code": _with_code, "number": words.number, "compact": words.compact}
-    environment.filters |= {"counted": words.counted, "label": words.label}
+    environment.filters |= {"counted": plural, "label": words.label}
     return environment
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caronfox._words import plural
 from caronfox.inference import diagnostics
 from caronfox.inference.result import Fit
 from caronfox.report import words
@@ -46,7 +47,7 @@ def model_name(fit: Fit) -> str:
     if fit.model.name != "blend":
         return f"the {_FAMILIES.get(fit.model.name, fit.model.name)} model"
     parts = fit.model.components or ()
-    return f"a blend of {words.counted(len(parts), 'component')} ({' + '.join(parts)})"
+    return f"a blend of {plural(len(parts), 'component')} ({' + '.join(parts)})"
 
 
 def rows(fit: Fit) -> list[Row]:

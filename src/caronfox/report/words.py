@@ -44,11 +44,6 @@ def percent(share: float) -> str:
     return f"{100 * share:.2g}%" if share >= 1e-6 or not share else "under 0.0001%"
 
 
-def counted(count: int, noun: str) -> str:
-    """Such as "1 node" and "2,000 nodes"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def listed(items: Sequence[str]) -> str:
     """Such as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

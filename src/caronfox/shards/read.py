@@ -12,9 +12,10 @@ from caronfox import _memory, _validate
 from caronfox._jit import kernel
 from caronfox._progress import Report, silent
 from caronfox._types import Array, Ints, StrPath
+from caronfox._words import plural
 from caronfox.errors import ReadError
 from caronfox.graph import Graph
-from caronfox.io.build import Source, build, plural
+from caronfox.io.build import Source, build
 from caronfox.io.labels import ADVICE
 from caronfox.io.options import Options
 from caronfox.shards.files import damaged, read_shard
