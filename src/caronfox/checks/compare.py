@@ -22,8 +22,8 @@ from caronfox.inference.result import Fit
 from caronfox.io.adapters import as_graph
 
 MODELS = ("mgg", "gg", "blend")
-WHOLE = {"chains": 4, "max_draws": 512}
-SAMPLE = {"chains": 2, "draws": 64}
+WHOLE: dict[str, Any] = {"chains": 4, "max_draws": 512}
+SAMPLE: dict[str, Any] = {"chains": 2, "draws": 64}
 """How long to fit the graph and each p-sample. A score needs only the posterior's middle."""
 
 _POOLED_EDGES = 3e6  # A score pools this many predicted edges, from 10 to 100 graphs.
@@ -99,7 +99,7 @@ def _error(scores: Floats) -> float:
     return float(scores.std(ddof=1) / math.sqrt(len(scores)))
 
 
-def _about_best(best: str, heldout: dict[str, Floats], ks: float) -> str:
+def _about_best(best: str, heldout: dict[str, Floats], whole: dict[str, float], nodes: int) -> str:
     """All models see the same p-samples, so their differences are judged in pairs."""
     from scipy.special import stdtrit
 
@@ -108,8 +108,11 @@ def _about_best(best: str, heldout: dict[str, Floats], ks: float) -> str:
     close = [name for name, gap in gaps.items() if gap.mean() <= t * _error(gap)]
     text = f"The model that predicts held-out degrees best is {best}"
     text += f", though its lead over {' and '.join(close)} is within the noise." if close else "."
-    if ks > _POOR_FIT:
-        text += f" Even so, it misses the whole graph's degree distribution by {ks:.2f}."
+    noise, closest = 1.36 / math.sqrt(nodes), min(whole, key=whole.__getitem__)
+    if whole[best] > max(_POOR_FIT, noise):
+        text += f" Even so, it misses the whole graph's degree distribution by {whole[best]:.2f}."
+    if whole[best] - whole[closest] > noise:
+        text += f" For a twin of the same size, {closest} comes closer."
     return text
 
 
@@ -169,7 +172,7 @@ def compare(
         for name, scores in heldout.items()
     }
     best = min(MODELS, key=lambda name: models[name]["heldout_ks"])
-    verdict = f"{_about_best(best, heldout, whole[best])} {regime.explanation}"
+    verdict = f"{_about_best(best, heldout, whole, graph.n_nodes)} {regime.explanation}"
     return Comparison(
         best, regime.name, verdict, models, regime.log_ratio, regime.sigma, fits, p, seed
     )

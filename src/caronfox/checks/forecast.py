@@ -160,6 +160,9 @@ def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
     if known is not None:
         sizes[known] = size
     edges, nodes = sizes
+    if name == "nodes":  # Every node has an edge, which a wide log-normal law can forget.
+        edges = np.maximum(edges, math.ceil(size / 2))
+    nodes = np.minimum(np.maximum(nodes, 2), 2 * edges)
     ranges = [
         {"min": int(low), "max": int(high) - 1} | interval(column)
         for low, high, column in zip(bounds, bounds[1:], counts.T, strict=False)
@@ -169,5 +172,5 @@ def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
     if not fit.converged:
         text = "the fit has not converged, so do not rely on the forecast's intervals"
         warnings.warn(text, CaronFoxWarning, stacklevel=3)
-    mean_degree = np.where(nodes > 0, np.maximum(2 * edges / np.maximum(nodes, 1), 1), 0)
+    mean_degree = 2 * edges / np.maximum(nodes, 1)
     return Forecast(scale, fresh, interval(nodes), interval(edges), interval(mean_degree), ranges)

@@ -73,7 +73,8 @@ def _reach(gained: Floats, needed: Floats, sharpest: float) -> tuple[Floats, Flo
     stretch = shape / np.maximum(needed, 1)
     x = np.maximum(gained * stretch, 1e-300)
     chance, slope = ((x > shape) | (needed < 1)).astype(float), np.zeros(x.shape)
-    near = (needed >= 1) & (shape * np.log(shape / x) + x - shape < 40)
+    # However rare a first link is, there may be enough light atoms to make up for it.
+    near = (needed == 1) | ((needed > 1) & (shape * np.log(shape / x) + x - shape < 40))
     x, shape = x[near], shape[near]
     chance[near] = special.gammainc(shape, x)
     slope[near] = stretch[near] * np.exp((shape - 1) * np.log(x) - x - special.gammaln(shape))

@@ -1,0 +1,109 @@
+"""How often the regime is right on simulated graphs, and what `compare` says of real ones.
+
+python -m studies.regimes [--graphs 20] [--data FOLDER]
+"""
+
+import argparse
+import math
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import caronfox as cf
+from caronfox.checks.compare import SAMPLE
+from caronfox.checks.regime import decide_regime
+from caronfox.measures.base import Measure
+
+EDGES = 100_000
+NAMES = ("extremely sparse", "sparse", "dense", "undecided")
+REAL = ("polblogs.gml", "facebook107.edges", "USairport_2010.txt", "douban.txt.gz")
+
+Draw = Callable[[np.random.Generator], Measure]
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def mgg(low: float, high: float) -> Draw:
+    return lambda rng: cf.MixedGeneralizedGamma(
+        beta=log_uniform(rng, 0.01, 3), c=log_uniform(rng, low, high), eta=1
+    )
+
+
+def gg(low: float, high: float) -> Draw:
+    return lambda rng: cf.GeneralizedGamma(
+        sigma=rng.uniform(low, high), tau=log_uniform(rng, 0.5, 30), eta=1
+    )
+
+
+CASES = (
+    ("mGG, c from 0.001 to 0.05", mgg(0.001, 0.05), "extremely sparse"),
+    ("mGG, c from 0.05 to 3", mgg(0.05, 3), "extremely sparse"),
+    ("GG, σ from 0.5 to 0.9", gg(0.5, 0.9), "sparse"),
+    ("GG, σ from 0.1 to 0.5", gg(0.1, 0.5), "sparse"),
+    ("GG, σ from −2 to −0.1", gg(-2, -0.1), "dense"),
+)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def simulated(graphs: int, threads: int) -> None:
+    header("Truth", "Right", *(name.capitalize() for name in NAMES))
+    misses = []
+    for case, (title, draw, truth) in enumerate(CASES):
+        said: Counter[str] = Counter()
+        for index in range(graphs):
+            seed = 10_000 * case + index
+            measure = cf.resize(draw(np.random.default_rng(seed)), edges=EDGES)
+            graph = cf.generate(measure, seed=seed, threads=threads)
+            regime = decide_regime(
+                *(
+                    cf.fit(graph, model=m, seed=seed, threads=threads, **SAMPLE)
+                    for m in ("mgg", "gg")
+                )
+            )
+            said[regime.name] += 1
+            if regime.name != truth:
+                misses.append(
+                    f"{measure}, {graph}: {regime.name}, log ratio {regime.log_ratio:.1f}"
+                )
+        row(title, f"{said[truth]} of {graphs}", *(said[name] for name in NAMES))
+    print("\nMisses:", *misses, sep="\n- ")
+
+
+def real(data: Path, threads: int) -> None:
+    header("Graph", "Regime", "Log ratio", "σ", "Best", "mGG", "GG", "Blend")
+    for file in REAL:
+        result = cf.compare(data / file, seed=1, threads=threads)
+        scores = ("{heldout_ks:.3f} ± {heldout_se:.3f}".format(**m) for m in result.models.values())
+        evidence = f"{result.log_ratio:.1f}", f"{result.sigma['median']:.2f}"
+        row(file.split(".")[0], result.regime, *evidence, result.best, *scores)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--graphs", type=int, default=20, help="simulated graphs for each row")
+    parser.add_argument("--data", type=Path, help="the folder of the real graphs")
+    parser.add_argument("--threads", type=int, default=1)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", cf.CaronFoxWarning)
+    if arguments.graphs:
+        simulated(arguments.graphs, arguments.threads)
+    if arguments.data:
+        print()
+        real(arguments.data, arguments.threads)
+
+
+if __name__ == "__main__":
+    main()
