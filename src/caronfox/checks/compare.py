@@ -72,7 +72,7 @@ def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
             return found
     raise CaronFoxError(
         f"at p = {p:.3g}, splitting this graph leaves one side with no edge, so nothing can be "
-        "held out; try a p nearer 0.5, though the graph may be too small, or too much like a star"
+        "held out: the graph is too small for that p, or too much like a star"
     )
 
 
