@@ -10,7 +10,7 @@ from benchmarks.tools import Settings, in_turn, isolated, peak_bytes, row, timed
 THREADS = 2
 MEASURES = [
     cf.MixedGeneralizedGamma(beta=1, c=1, eta=1),
-    cf.MixedGeneralizedGamma(beta=0.0018, c=0.00018, eta=1),
+    cf.MixedGeneralizedGamma(beta=0.0017, c=0.00018, eta=1),
 ]
 
 

@@ -158,7 +158,8 @@ def compare(
                 _, heldout[name][index] = _score(
                     train, test, (1 - p) / p, threads, scheduler, model=name, seed=own, **SAMPLE
                 )
-    regime = decide_regime(fits["mgg"], fits["gg"])
+    misses = whole["mgg"] > max(_POOR_FIT, 2 * whole["blend"])
+    regime = decide_regime(fits["mgg"], fits["gg"], mgg_misses=misses)
     said = list(advice.about_graph(graph))
     if short := [name for name in MODELS if not fits[name].converged]:
         said.append(

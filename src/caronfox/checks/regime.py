@@ -81,8 +81,11 @@ def _growth(name: str, sigma: float) -> str:
     }[name]
 
 
-def decide_regime(mgg: Fit, gg: Fit) -> Regime:
-    """The regime of a graph, from its fits by the mGG and by the GG."""
+def decide_regime(mgg: Fit, gg: Fit, *, mgg_misses: bool = False) -> Regime:
+    """The regime of a graph, from its fits by the mGG and by the GG.
+
+    `mgg_misses` says that the mGG is far from the graph's degrees, so that its win proves nothing.
+    """
     same = np.array_equal(mgg.graph.edges, gg.graph.edges)
     if (mgg.model.name, gg.model.name) != ("mgg", "gg") or not same:
         raise CaronFoxError("the regime needs an mgg fit and a gg fit of the same graph")
@@ -91,6 +94,8 @@ def decide_regime(mgg: Fit, gg: Fit) -> Regime:
         name, reason = "undecided", f"{mgg.graph.n_nodes} nodes are too few to tell"
     else:
         name, reason = name_regime(ratio, sigma, _imitates_gamma(mgg))
+    if mgg_misses and name == "extremely sparse":
+        name, reason = "undecided", f"{reason}, but neither follows the degrees"
     opening = "The regime is undecided" if name == "undecided" else f"The graph looks {name}"
     explanation = f"{opening}: {reason}. {_growth(name, sigma['median'])} {_CAUTION}"
     return Regime(name, (ratio[0] + ratio[1]) / 2, sigma, explanation)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from caronfox._jit import inline, kernel
 from caronfox._random import exponential, normal
 from caronfox._types import Array, Floats, Ints
-from caronfox.inference.likelihood import _lgamma
+from caronfox.inference.likelihood import lgamma
 
 COORDINATES = 3
 """A node's log zw or log G, its log E, and its logit."""
@@ -97,7 +97,7 @@ def log_density(target: Target, q: Floats) -> float:
             factor *= rest
             mass += size
         if target.low < target.high:
-            total += s * tilt + math.log(factor) - _lgamma(1 + rest)
+            total += s * tilt + math.log(factor) - lgamma(1 + rest)
     return total - (mass / z + target.unseen - target.u / 2) ** 2
 
 

@@ -63,7 +63,7 @@ def workspace(histogram: Histogram, terms: Terms) -> Work:
 
 
 @kernel
-def _lgamma(x: float) -> float:
+def lgamma(x: float) -> float:
     """log Γ(x) by Stirling's series. The C library's writes to a global, which stalls threads."""
     shift = 1.0
     while x < 16:
@@ -81,16 +81,16 @@ def _tabulate(terms: Terms, degrees: Ints, work: Work) -> None:
     for p in range(len(terms.starts) - 1):
         first, stop = terms.starts[p], terms.starts[p + 1]
         sigma = terms.sigma[first:stop]
-        lowest = _lgamma(1 - sigma[0])
+        lowest = lgamma(1 - sigma[0])
         for k in range(len(degrees)):
             m, row = degrees[k], work.rising[k, first:stop]
-            work.log_rising[k, p] = _lgamma(m - sigma[0]) - lowest
+            work.log_rising[k, p] = lgamma(m - sigma[0]) - lowest
             last = degrees[k - 1] if k else 1
             if len(row) == 1:
                 row[0] = 1.0
             elif m - last > _LONGEST_RECURRENCE:
                 for j in range(len(row)):
-                    own = _lgamma(m - sigma[j]) - _lgamma(1 - sigma[j])
+                    own = lgamma(m - sigma[j]) - lgamma(1 - sigma[j])
                     row[j] = math.exp(own - work.log_rising[k, p])
             else:
                 above = work.rising[k - 1, first:stop]
