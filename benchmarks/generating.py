@@ -3,6 +3,9 @@
 import math
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 import caronfox as cf
 from benchmarks.tools import Settings, in_turn, isolated, peak_bytes, row, timed
@@ -32,7 +35,6 @@ def _rates(measure: cf.MixedGeneralizedGamma, graph: cf.Graph, repeats: int) -> 
     kit = networkit.generators
     makers = {
         "ours": lambda seed: cf.generate(measure, seed=seed, threads=THREADS).n_edges,
-        "one thread": lambda seed: cf.generate(measure, seed=seed, threads=1).n_edges,
         "converted": lambda seed: cf.generate(measure, seed=seed).to_igraph().ecount(),
         "igraph Chung_Lu": lambda _: igraph.Graph.Chung_Lu(degrees, loops=False).ecount(),
         "NetworKit ChungLu": lambda _: kit.ChungLuGenerator(degrees).generate().numberOfEdges(),
@@ -50,6 +52,27 @@ def _rates(measure: cf.MixedGeneralizedGamma, graph: cf.Graph, repeats: int) -> 
         return in_turn({name: lambda s, name=name: rate(name, s) for name in makers}, repeats)
 
 
+def _arithmetic(seed: int, threads: int) -> None:
+    """Work that shares nothing, to show what a second thread can give on this machine."""
+    with ThreadPoolExecutor(threads) as pool:
+        for rng in np.random.default_rng(seed).spawn(40):
+            pool.submit(rng.standard_gamma, 0.5, 100_000)
+
+
+def _seconds_by_threads(measure: cf.MixedGeneralizedGamma, repeats: int) -> list[float]:
+    """Ours and then plain arithmetic, each on one thread and on two.
+
+    The peers are left out, as whoever runs right after them pays for fresh pages of memory.
+    """
+    works = lambda seed, n: cf.generate(measure, seed=seed, threads=n), _arithmetic
+    rivals = {
+        (work, n): lambda seed, work=work, n=n: timed(work, seed, n)[0]
+        for work in works
+        for n in (1, 2)
+    }
+    return list(in_turn(rivals, repeats).values())
+
+
 def run(settings: Settings) -> Iterator[dict]:
     """Rows of results."""
     edges = 1e6 if settings.quick else 1e7
@@ -58,7 +81,7 @@ def run(settings: Settings) -> Iterator[dict]:
         graph = cf.generate(measure, seed=1)
         work = f"generate {edges:.0e} edges, mean degree {2 * graph.n_edges / graph.n_nodes:.0f}"
         rates = _rates(measure, graph, settings.repeats)
-        ours, single, converted = (rates.pop(name) for name in ("ours", "one thread", "converted"))
+        ours, converted = rates.pop("ours"), rates.pop("converted")
         peers = "; ".join(f"{name} {rate:.2f}" for name, rate in rates.items())
         best = max(rates.values())
         yield row(work, f"{ours:.1f} M edges/s", peers, ours / best, "at least 10")
@@ -69,12 +92,8 @@ def run(settings: Settings) -> Iterator[dict]:
             converted / best,
             "none",
         )
-        yield row(
-            "… on two threads",
-            f"{ours:.1f} M edges/s",
-            f"{single:.1f} on one",
-            ours / single,
-            "at least 1.7",
-        )
+        one, two, plain_one, plain_two = _seconds_by_threads(measure, 5 * settings.repeats)
+        against = f"{one:.3f} s on one; plain arithmetic gains {plain_one / plain_two:.2f}"
+        yield row("… on two threads", f"{two:.3f} s", against, one / two, "at least 1.7")
         size = isolated(_bytes_per_edge, measure)
         yield row("… peak memory", f"{size:.1f} B an edge", "40 B", size / 40, "at most 1")

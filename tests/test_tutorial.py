@@ -22,6 +22,7 @@ def test_the_tutorial_runs_and_its_claims_hold(tmp_path, monkeypatch, cli):
     pyplot.close("all")
     graph, scores = names["graph"], names["comparison"].models
     assert names["comparison"].best == "blend"
+    assert names["comparison"].regime == "undecided"
     assert names["check"].ks > 2 * scores["blend"]["heldout_ks"]
     assert names["fit"].converged
     assert names["forecast"].edges["median"] == pytest.approx(9 * graph.n_edges, rel=0.25)

@@ -43,9 +43,12 @@ def _atoms(plan: Plan, block: int) -> _Atoms:
     return _Atoms(weights, hits, classes, float(weights.sum() + classes.mass.sum() + unhit))
 
 
-def _mass_and_hits(plan: Plan, block: int) -> tuple[float, int]:
-    atoms = _atoms(plan, block)
+def _totals(atoms: _Atoms) -> tuple[float, int]:
     return atoms.mass, int(atoms.hits.sum() + (atoms.classes.hits * atoms.classes.size).sum())
+
+
+def _mass_and_hits(plan: Plan, block: int) -> tuple[float, int]:
+    return _totals(_atoms(plan, block))
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Layout:
     plan: Plan
     offsets: Ints
     loops: bool
+    atoms: tuple[_Atoms, ...] = ()
+    """Each block's atoms, where there is room to keep them. Else they are drawn again."""
 
     @property
     def ends(self) -> Ints:
@@ -76,13 +81,18 @@ def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | 
     return make_plan(terms, _seeds.child(seed, "attempt", attempt), admit)
 
 
-def lay_out(terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers) -> Layout | None:
+def lay_out(
+    terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
+) -> Layout | None:
     """Draw every block's mass and the links between blocks. None is a graph with no edge."""
     for attempt in itertools.count():
         plan = plan_attempt(terms, seed, attempt, admit)
         if plan is None:
             break
-        mass, hits = np.array(list(pool.map(_mass_and_hits, plan, range(plan.blocks)))).T
+        blocks = range(plan.blocks)
+        atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
+        totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
+        mass, hits = np.array(list(totals)).T
         admit(float(mass.sum()) ** 2)
         rng = _seeds.stream(plan.seed, "links")
         offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
@@ -94,7 +104,7 @@ def lay_out(terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers) -
             offsets[a, a + 1 :] = offsets[a:, a + 1] = links
         np.cumsum(offsets, axis=1, out=offsets)
         if np.all(offsets[:, -1] <= hits):
-            return Layout(plan, offsets, loops)
+            return Layout(plan, offsets, loops, atoms)
     return None
 
 
@@ -146,7 +156,7 @@ def fill_ends(
     Nodes are numbered from 0 within the block. Returns their number and, if asked, their weights.
     """
     plan = layout.plan
-    atoms = _atoms(plan, block)
+    atoms = layout.atoms[block] if layout.atoms else _atoms(plan, block)
     light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.size)
     hits = np.concatenate([atoms.hits.astype(np.int32), light])
     del light

@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 
 from caronfox import _memory, _seeds, _validate
-from caronfox._types import Floats
 from caronfox._version import __version__
-from caronfox._workers import Workers, thread_count, workers
+from caronfox._workers import thread_count, workers
 from caronfox.errors import CaronFoxError, TooLargeError
-from caronfox.graph import Graph, index_type
+from caronfox.graph import Graph
 from caronfox.measures.base import Measure
-from caronfox.sampling.blocks import Layout, fill_ends, lay_out
+from caronfox.sampling.assemble import assemble
+from caronfox.sampling.blocks import lay_out
 from caronfox.sampling.expectations import expect, require_measure
-from caronfox.sampling.tiles import Merged, Tile, merge, tiles, write_edges
 from caronfox.sampling.truncated import truncated_graph
 
-_BYTES_PER_LINK = 20
+_BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
 MAX_BLOCK_ENDS = 2**31 - 1
 
@@ -48,39 +47,16 @@ def _require_memory(measure: Measure, links: float, size: float) -> None:
         _memory.require(size, size_in_words(measure, links), advice)
 
 
-def _assemble(layout: Layout, pool: Workers, weights: bool) -> Graph:
-    origin = np.concatenate([[0], np.cumsum(layout.ends)])
-    ends = np.empty(origin[-1], np.int32)
-
-    def fill(layout: Layout, block: int) -> tuple[int, Floats | None]:
-        return fill_ends(layout, block, ends[origin[block] : origin[block + 1]], weights=weights)
-
-    def merge_tile(layout: Layout, tile: Tile) -> Merged:
-        return merge(layout, tile, ends, origin)
-
-    nodes, block_weights = zip(*pool.map(fill, layout, range(layout.plan.blocks)), strict=True)
-    first_node = np.cumsum([0, *nodes])
-    merged = list(pool.map(merge_tile, layout, tiles(layout)))
-    first_edge = np.cumsum([0, *(pairs.size.sum() for pairs in merged)])
-    edges = np.empty((first_edge[-1], 2), index_type(first_node[-1]))
-
-    def write(_: None, tile: int) -> None:
-        write_edges(ends, merged[tile], first_node, edges[first_edge[tile] :])
-
-    list(pool.map(write, None, range(len(merged))))
-    return Graph(edges, first_node[-1], weights=np.concatenate(block_weights) if weights else None)
-
-
 def _exact(
     measure: Measure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
 ) -> Graph:
     per_link = _BYTES_PER_LINK + 32 * weights + 16 * locations
 
     def admit(links: float) -> None:
-        _require_memory(measure, links, per_link * links)
+        _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
 
     with workers(threads) as pool:
-        layout = lay_out(measure._terms(), seed, loops, admit, pool)
+        layout = lay_out(measure._terms(), seed, loops, admit, pool, keep=True)
         if layout is None:
             graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
         else:
@@ -89,7 +65,7 @@ def _exact(
             _require_memory(measure, layout.links, size)
             if 1.3 * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, layout.links)} has too large a hub")
-            graph = _assemble(layout, pool, weights)
+            graph = assemble(layout, pool, weights)
     return graph
 
 
