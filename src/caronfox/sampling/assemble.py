@@ -13,18 +13,8 @@ from caronfox.sampling.blocks import Layout, fill_ends
 from caronfox.sampling.tiles import merge, segments, tiles, write_edges
 
 
-def _keep_freed_pages() -> None:
-    """Stop glibc from returning each block's scratch to the system, to be faulted in again.
-
-    It holds on to twice the largest array that was ever freed, counting only those under 32 MB.
-    This one is never touched, so it costs nothing.
-    """
-    np.empty(16 * 2**20, np.uint8)
-
-
 def assemble(layout: Layout, pool: Workers, weights: bool) -> Graph:
     """The graph, with its nodes' true weights if `weights` is set. `pool` has to be threads."""
-    _keep_freed_pages()
     blocks, all_tiles = range(layout.plan.blocks), tiles(layout)
     # For tile t, end k of block a is at buffer[origins[t, a] + k].
     origins, used = np.zeros((len(all_tiles), len(blocks)), np.int64), 0

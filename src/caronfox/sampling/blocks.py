@@ -4,6 +4,7 @@ Blocks a and b share Poisson(2 W_a W_b) links, and block a has Poisson(W_a²) of
 block supplies the ends of its links as a shuffled array, with one segment for each partner.
 """
 
+import functools
 import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -148,6 +149,16 @@ def _number_nodes(shuffled: Ints, hits: Ints, loop_at: int, loop_links: int, out
     return nodes
 
 
+@functools.cache
+def _keep_freed_pages() -> None:
+    """Stop glibc from returning each block's scratch to the system, to be faulted in again.
+
+    It holds on to twice the largest array that was ever freed, counting only those under 32 MB.
+    This one is never touched, so it costs nothing.
+    """
+    np.empty(24 * 2**20, np.uint8)
+
+
 def fill_ends(
     layout: Layout, block: int, out: Ints, *, weights: bool = False
 ) -> tuple[int, Floats | None]:
@@ -155,6 +166,7 @@ def fill_ends(
 
     Nodes are numbered from 0 within the block. Returns their number and, if asked, their weights.
     """
+    _keep_freed_pages()
     plan = layout.plan
     atoms = layout.atoms[block] if layout.atoms else _atoms(plan, block)
     light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.size)
