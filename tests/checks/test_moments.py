@@ -50,6 +50,22 @@ def test_a_grid_stretched_by_another_measure_keeps_the_lightest_atoms():
     np.testing.assert_allclose(covariance, alone[1], rtol=1e-3)
 
 
+@pytest.mark.parametrize("sigma", [-60, -1e4, -9e5])
+def test_a_component_of_nearly_equal_weights_is_resolved(sigma):
+    def blend(weight):
+        spike = cf.GeneralizedGamma(sigma=sigma, tau=-sigma / weight, eta=1)
+        return cf.Blend([MEASURES["sparse"], cf.resize(spike, nodes=500)])
+
+    measures = [blend(weight) for weight in (0.05, 0.0501, 0.053, 0.2)]
+    cells = Cells([measure._terms() for measure in measures], 1.0, Seen.none(), False)
+    for measure in measures:
+        mean, _ = cells.moments(cells.atoms(measure._terms(), 0.0), 1.0, BOUNDS)
+        exact = cf.expect(measure, max_degree=63)
+        below = np.cumsum([0, *exact.degree_counts.values()])[BOUNDS.astype(int) - 1]
+        np.testing.assert_allclose(mean[:2], [exact.edges, exact.nodes], rtol=1e-4)
+        np.testing.assert_allclose(mean[1:], exact.nodes - below, rtol=1e-3)
+
+
 def test_loops_count_as_edges():
     measure = cf.GeneralizedGamma(sigma=0.2, tau=1, eta=30)
     mean, _ = moments(measure, loops=True)

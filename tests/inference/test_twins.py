@@ -22,3 +22,5 @@ def test_blends_follow_real_networks(shared, file, most_ks):
     assert twins.ks(graph.degrees) <= most_ks
     assert twins.nodes.mean() == pytest.approx(graph.n_nodes, rel=0.03)
     assert twins.edges.mean() == pytest.approx(graph.n_edges, rel=0.03)
+    edges = fit.forecast(scale=10).edges
+    assert edges["q025"] < 100 * graph.n_edges < edges["q975"]

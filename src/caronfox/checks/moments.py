@@ -21,6 +21,7 @@ import numpy as np
 from scipy import special
 
 from caronfox._types import Array, Floats, Ints
+from caronfox.checks.grid import Grid
 from caronfox.errors import CaronFoxError
 from caronfox.measures.terms import Terms, log_sum
 
@@ -63,7 +64,7 @@ class Atoms(NamedTuple):
     unseen: Floats
 
 
-def _reach(gained: Floats, needed: Floats, sharpest: float) -> tuple[Floats, Floats]:
+def _reach(gained: Floats, needed: Floats, sharpest: Floats) -> tuple[Floats, Floats]:
     """P(Poisson(`gained`) ≥ `needed`), and its slope in `gained`.
 
     The step in log w is blurred to the width that the cells can resolve.
@@ -85,20 +86,21 @@ class Cells:
     """One grid of weights for many measures, at growths up to `growth`, beside the `seen` nodes."""
 
     def __init__(self, measures: list[Terms], growth: float, seen: Seen, loops: bool) -> None:
-        shape = max(float(1 - terms.sigma.min()) for terms in measures)
         top = max(float(((40 + 3 * (1 - t.sigma)) / t.rate).max()) for t in measures)
         log_mass = max(float(log_sum(terms.log_mean_by_term())) for terms in measures)
         rate = max(float(terms.rate.max()) for terms in measures)
         log_damping = max(math.log(2 + 2 * growth) + log_mass, math.log(max(rate, top, 1)))
-        self._step = min(0.1, 0.7 / math.sqrt(shape))
-        bottom = math.log(_DUST) - log_damping
-        if log_damping > 80 or math.log(top) - bottom > _MOST_CELLS * self._step:
+        grid = Grid(measures)
+        log_w = grid.points(math.log(_DUST) - log_damping, math.log(top), _MOST_CELLS)
+        if log_damping > 80 or log_w is None:
             raise CaronFoxError(
                 "this forecast is out of reach: the size is too large, or the fit leaves the "
                 "weights all but unbounded, as on a tiny or nearly complete graph"
             )
         self._damping = math.exp(log_damping)
-        self._w = np.exp(np.arange(bottom, math.log(top), self._step))
+        self._w, self._step = np.exp(log_w), grid.step(log_w)
+        at_seen = np.interp(seen.weights.ravel(), self._w, self._step)
+        self._sharpest = 2.5 / np.concatenate([self._step, self._step, at_seen])[:, None] ** 2
         self._seen = seen
         self._counts = np.repeat(seen.counts / _SLICES, _SLICES)
         self._link = -np.expm1(-2 * np.outer(self._w, self._w))
@@ -145,7 +147,7 @@ class Cells:
         size, gains = len(self._w), np.concatenate(self._gains(atoms, growth))[:, None]
         counts = np.concatenate([growth * atoms.new, atoms.unseen, self._counts])[:, None]
         held = np.concatenate([np.zeros(2 * size), np.repeat(self._seen.degrees, _SLICES)])
-        chance, slope = _reach(gains, bounds - held[:, None], 2.5 / self._step**2)
+        chance, slope = _reach(gains, bounds - held[:, None], self._sharpest)
         f = np.hstack([gains / 2, chance])
         f[:size, 0] += self._loop
         g = np.hstack([np.full_like(gains, 0.5), slope])
