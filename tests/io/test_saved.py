@@ -65,6 +65,16 @@ def test_a_newer_format_is_refused(tmp_path):
         cf.load_fit(path)
 
 
+def test_no_lost_sector_goes_unnoticed(tmp_path):
+    whole, path = VERSION_1.read_bytes(), tmp_path / "fit.nc"
+    for start in range(0, len(whole), 512):
+        sector = whole[start : start + 512]
+        if any(sector):
+            path.write_bytes(whole[:start] + bytes(len(sector)) + whole[start + 512 :])
+            with pytest.raises(cf.ReadError, match=r"damaged|not a saved fit"):
+                cf.load_fit(path)
+
+
 def test_damage_is_found(tmp_path):
     whole, path = VERSION_1.read_bytes(), tmp_path / "fit.nc"
     draws = whole.index(cf.load_fit(VERSION_1).draws["c"].tobytes())

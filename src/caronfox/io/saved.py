@@ -28,15 +28,15 @@ Variables = dict[str, tuple[tuple[str, ...], Array]]
 """By "group/name": the dimensions and the values."""
 
 
-def _checksum(record: str, arrays: dict[str, Array]) -> str:
-    digest = hashlib.sha256(record.encode())
-    for name, values in sorted(arrays.items()):
-        digest.update(name.encode())
-        if values.dtype == object:
-            digest.update(json.dumps(values.tolist()).encode())
-        else:
-            digest.update(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).ravel().data)
-    return digest.hexdigest()
+def _is_whole(path: StrPath) -> bool:
+    """Whether the file ends in the SHA-256 of all that comes before."""
+    digest = hashlib.sha256()
+    left = Path(path).stat().st_size - digest.digest_size
+    with Path(path).open("rb") as file:
+        while left > 0 and (piece := file.read(min(left, 2**20))):
+            digest.update(piece)
+            left -= len(piece)
+        return file.read() == digest.digest()
 
 
 def _storable(labels: Array) -> tuple[Array, bool]:
@@ -81,8 +81,7 @@ def _write(fit: Fit, file: BinaryIO) -> None:
         root.attrs["caronfox_format_version"] = FORMAT_VERSION
         root.attrs["caronfox_version"] = fit.settings["version"]
         root.attrs["seed"] = str(fit.settings["seed"])
-        root.attrs["record"] = text = json.dumps(record)
-        root.attrs["sha256"] = _checksum(text, {name: v for name, (_, v) in variables.items()})
+        root.attrs["record"] = json.dumps(record)
         for path, (dimensions, values) in variables.items():
             parent, name = path.split("/")
             group = root[parent] if parent in root.groups else root.create_group(parent)
@@ -97,8 +96,9 @@ def save_fit(fit: Fit, path: StrPath) -> None:
     """Write the file. It is built in memory, as HDF5 does not survive a full disk."""
     image = io.BytesIO()
     _write(fit, image)
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(image.getbuffer())
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        file.write(image.getbuffer())
+        file.write(hashlib.sha256(image.getbuffer()).digest())
 
 
 def as_datatree(fit: Fit) -> "xr.DataTree":
@@ -129,6 +129,9 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
                 f"{path} has format version {version}, and this caronfox reads up to "
                 f"{FORMAT_VERSION}; upgrade caronfox"
             )
+        # Before any string is read: HDF5 can loop for ever on a damaged heap of them.
+        if not _is_whole(path):
+            raise ReadError(f"{path} is damaged or was edited: it does not match its checksum")
         arrays = {
             f"{parent}/{name}": (data.asstr() if data.dtype == object else data)[...]
             for parent, group in root.items()
@@ -136,10 +139,7 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
             if name not in ("node", "edge", "end")
             and (parent, name) != ("constant_data", "tracked")
         }
-        text = root.attrs["record"]
-        if _checksum(text, arrays) != root.attrs["sha256"]:
-            raise ReadError(f"{path} is damaged: its contents do not match its checksum")
-        return json.loads(text), arrays
+        return json.loads(root.attrs["record"]), arrays
 
 
 def load_fit(path: StrPath) -> Fit:
