@@ -45,6 +45,11 @@ def test_arviz_opens_it():
     assert np.array_equal(fit.to_datatree()["posterior"]["beta"], data.posterior["beta"])
 
 
+def test_it_opens_while_another_tool_has_it_open():
+    with h5py.File(VERSION_1):
+        assert cf.load_fit(VERSION_1).graph.n_edges == 104
+
+
 def test_format_version_1_still_opens():
     """The fixture is never regenerated: it stands for the files that users have."""
     fit = cf.load_fit(VERSION_1)

@@ -32,7 +32,8 @@ class Grid:
 
     def points(self, bottom: float, top: float, most: int) -> Floats | None:
         """The points from `bottom` to `top`, by Runge-Kutta; None if they are over `most`."""
-        points, x = [], bottom
+        points: list[float] = []
+        x = bottom
         while x < top:
             if len(points) == most:
                 return None

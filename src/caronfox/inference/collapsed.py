@@ -30,7 +30,7 @@ def _count(degrees: Ints, out: Ints) -> None:
 def _counts(degrees: Ints, others: Ints | None = None) -> Ints:
     """Nodes by degree, on top of `others`. Unlike `bincount`, this lets other threads run."""
     others = np.zeros(0, np.int64) if others is None else others
-    counts = np.zeros(max(degrees.max() + 1, len(others)), np.int64)
+    counts = np.zeros(max(int(degrees.max()) + 1, len(others)), np.int64)
     counts[: len(others)] = others
     _count(degrees, counts)
     return counts

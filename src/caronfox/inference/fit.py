@@ -38,7 +38,7 @@ def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
         return nodes[np.sort(np.unique(nodes, return_index=True)[1])]
     count = min(_validate.count("track", track, least=0), graph.n_nodes)
     (high,) = np.nonzero(graph.degrees >= np.partition(graph.degrees, -count)[-count])
-    return high[np.argsort(-graph.degrees[high], kind="stable")[:count]]
+    return np.asarray(high[np.argsort(-graph.degrees[high], kind="stable")[:count]])
 
 
 def _require_memory(graph: Graph, chains: int, draws: int, tracked: int) -> None:

@@ -87,7 +87,7 @@ def _guesses(space: Space, degrees: Ints, known: Floats) -> list[Floats]:
     else:
         sizes = np.geomspace(1.5, max(2.0, degrees.max() / 2), 6)
         places = [(-3.0, m, 0.3 * np.sum((degrees >= m / 2) & (degrees <= 2 * m))) for m in sizes]
-        places += [(0.8, mean, 0.3 * nodes), (0.5, degrees.max(), 0.03 * nodes)]
+        places += [(0.8, mean, 0.3 * nodes), (0.5, float(degrees.max()), 0.03 * nodes)]
     last = space.components[-1]
     return [
         np.append(known, last.guess(s, (1 - s) * space.u / m, math.log(count + 1), space.u))

@@ -121,7 +121,8 @@ def is_saved_fit(path: StrPath) -> bool:
 
 
 def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
-    with h5py.File(path, "r", locking=False) as root:
+    # Given a path, HDF5 would share the file's state and locks with ArviZ, if that has it open.
+    with Path(path).open("rb") as file, h5py.File(file, "r") as root:
         if "caronfox_format_version" not in root.attrs:
             raise ReadError(f"{path} is a netCDF file, but not a fit that caronfox saved")
         if (version := np.ravel(root.attrs["caronfox_format_version"])[0]) > FORMAT_VERSION:
