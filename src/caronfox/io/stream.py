@@ -1,7 +1,6 @@
 """From a path to bytes, unpacked."""
 
 import bz2
-import gzip
 import lzma
 import re
 import shutil
@@ -50,23 +49,35 @@ class _Peeked:
         return data
 
 
-class _Sips:
-    """Gives a decompressor little at a time, so that what it has taken is known closely."""
+class _GzipDecompressor:
+    """zlib's decompressor, with the interface of bzip2's."""
 
-    def __init__(self, stream: _Peeked) -> None:
-        self._stream = stream
+    def __init__(self) -> None:
+        self._zlib = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        self.eof, self.needs_input, self.unused_data = False, True, b""
 
-    def read(self, size: int = _SIP) -> bytes:
-        return self._stream.read(min(size, _SIP))
+    def decompress(self, data: bytes, size: int) -> bytes:
+        out = self._zlib.decompress(self._zlib.unconsumed_tail + data, size)
+        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        self.needs_input = len(out) < size
+        return out
+
+
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    "gzip": _GzipDecompressor,
+    "bzip2": bz2.BZ2Decompressor,
+    "xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=2**30),
+}
 
 
 class _Streams:
-    """Unpacks bzip2 or xz streams laid end to end.
+    """Unpacks streams laid end to end, by sips, so that what it has taken is known closely.
 
-    `bz2.open` and `lzma.open` stop without a word at a later stream whose start is damaged.
+    `bz2.open` and `lzma.open` stop without a word at a later stream whose start is damaged, and
+    `gzip.open` can read far ahead.
     """
 
-    def __init__(self, packed: _Sips, start: Callable[[], Any]) -> None:
+    def __init__(self, packed: _Peeked, start: Callable[[], Any]) -> None:
         self._packed, self._start = packed, start
         self._unpacker = start()
         self._ended = False
@@ -77,22 +88,13 @@ class _Streams:
             data = b""
             if self._unpacker.eof:
                 data = self._unpacker.unused_data.lstrip(b"\0")
-                while not data and (padded := self._packed.read()):
+                while not data and (padded := self._packed.read(_SIP)):
                     data = padded.lstrip(b"\0")
                 self._unpacker, self._ended = self._start(), not data
-            elif self._unpacker.needs_input and not (data := self._packed.read()):
+            elif self._unpacker.needs_input and not (data := self._packed.read(_SIP)):
                 raise EOFError
             out += self._unpacker.decompress(data, size - len(out))
         return bytes(out)
-
-
-def _unpacked(kind: str, stream: _Peeked, stack: ExitStack) -> Any:
-    packed: Any = _Sips(stream)
-    if kind == "gzip":
-        return stack.enter_context(gzip.GzipFile(fileobj=packed, mode="rb"))
-    if kind == "bzip2":
-        return _Streams(packed, bz2.BZ2Decompressor)
-    return _Streams(packed, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=2**30))
 
 
 @dataclass
@@ -191,7 +193,7 @@ def open_content(path: StrPath) -> Iterator[Content]:
                     zipped = file.seek(0, 2)
                     stream = _Peeked(_only_member(file, stack))
                 else:
-                    stream = _Peeked(_unpacked(kind, stream, stack))
+                    stream = _Peeked(_Streams(stream, _DECOMPRESSORS[kind]))
         if not stream.head:
             raise ReadError("the file is empty")
 
