@@ -6,12 +6,14 @@ The shards go to the temporary folder (set TMPDIR to move it), and are deleted a
 """
 
 import json
+import os
 import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +57,17 @@ def _in_memory_rate(edges: float, repeats: int) -> float:
         drawn = cf.generate(measure, seed=1).n_edges
         rates.append(drawn / (time.perf_counter() - start))
     return float(np.median(rates))
+
+
+def _disk_seconds(size: int, path: Path) -> float:
+    """The time to write this many bytes to the disk, with nothing else to do."""
+    piece, start = os.urandom(2**23), time.perf_counter()
+    with path.open("wb") as file:
+        for _ in range(size // len(piece)):
+            file.write(piece)
+        file.flush()
+        os.fsync(file.fileno())
+    return time.perf_counter() - start
 
 
 def _counts(found: dict) -> list[float]:
@@ -119,18 +132,32 @@ def run(settings: Settings) -> list[dict]:
         start = time.perf_counter()
         sample = cf.read_graph(scratch / "graph", sample=share, seed=1)
         sampling = time.perf_counter() - start
-    compared = min(edges, IN_MEMORY_EDGES)
-    in_memory = _in_memory_rate(compared, settings.repeats)
+        shutil.rmtree(scratch / "graph")
+        disk = _disk_seconds(2 * streamed["disk"], scratch / "bytes")  # The spill is as large.
+    in_memory = {}
+    for compared in sorted({min(edges, IN_MEMORY_EDGES), edges}):
+        with suppress(cf.TooLargeError):
+            in_memory[compared] = _in_memory_rate(compared, settings.repeats)
 
     count, seconds, peak = streamed["edges"], streamed["seconds"], streamed["peak"]
     size = f"{count:,} edges" + " (all that the disk holds)" * (edges < wanted)
     return [
+        *(
+            row(
+                f"shards: write {size}, {streamed['disk'] / 1e9:.2f} GB",
+                f"{count / seconds / 1e6:.1f} M edges/s ({seconds:.1f} s)",
+                f"{rate / 1e6:.1f} M edges/s (in memory, at {compared:.0e})",
+                count / seconds / rate,
+                "at least 0.5",
+            )
+            for compared, rate in in_memory.items()
+        ),
         row(
-            f"shards: write {size}, {streamed['disk'] / 1e9:.2f} GB",
-            f"{count / seconds / 1e6:.1f} M edges/s ({seconds:.1f} s)",
-            f"{in_memory / 1e6:.1f} M edges/s (in memory, at {compared:.0e})",
-            count / seconds / in_memory,
-            "at least 0.5",
+            "shards: against the bare disk",
+            f"{seconds:.1f} s",
+            f"{disk:.1f} s (as many bytes as shards and spill)",
+            seconds / disk,
+            "none",
         ),
         row("shards: peak memory", f"{peak / 1e9:.2f} GB", "2 GB (the cap)", peak / CAP, "under 1"),
         *_count_rows(measure, found),
