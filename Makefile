@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Python compiles the modules that it imports, which costs less than pip compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: test lint demo bench calibrate clean
 
 test: lint .venv/compiled
-	$(BIN)/pytest -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/with-test
 	$(BIN)/ruff check .
@@ -31,7 +34,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/with-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
 
 # Numba does not notice when a function that a cached one calls has changed in another file.
