@@ -8,13 +8,13 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import caronfox as cf
-from caronfox.checks.compare import SAMPLE
-from caronfox.checks.regime import decide_regime
 from caronfox.measures.base import Measure
 
 EDGES = 100_000
@@ -58,34 +58,32 @@ def header(*cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def simulated(graphs: int, threads: int) -> None:
+def verdict(case: int, index: int) -> tuple[str, str]:
+    """What `compare` says of one simulated graph, and a line that describes the graph."""
+    warnings.simplefilter("ignore", cf.CaronFoxWarning)
+    seed = 10_000 * case + index
+    measure = cf.resize(CASES[case][1](np.random.default_rng(seed)), edges=EDGES)
+    graph = cf.generate(measure, seed=seed, threads=1)
+    result = cf.compare(graph, splits=2, seed=seed, threads=1)  # The regime uses no split.
+    return result.regime, f"{measure}, {graph}: {result.regime}, log ratio {result.log_ratio:.1f}"
+
+
+def simulated(graphs: int) -> None:
     header("Truth", "Right", *(name.capitalize() for name in NAMES))
     misses = []
-    for case, (title, draw, truth) in enumerate(CASES):
-        said: Counter[str] = Counter()
-        for index in range(graphs):
-            seed = 10_000 * case + index
-            measure = cf.resize(draw(np.random.default_rng(seed)), edges=EDGES)
-            graph = cf.generate(measure, seed=seed, threads=threads)
-            regime = decide_regime(
-                *(
-                    cf.fit(graph, model=m, seed=seed, threads=threads, **SAMPLE)
-                    for m in ("mgg", "gg")
-                )
-            )
-            said[regime.name] += 1
-            if regime.name != truth:
-                misses.append(
-                    f"{measure}, {graph}: {regime.name}, log ratio {regime.log_ratio:.1f}"
-                )
-        row(title, f"{said[truth]} of {graphs}", *(said[name] for name in NAMES))
+    with ProcessPoolExecutor() as pool:
+        for case, (title, _, truth) in enumerate(CASES):
+            verdicts = list(pool.map(partial(verdict, case), range(graphs)))
+            said = Counter(regime for regime, _ in verdicts)
+            misses += [line for regime, line in verdicts if regime != truth]
+            row(title, f"{said[truth]} of {graphs}", *(said[name] for name in NAMES))
     print("\nMisses:", *misses, sep="\n- ")
 
 
-def real(data: Path, threads: int) -> None:
+def real(data: Path) -> None:
     header("Graph", "Regime", "Log ratio", "σ", "Best", "mGG", "GG", "Blend")
     for file in REAL:
-        result = cf.compare(data / file, seed=1, threads=threads)
+        result = cf.compare(data / file, seed=1)
         scores = ("{heldout_ks:.3f} ± {heldout_se:.3f}".format(**m) for m in result.models.values())
         evidence = f"{result.log_ratio:.1f}", f"{result.sigma['median']:.2f}"
         row(file.split(".")[0], result.regime, *evidence, result.best, *scores)
@@ -95,14 +93,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graphs", type=int, default=20, help="simulated graphs for each row")
     parser.add_argument("--data", type=Path, help="the folder of the real graphs")
-    parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     if arguments.graphs:
-        simulated(arguments.graphs, arguments.threads)
+        simulated(arguments.graphs)
     if arguments.data:
         print()
-        real(arguments.data, arguments.threads)
+        real(arguments.data)
 
 
 if __name__ == "__main__":
