@@ -38,6 +38,6 @@ $(BIN)/python:
 	touch $@
 
 # Numba does not notice when a function that a cached one calls has changed in another file.
-.venv/compiled: $(shell grep -rl --include='*.py' caronfox._jit src) | $(BIN)/python
+.venv/compiled: $(shell grep -rl --include='*.py' caronfox._core.jit src) | $(BIN)/python
 	find src -name '*.nb[ic]' -delete
 	touch $@

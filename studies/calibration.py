@@ -17,7 +17,7 @@ import numpy as np
 from scipy import stats
 
 import caronfox as cf
-from caronfox._types import Floats, Ints
+from caronfox._core.types import Floats, Ints
 from caronfox.measures.base import Measure
 from studies.scenarios import SCENARIOS, Scenario, draw_measure, measure_of
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 import caronfox as cf
-from caronfox._types import Floats
+from caronfox._core.types import Floats
 from caronfox.checks.compare import MODELS, SAMPLE
-from caronfox.checks.forecast import Forecast
+from caronfox.prediction.forecast import Forecast
 from studies.regimes import header, row
 
 P = 0.25

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import caronfox as cf
-from caronfox.checks.predictive import Prediction, predict
+from caronfox.prediction.predictive import Prediction, predict
 
 GRAPHS = {
     "Douban": "douban.txt.gz",

@@ -9,8 +9,8 @@ import pytest
 from clusters import local_cluster
 
 import caronfox as cf
-from caronfox import _cluster
-from caronfox._workers import workers
+from caronfox._core import cluster
+from caronfox._core.workers import workers
 
 
 @pytest.fixture(params=["threads", "cluster"])
@@ -74,13 +74,13 @@ def test_a_client_is_left_open(cluster):
 
 
 def test_workers_of_another_version_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(_cluster, "__version__", "99")
+    monkeypatch.setattr(cluster, "__version__", "99")
     with workers(scheduler=cluster) as pool, pytest.raises(cf.CaronFoxError, match="install 99"):
         list(pool.map(pow, 2, [3]))
 
 
 def test_a_cluster_with_no_workers_is_not_awaited_in_silence(tmp_path, monkeypatch):
-    monkeypatch.setattr(_cluster, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.05)
     with local_cluster(tmp_path, 0) as empty, warnings.catch_warnings():
         warnings.simplefilter("error", cf.CaronFoxWarning)
         with (
@@ -92,7 +92,7 @@ def test_a_cluster_with_no_workers_is_not_awaited_in_silence(tmp_path, monkeypat
 
 def test_an_address_that_does_not_answer(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(_cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"

@@ -3,10 +3,11 @@
 import math
 
 from caronfox import priors
-from caronfox.inference import counts, joint
-from caronfox.inference.collapsed import Collapsed
-from caronfox.inference.hmc import Hmc
-from caronfox.inference.space import Space
+from caronfox.inference.collapsed.sweep import Collapsed
+from caronfox.inference.conditionals import counts
+from caronfox.inference.hmc import joint
+from caronfox.inference.hmc.sweep import Hmc
+from caronfox.models.space import Space
 
 
 def dropped_jacobian(monkeypatch):

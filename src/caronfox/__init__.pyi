@@ -8,24 +8,24 @@ from .errors import CaronFoxError as CaronFoxError
 from .errors import CaronFoxWarning as CaronFoxWarning
 from .errors import ReadError as ReadError
 from .errors import TooLargeError as TooLargeError
+from .fits.fit import Fit as Fit
+from .fits.fitting import fit as fit
+from .fits.saved import load_fit as load_fit
 from .graph import Graph as Graph
-from .inference.fit import fit as fit
-from .inference.model import Model as Model
-from .inference.result import Fit as Fit
 from .io.adapters import as_graph as as_graph
 from .io.describe import describe as describe
 from .io.read import read_graph as read_graph
-from .io.saved import load_fit as load_fit
 from .io.write import write_graph as write_graph
 from .measures.blend import Blend as Blend
 from .measures.gg import GeneralizedGamma as GeneralizedGamma
 from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
+from .models.expectations import expect as expect
+from .models.expectations import resize as resize
+from .models.model import Model as Model
 from .report.page import write_report as write_report
 from .sampling.barabasi_albert import barabasi_albert as barabasi_albert
-from .sampling.expectations import expect as expect
-from .sampling.expectations import resize as resize
 from .sampling.generate import generate as generate
-from .sampling.size_biased import size_biased as size_biased
-from .shards.generate import generate_shards as generate_shards
+from .sampling.size_biased.weights import size_biased as size_biased
+from .streaming.generate import generate_shards as generate_shards
 
 __version__: str

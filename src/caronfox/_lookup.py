@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from caronfox._types import Ints
+from caronfox._core.types import Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 

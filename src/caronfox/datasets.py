@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from caronfox._types import StrPath
+from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
 from caronfox.io.read import read_graph

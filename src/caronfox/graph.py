@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _validate
-from caronfox._types import Array, Floats, Ints
-from caronfox._words import nodes_and_edges
+from caronfox._core import validate
+from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 
 
@@ -67,7 +67,7 @@ class Graph:
     @cached_property
     def degrees(self) -> Ints:
         """Each node's degree. A loop counts twice."""
-        from caronfox._edges import count_ends
+        from caronfox._core.edges import count_ends
 
         degrees = np.zeros(self.n_nodes, self.edges.dtype)
         count_ends(self.edges, degrees)
@@ -81,7 +81,7 @@ class Graph:
         """
         if self.locations is None:
             raise CaronFoxError("this graph has no locations; generate it with locations=True")
-        if not 0 <= (t := _validate.real("t", t)) <= 1:
+        if not 0 <= (t := validate.real("t", t)) <= 1:
             raise CaronFoxError(f"t must be from 0 to 1, not {t:g}; for more, raise eta")
         return induced(self, self.locations <= t)
 

@@ -6,12 +6,12 @@ Where a plot needs random graphs or draws, `seed` fixes them, and is by default 
 import numpy as np
 from matplotlib.axes import Axes
 
-from caronfox import _seeds, _validate
-from caronfox._types import Ints
+from caronfox._core import seeds, validate
+from caronfox._core.types import Ints
 from caronfox.checks.check import Check
-from caronfox.checks.predictive import Prediction
 from caronfox.errors import CaronFoxError
-from caronfox.inference.result import Fit
+from caronfox.fits.fit import Fit
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import drawing, evidence
 
 __all__ = ["degrees", "growth", "survival", "top_nodes", "trace"]
@@ -34,7 +34,7 @@ def _fit(result: Fit | Check) -> Fit:
 
 
 def _seed(fit: Fit, seed: int | None) -> int:
-    return _seeds.resolve(fit.settings["seed"] if seed is None else seed)
+    return seeds.resolve(fit.settings["seed"] if seed is None else seed)
 
 
 def _compared(
@@ -81,7 +81,7 @@ def growth(
 ) -> Axes:
     """Mean degree against nodes: of the graph's p-samples, and of the model up to `scale`."""
     fit = _fit(result)
-    sample, scale = fit.settings["sample"], _validate.positive("scale", scale)
+    sample, scale = fit.settings["sample"], validate.positive("scale", scale)
     least = min(0.5, max(0.02, (10 / fit.graph.n_edges) ** 0.5))
     scales = np.geomspace(min(least * sample, scale), max(sample, scale), 14)
     expected = evidence.expected_sizes(fit, scales, _seed(fit, seed))
@@ -103,5 +103,5 @@ def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta")
 
 def top_nodes(result: Fit | Check, ax: Axes | None = None, *, count: int = 15) -> Axes:
     """The `count` nodes of highest weight, by label, with 95% intervals."""
-    nodes = evidence.top_nodes(_fit(result), _validate.count("count", count))
+    nodes = evidence.top_nodes(_fit(result), validate.count("count", count))
     return drawing.top_nodes(_axes(ax), nodes)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caronfox import _validate
-from caronfox._types import Floats
+from caronfox._core import validate
+from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 
 __all__ = ["Gamma", "LogNormal", "LogUniform", "Uniform"]
@@ -36,8 +36,8 @@ class Gamma(_Prior):
 
     def __post_init__(self) -> None:
         self._store(
-            shape=_validate.positive("a gamma prior's shape", self.shape),
-            rate=_validate.positive("a gamma prior's rate", self.rate),
+            shape=validate.positive("a gamma prior's shape", self.shape),
+            rate=validate.positive("a gamma prior's rate", self.rate),
         )
 
     def _log_density(self, log_x: Floats) -> Floats:
@@ -54,8 +54,8 @@ class LogNormal(_Prior):
 
     def __post_init__(self) -> None:
         self._store(
-            mean=_validate.real("a log-normal prior's mean", self.mean),
-            sd=_validate.positive("a log-normal prior's sd", self.sd),
+            mean=validate.real("a log-normal prior's mean", self.mean),
+            sd=validate.positive("a log-normal prior's sd", self.sd),
         )
 
     def _log_density(self, log_x: Floats) -> Floats:
@@ -69,8 +69,8 @@ class _Bounded(_Prior):
 
     def __post_init__(self) -> None:
         self._store(
-            low=_validate.real("a prior's lower bound", self.low),
-            high=_validate.real("a prior's upper bound", self.high),
+            low=validate.real("a prior's lower bound", self.low),
+            high=validate.real("a prior's upper bound", self.high),
         )
         if not 0 <= self.low < self.high:
             raise CaronFoxError(f"a prior needs 0 <= low < high, not {self.low} and {self.high}")
@@ -84,7 +84,7 @@ class LogUniform(_Bounded):
     """Density ∝ 1/x, from `low` to `high`."""
 
     def __post_init__(self) -> None:
-        _validate.positive("a log-uniform prior's lower bound", self.low)
+        validate.positive("a log-uniform prior's lower bound", self.low)
         super().__post_init__()
 
     def _log_density(self, log_x: Floats) -> float:

@@ -7,7 +7,7 @@ from scipy import stats
 from stats import Z, assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.checks.predictive import Prediction, posterior_measures, predict
+from caronfox.prediction.predictive import Prediction, posterior_measures, predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 

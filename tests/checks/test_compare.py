@@ -8,8 +8,9 @@ import caronfox as cf
 from caronfox.checks import ratio
 from caronfox.checks.compare import _about_best
 from caronfox.checks.regime import decide_regime, name_regime
-from caronfox.inference.likelihood import log_likelihood
+from caronfox.inference.conditionals.likelihood import log_likelihood
 from caronfox.inference.start import tally
+from caronfox.measures.base import terms_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 
@@ -31,7 +32,7 @@ def test_the_bounds_hold_the_ratio_summed_over_every_multigraph(monkeypatch):
     distinct, which = np.unique(degrees, axis=0, return_inverse=True)
     histograms = [tally(np.bincount(row)) for row in distinct]
     common = (q[0] + q[1]) * np.log(2) - gammaln(q + 1).sum(axis=0)
-    terms = [fit.measure()._terms() for fit in pair]
+    terms = [terms_of(fit.measure()) for fit in pair]
     logs = np.array([[log_likelihood(t, h) for h in histograms] for t in terms])[:, which.ravel()]
     totals = logsumexp(logs + common, axis=1)
     chances, gap = np.exp(logs + common - totals[:, None]), logs[0] - logs[1]

@@ -9,8 +9,8 @@ from scipy import stats
 from stats import LEVEL, Z
 
 import caronfox as cf
-from caronfox.checks import forecast as module
-from caronfox.checks.predictive import predict
+from caronfox.prediction import forecast as module
+from caronfox.prediction.predictive import predict
 
 MEASURE = cf.GeneralizedGamma(sigma=0.5, tau=5, eta=200)
 

@@ -4,7 +4,7 @@ from scipy import integrate, stats
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.checks.links import _chance
+from caronfox.prediction.links import _chance
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 

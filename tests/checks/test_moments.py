@@ -5,7 +5,8 @@ import pytest
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.checks.moments import Cells, Seen
+from caronfox.measures.base import terms_of
+from caronfox.prediction.moments import Cells, Seen
 
 BOUNDS = np.array([1.0, 2, 3, 4, 8, 16, 64])
 MEASURES = {
@@ -17,7 +18,7 @@ MEASURES = {
 
 
 def moments(measure, scale=1.0, bounds=BOUNDS, loops=False):
-    terms = measure._terms()
+    terms = terms_of(measure)
     cells = Cells([terms], scale, Seen.none(), loops)
     return cells.moments(cells.atoms(terms, 0.0), scale, bounds)
 
@@ -42,7 +43,10 @@ def test_high_degrees_survive_the_blur():
 
 
 def test_a_grid_stretched_by_another_measure_keeps_the_lightest_atoms():
-    terms, far = MEASURES["mgg"]._terms(), cf.GeneralizedGamma(sigma=0.5, tau=1e20, eta=1)._terms()
+    terms, far = (
+        terms_of(MEASURES["mgg"]),
+        terms_of(cf.GeneralizedGamma(sigma=0.5, tau=1e20, eta=1)),
+    )
     cells = Cells([terms, far], 1.0, Seen.none(), False)
     mean, covariance = cells.moments(cells.atoms(terms, 0.0), 1.0, BOUNDS)
     alone = moments(MEASURES["mgg"])
@@ -57,9 +61,9 @@ def test_a_component_of_nearly_equal_weights_is_resolved(sigma):
         return cf.Blend([MEASURES["sparse"], cf.resize(spike, nodes=500)])
 
     measures = [blend(weight) for weight in (0.05, 0.0501, 0.053, 0.2)]
-    cells = Cells([measure._terms() for measure in measures], 1.0, Seen.none(), False)
+    cells = Cells([terms_of(measure) for measure in measures], 1.0, Seen.none(), False)
     for measure in measures:
-        mean, _ = cells.moments(cells.atoms(measure._terms(), 0.0), 1.0, BOUNDS)
+        mean, _ = cells.moments(cells.atoms(terms_of(measure), 0.0), 1.0, BOUNDS)
         exact = cf.expect(measure, max_degree=63)
         below = np.cumsum([0, *exact.degree_counts.values()])[BOUNDS.astype(int) - 1]
         np.testing.assert_allclose(mean[:2], [exact.edges, exact.nodes], rtol=1e-4)

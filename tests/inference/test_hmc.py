@@ -5,10 +5,11 @@ from scipy import special
 from stats import assert_rejected, assert_within_error
 
 import caronfox as cf
-from caronfox import _seeds
-from caronfox.inference import diagnostics, leapfrog
-from caronfox.inference import fit as fitting
-from caronfox.inference.hmc import Hmc
+from caronfox._core import seeds
+from caronfox.fits import fitting as fitting
+from caronfox.inference import diagnostics
+from caronfox.inference.hmc import leapfrog
+from caronfox.inference.hmc.sweep import Hmc
 from caronfox.priors import LogNormal, LogUniform, Uniform
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
@@ -90,7 +91,7 @@ def test_the_force_is_the_gradient(target):
 def test_a_leaf_far_under_the_smallest_float_survives_the_split(target):
     log_weights, logits = np.array([1, -2, -9, 2, -40, -1e13]), np.array([0, 1, -30, 2, 3, 30.0])
     q = np.empty((len(DEGREES), 3))
-    leapfrog.split(_seeds.stream(1), target, log_weights, logits, q)
+    leapfrog.split(seeds.stream(1), target, log_weights, logits, q)
     np.testing.assert_allclose(joined(target, q), [log_weights, logits], rtol=1e-12)
 
 

@@ -9,7 +9,8 @@ from scipy import integrate, special, stats
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.inference.likelihood import Histogram, log_likelihood
+from caronfox.inference.conditionals.likelihood import Histogram, log_likelihood
+from caronfox.measures.base import terms_of
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 TINY = [[2], [1, 1], [2, 1, 1], [3, 3], [5, 2, 2, 1]]
@@ -23,7 +24,7 @@ SMALL_MEASURES = [
 
 
 def fast(measure, nodes):
-    return log_likelihood(measure._terms(), Histogram(*np.unique(nodes, return_counts=True)))
+    return log_likelihood(terms_of(measure), Histogram(*np.unique(nodes, return_counts=True)))
 
 
 def unseen_average(measure, shape):
@@ -125,11 +126,11 @@ def test_against_the_slow_version_over_wide_ranges(families):
         for family in families.split():
             unit = random_component(rng, family, u)
             wanted = math.log(histogram.counts.sum()) + rng.uniform(-2, 1)
-            log_eta = wanted - float(unit._terms().log_psi(u))
+            log_eta = wanted - float(terms_of(unit).log_psi(u))
             parts.append(type(unit)(**unit.parameters | {"log_eta": log_eta}))
         measure = cf.Blend(parts)
         expected = slow_log_likelihood(measure, *histogram)
-        found = log_likelihood(measure._terms(), histogram)
+        found = log_likelihood(terms_of(measure), histogram)
         assert found == pytest.approx(expected, abs=1e-6, rel=1e-12), (measure, histogram)
 
 
@@ -152,5 +153,5 @@ def test_a_large_graph_against_mpmath(sigma, tau, log_eta):
         area = mp.quad(lambda y: mp.exp(exponent(u + 1j * y) - exponent(u)).real, [0, 3, 6, 14])
         expected = float(exponent(u) + mp.log(area / mp.sqrt(mp.pi)))
     measure = GG(sigma=sigma, tau=tau, log_eta=log_eta)
-    found = log_likelihood(measure._terms(), Histogram(np.array(degrees), np.array(counts)))
+    found = log_likelihood(terms_of(measure), Histogram(np.array(degrees), np.array(counts)))
     assert found == pytest.approx(expected, abs=1e-6, rel=0)

@@ -1,7 +1,7 @@
 import numpy as np
 from stats import assert_rejected, assert_within_error, z_score
 
-from caronfox.inference import proposal
+from caronfox.inference.collapsed import proposal
 
 
 def log_banana(x):

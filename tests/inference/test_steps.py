@@ -6,12 +6,12 @@ from oracles import slow_moment
 from stats import assert_rejected, assert_within_error, z_between, z_score
 
 import caronfox as cf
-from caronfox import _seeds
-from caronfox.inference.counts import add_links, draw_degrees
-from caronfox.inference.likelihood import Histogram, saddle, workspace
-from caronfox.inference.metropolis import ROOT_TOLERANCE
+from caronfox._core import seeds
+from caronfox.inference.conditionals.counts import add_links, draw_degrees
+from caronfox.inference.conditionals.likelihood import ROOT_TOLERANCE, Histogram, saddle, workspace
+from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import arrange
-from caronfox.inference.weights import Conditional
+from caronfox.measures.base import terms_of
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 NODES = np.array([30, 7, 4, 2, 1, 3, 3, 2, 2, 2, *[1] * 14])
@@ -25,7 +25,7 @@ MEASURES = [
 
 
 def conditional(measure, nodes):
-    terms, histogram = measure._terms(), Histogram(*np.unique(nodes, return_counts=True))
+    terms, histogram = terms_of(measure), Histogram(*np.unique(nodes, return_counts=True))
     work = workspace(histogram, terms)
     saddle(terms, histogram, ROOT_TOLERANCE, work)
     return Conditional(terms, histogram, work)
@@ -50,7 +50,7 @@ def features(rows, centre):
 def test_weights_against_plain_rejection(measure, with_fringe):
     drawn = CORE if with_fringe else len(NODES)
     fringe = np.bincount(NODES[CORE:]) if with_fringe else None
-    law, rng, ours = conditional(measure, NODES), _seeds.stream(1), np.empty((5000, drawn + 1))
+    law, rng, ours = conditional(measure, NODES), seeds.stream(1), np.empty((5000, drawn + 1))
     for row in ours:
         row[-1] = law.draw(rng, NODES[:drawn], fringe, row[:-1])
     rows, accepted = slow_weights(measure, NODES, 30_000)
@@ -63,7 +63,7 @@ def test_weights_against_plain_rejection(measure, with_fringe):
 def test_a_large_fringe_gives_the_exact_moments_of_the_core():
     measure = GG(sigma=0.5, tau=1, eta=150)
     nodes = np.repeat([9000, 400, 40, 3, 2, 1], [1, 1, 300, 1000, 2000, 9000])
-    law, rng, ours = conditional(measure, nodes), _seeds.stream(2), np.empty((5000, 2))
+    law, rng, ours = conditional(measure, nodes), seeds.stream(2), np.empty((5000, 2))
     for row in ours:
         law.draw(rng, nodes[:2], np.bincount(nodes[2:]), row)
     hub = np.arange(len(nodes)) == 0
@@ -115,7 +115,7 @@ def link_features(network, degrees):
     ("least", "most"), [(0.15, 0.49), (0.15, 0.9), (0.5, 5)], ids=["skipping", "both", "plain"]
 )
 def test_links_against_a_count_for_each_edge(loops, least, most):
-    network, generator, rng = small_network(loops), np.random.default_rng(4), _seeds.stream(4)
+    network, generator, rng = small_network(loops), np.random.default_rng(4), seeds.stream(4)
     assert len(network.bands) > 5
     assert np.any(network.edges[:, 0] == network.edges[:, 1]) == loops
     weights = np.exp(generator.uniform(np.log(least), np.log(most), len(network.degrees)))
@@ -133,7 +133,7 @@ def test_links_against_a_count_for_each_edge(loops, least, most):
 
 @pytest.mark.parametrize("loops", [False, True])
 def test_core_and_fringe_links_add_up_to_all(loops):
-    network, generator, rng = small_network(loops), np.random.default_rng(5), _seeds.stream(5)
+    network, generator, rng = small_network(loops), np.random.default_rng(5), seeds.stream(5)
     weights, cut = generator.uniform(0.2, 0.6, len(network.degrees)), 3
     ours = np.tile(network.degrees.astype(np.int64), (10_000, 1))
     for degrees in ours:
@@ -151,4 +151,4 @@ def test_weights_of_zero_give_single_links():
     network = small_network(loops=False)
     for weight in (0.0, 1e-170):
         weights = np.full(len(network.degrees), weight)
-        assert np.array_equal(draw_degrees(_seeds.stream(6), network, weights), network.degrees)
+        assert np.array_equal(draw_degrees(seeds.stream(6), network, weights), network.degrees)

@@ -1,7 +1,7 @@
 import pytest
 
 import caronfox as cf
-from caronfox.checks.predictive import predict
+from caronfox.prediction.predictive import predict
 
 
 @pytest.mark.parametrize(

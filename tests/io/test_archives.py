@@ -10,7 +10,7 @@ import pytest
 from graph_helpers import edges_of, saved, simple
 
 import caronfox as cf
-from caronfox import _memory
+from caronfox._core import memory
 
 PAIRS = [(i, i * i % 997) for i in range(3000)]
 TEXT = "".join(f"{a} {b}\n" for a, b in PAIRS).encode()
@@ -68,8 +68,8 @@ def test_the_limit_on_line_length(tmp_path):
 
 
 def test_a_graph_too_large_is_refused_with_advice(tmp_path, monkeypatch):
-    monkeypatch.setattr(_memory, "available", lambda: 5e6)
-    monkeypatch.setattr(_memory, "_ALWAYS_FREE", 0)
+    monkeypatch.setattr(memory, "available", lambda: 5e6)
+    monkeypatch.setattr(memory, "_ALWAYS_FREE", 0)
     path = saved(tmp_path, TEXT * 400)
     with pytest.raises(cf.TooLargeError, match="--sample P"):
         cf.read_graph(path)

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import caronfox as cf
-from caronfox.io.edgelist import parse_integers
-from caronfox.io.labels import integer
-from caronfox.io.rows import Splitter
+from caronfox.io.edgelist.reader import parse_integers
+from caronfox.io.source.labels import integer
+from caronfox.io.source.rows import Splitter
 from caronfox.io.write import edge_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")

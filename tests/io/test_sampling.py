@@ -7,9 +7,9 @@ import pytest
 from graph_helpers import edges_of, saved
 
 import caronfox as cf
-from caronfox import _seeds
-from caronfox.io.build import Source, build
-from caronfox.io.labels import Sampler
+from caronfox._core import seeds
+from caronfox.io.source.build import Source, build
+from caronfox.io.source.labels import Sampler
 
 PAIRS = np.random.default_rng(0).integers(-100, 300, size=(5000, 2))
 
@@ -19,7 +19,7 @@ def kept_nodes(labels, share, seed):
 
 
 def test_the_compiled_hash_is_splitmix():
-    key = int(_seeds.generator(5, "sample").integers(2**64, size=2, dtype=np.uint64)[0])
+    key = int(seeds.generator(5, "sample").integers(2**64, size=2, dtype=np.uint64)[0])
 
     def kept(label):
         value = (label * 0x9E3779B97F4A7C15 + key) % 2**64

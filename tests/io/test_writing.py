@@ -13,9 +13,9 @@ import scipy.io
 from graph_helpers import edges_of, simple
 
 import caronfox as cf
-from caronfox.io.formulas import unguard
-from caronfox.io.tables import write_table
+from caronfox.io.source.formulas import unguard
 from caronfox.io.write import check_graph_output
+from caronfox.io.writing.tables import write_table
 
 RISKY = ["=1+1", "+x", "-x", "@x", " =x", "'=x", "007", 'a "b", <c>']
 PAIRS = [("hub", label) for label in RISKY]

@@ -34,7 +34,7 @@ def test_a_released_fit_opens_whole(name, tmp_path):
 
 @pytest.mark.parametrize("model", ["gg", "blend"])
 def test_a_released_checkpoint_resumes_under_a_later_version(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("caronfox.inference.fit.__version__", "99.0")
+    monkeypatch.setattr("caronfox.fits.fitting.__version__", "99.0")
     checkpoint = tmp_path / "fit.nc.checkpoint"
     shutil.copy(FIXTURES / f"checkpoint-v1-{model}.nc.checkpoint", checkpoint)
     with np.load(checkpoint) as archive:

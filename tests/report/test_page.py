@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import caronfox as cf
-from caronfox.checks.predictive import Prediction
-from caronfox.checks.structure import Structure
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import gaps, words
+from caronfox.structure.statistics import Structure
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 

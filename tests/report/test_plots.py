@@ -7,7 +7,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import caronfox as cf
-from caronfox.checks.predictive import Prediction
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import drawing, evidence, words
 from caronfox.report.files import check_figure, save_figure
 

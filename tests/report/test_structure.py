@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import caronfox as cf
-from caronfox.checks.structure import structure
+from caronfox.structure.statistics import structure
 
 GRAPHS = {
     "karate": nx.karate_club_graph(),

@@ -3,7 +3,7 @@ import pytest
 from stats import assert_rejected, assert_within_error, z_between, z_score
 
 import caronfox as cf
-from caronfox.sampling import plan, tiles
+from caronfox.sampling.exact import plan, tiles
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 DEGREES = [1, 2, 3, 10]

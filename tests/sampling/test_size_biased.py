@@ -7,9 +7,9 @@ from scipy import integrate, special, stats
 from stats import LEVEL, assert_rejected, assert_within_error, z_between, z_score
 
 import caronfox as cf
-from caronfox import _seeds
-from caronfox.sampling.arrivals import draw_index, log_inverse_psi
-from caronfox.sampling.size_biased import first_atoms
+from caronfox._core import seeds
+from caronfox.sampling.size_biased.arrivals import draw_index, log_inverse_psi
+from caronfox.sampling.size_biased.weights import first_atoms
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 MEASURES = [
@@ -45,7 +45,7 @@ def test_newton_agrees_with_lamberts_function():
 @pytest.mark.parametrize(("low", "width"), [(0.0, 1.0), (0.1, 0.5)])
 @pytest.mark.parametrize("x", [-40.0, -7.0, -2.9, 0.0, 4.0])
 def test_the_law_of_an_index(low, width, x):
-    rng = _seeds.stream(1)
+    rng = seeds.stream(1)
     drawn = [draw_index(rng, x, low, width) for _ in range(20_000)]
     s = np.linspace(low, low + width, 20_001)
 

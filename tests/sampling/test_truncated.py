@@ -6,7 +6,7 @@ import pytest
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.sampling import truncated
+from caronfox.sampling.size_biased import truncated
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 pytestmark = pytest.mark.filterwarnings("error::caronfox.CaronFoxWarning")

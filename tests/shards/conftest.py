@@ -1,7 +1,7 @@
 import pytest
 
-from caronfox.sampling import plan, tiles
-from caronfox.shards import files
+from caronfox.io.shards import files
+from caronfox.sampling.exact import plan, tiles
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from clusters import mortal_cluster
 from folders import contents
 
 import caronfox as cf
-from caronfox._workers import workers
-from caronfox.shards import generate
+from caronfox._core.workers import workers
+from caronfox.streaming import generate
 
 MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=2500)
 
@@ -15,7 +15,7 @@ MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=2500)
 def test_a_cluster_writes_the_same_bytes(tmp_path, monkeypatch, cli, cluster):
     cf.generate_shards(MEASURE, tmp_path / "threads", seed=1)
     monkeypatch.chdir(tmp_path)  # The workers are elsewhere, so a relative path must be resolved.
-    monkeypatch.delattr("caronfox.shards.tasks.merge")  # No edges in this process.
+    monkeypatch.delattr("caronfox.streaming.tasks.merge")  # No edges in this process.
     model = "--beta", 1, "--c", 1, "--eta", 2500, "--seed", 1
     assert cli("generate", *model, "--out", "dask", "--scheduler", cluster).status == 0
     assert contents(tmp_path / "dask") == contents(tmp_path / "threads")
@@ -27,8 +27,8 @@ def test_workers_that_cannot_see_the_folder(tmp_path, cluster):
 
 
 def test_killing_workers_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("caronfox.sampling.plan.BLOCK_ENDS", 2**17)
-    monkeypatch.setattr("caronfox.sampling.tiles.TILE_LINKS", (2**14, 2**14))
+    monkeypatch.setattr("caronfox.sampling.exact.plan.BLOCK_ENDS", 2**17)
+    monkeypatch.setattr("caronfox.sampling.exact.tiles.TILE_LINKS", (2**14, 2**14))
     cf.generate_shards(MEASURE, tmp_path / "threads", seed=1)
     with mortal_cluster(tmp_path / "cluster", 3) as (client, alive):
         with workers(scheduler=client) as pool:

@@ -5,8 +5,8 @@ import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
-from caronfox.shards.bits import pack, unpack
-from caronfox.shards.parquet import parquet_bytes
+from caronfox.io.shards.bits import pack, unpack
+from caronfox.io.shards.parquet import parquet_bytes
 
 
 @pytest.mark.parametrize("bits", [1, 7, 8, 19, 31])

@@ -11,8 +11,8 @@ import pytest
 from folders import contents, edges_in
 
 import caronfox as cf
-from caronfox.sampling import plan
-from caronfox.shards import generate, room, spill, tasks
+from caronfox.sampling.exact import plan
+from caronfox.streaming import generate, room, spill, tasks
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 MEASURE = MGG(beta=1, c=1, eta=200)
@@ -74,7 +74,7 @@ def test_ids_above_32_bits(tmp_path, monkeypatch, format):
     assert ids.max() > 2**32
     assert manifest["id_type"] == "int64"
     assert np.array_equal(edges_in(tmp_path), ids[cf.generate(MEASURE, seed=1).edges])
-    monkeypatch.setattr("caronfox._memory.available", lambda: 1e8)
+    monkeypatch.setattr("caronfox._core.memory.available", lambda: 1e8)
     assert np.array_equal(cf.read_graph(tmp_path).labels, ids)
     assert cf.read_graph(tmp_path, sample=0.5, seed=1).labels.max() > 2**32
 

@@ -39,7 +39,7 @@ def test_a_folder_reads_as_one_file_of_its_edges_does(tmp_path, format, options)
 
 @pytest.mark.parametrize("flags", [(), ("--loops",)])
 def test_streamed_counts_are_those_of_the_graph(tmp_path, monkeypatch, cli, flags):
-    monkeypatch.setattr("caronfox.shards.read._CHUNK", 4)
+    monkeypatch.setattr("caronfox.io.shards.read._CHUNK", 4)
     cf.generate_shards(cf.GeneralizedGamma(sigma=0, tau=0.5, eta=30), tmp_path, seed=1, loops=True)
     expected = cf.describe(cf.read_graph(tmp_path, loops=bool(flags)))
     assert bool(expected["self_loops_dropped"]) != bool(flags)
@@ -51,7 +51,7 @@ def test_streamed_counts_are_those_of_the_graph(tmp_path, monkeypatch, cli, flag
 
 def test_samples_and_counts_do_not_hold_the_graph(tmp_path, monkeypatch):
     manifest = cf.generate_shards(cf.resize(MEASURE, edges=5e6), tmp_path, seed=1)
-    monkeypatch.setattr("caronfox._memory.available", lambda: 1e7)
+    monkeypatch.setattr("caronfox._core.memory.available", lambda: 1e7)
     with pytest.raises(cf.TooLargeError, match="--sample P"):
         cf.read_graph(tmp_path)
     for read in cf.describe, lambda path: cf.read_graph(path, sample=0.05, seed=1):

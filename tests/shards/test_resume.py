@@ -9,7 +9,8 @@ import pytest
 from folders import contents, edges_in, flip_a_bit
 
 import caronfox as cf
-from caronfox.shards import files, spill
+from caronfox.io.shards import files
+from caronfox.streaming import spill
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=300)
@@ -18,8 +19,9 @@ COMMAND = ("generate", "--beta", "1", "--c", "1", "--eta", "300")
 KILLED_WHILE_WRITING = """
 import itertools, os, signal
 from caronfox.cli import main
-from caronfox.sampling import plan, tiles
-from caronfox.shards import files
+from caronfox.sampling.exact import plan
+from caronfox.sampling.exact import tiles
+from caronfox.io.shards import files
 
 plan.BLOCK_ENDS, tiles.TILE_LINKS, files.GROUP_EDGES = 2**10, (2**9, 2**11), 100
 parquet_bytes, calls = files.parquet_bytes, itertools.count()
@@ -171,7 +173,7 @@ def test_another_run_is_refused(tmp_path, finished):
 
 def test_a_run_that_would_continue_differently_is_refused(tmp_path, monkeypatch):
     interrupt(tmp_path)
-    monkeypatch.setattr("caronfox.sampling.plan.BLOCK_ENDS", 2**20)
+    monkeypatch.setattr("caronfox.sampling.exact.plan.BLOCK_ENDS", 2**20)
     with pytest.raises(cf.CaronFoxError, match="draws another graph"):
         cf.generate_shards(MEASURE, tmp_path)
 

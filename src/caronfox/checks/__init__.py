@@ -1,1 +1,1 @@
-"""Expectations, p-sampling, predictive checks, comparison and forecasts."""
+"""p-sampling, the held-out check, and the comparison of models."""

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from caronfox import _seeds, _validate
-from caronfox._progress import progress_bar
-from caronfox._workers import workers
-from caronfox.checks.predictive import Prediction, predict
+from caronfox._core import seeds, validate
+from caronfox._core.progress import progress_bar
+from caronfox._core.workers import workers
 from caronfox.checks.split import split
 from caronfox.errors import CaronFoxError
+from caronfox.fits.fit import Fit
+from caronfox.fits.fitting import fit
 from caronfox.graph import Graph
-from caronfox.inference.fit import fit
-from caronfox.inference.model import Model, as_model
-from caronfox.inference.result import Fit
+from caronfox.models.model import Model, as_model
+from caronfox.prediction.predictive import Prediction, predict
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def check(
         scheduler: A Dask `Client` or scheduler address, to run the chains and the graphs on.
         progress: Show a progress bar.
     """
-    model, graphs, seed = as_model(model), _validate.count("graphs", graphs), _seeds.resolve(seed)
+    model, graphs, seed = as_model(model), validate.count("graphs", graphs), seeds.resolve(seed)
     train, test = split(graph, p=p, seed=seed)
     p = float(train.info["split"]["p"])
     for part, name, remedy in (train, "training", "raise"), (test, "held-out", "lower"):

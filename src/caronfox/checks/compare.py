@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _seeds, _validate
-from caronfox._progress import progress_bar
-from caronfox._types import Floats
-from caronfox._workers import thread_count, workers
-from caronfox.checks.predictive import predict
+from caronfox._core import seeds, validate
+from caronfox._core.progress import progress_bar
+from caronfox._core.types import Floats
+from caronfox._core.workers import thread_count, workers
 from caronfox.checks.regime import decide_regime
 from caronfox.checks.split import check_size, choose_p, split
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
+from caronfox.fits.fit import Fit
+from caronfox.fits.fitting import fit
 from caronfox.graph import Graph
 from caronfox.inference import advice
-from caronfox.inference.fit import fit
-from caronfox.inference.result import Fit
 from caronfox.io.adapters import as_graph
+from caronfox.prediction.predictive import predict
 
 MODELS = ("mgg", "gg", "blend")
 WHOLE: dict[str, Any] = {"chains": 4, "max_draws": 512}
@@ -65,7 +65,7 @@ def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
     """The seeds of `count` splits with an edge on each side."""
     found = []
     for attempt in range(20 * count):
-        own = _seeds.child(seed, "split", attempt)
+        own = seeds.child(seed, "split", attempt)
         if all(part.n_edges for part in split(graph, p=p, seed=own)):
             found.append(own)
         if len(found) == count:
@@ -138,10 +138,10 @@ def compare(
         progress: Show a progress bar.
     """
     check_size(p, None)
-    splits, seed = _validate.count("splits", splits, least=2), _seeds.resolve(seed)
+    splits, seed = validate.count("splits", splits, least=2), seeds.resolve(seed)
     threads, graph = thread_count(threads), as_graph(graph)
     p = choose_p(graph, p, None)
-    seeds = _usable_seeds(graph, p, splits, seed)
+    split_seeds = _usable_seeds(graph, p, splits, seed)
     fits, whole = {}, {}
     heldout = {name: np.empty(splits) for name in MODELS}
     steps = len(MODELS) * (1 + splits)
@@ -151,7 +151,7 @@ def compare(
             fits[name], whole[name] = _score(
                 graph, graph, 1, threads, scheduler, model=name, seed=seed, **WHOLE
             )
-        for index, own in enumerate(seeds):
+        for index, own in enumerate(split_seeds):
             train, test = split(graph, p=p, seed=own)
             for done, name in enumerate(MODELS, len(MODELS) * (1 + index)):
                 report(f"{name} on p-sample {index + 1}", done, steps)

@@ -9,15 +9,21 @@ with Δ(q) = log L_A(q) − log L_B(q), Jensen's inequality brackets the ratio o
 
 import numpy as np
 
-from caronfox import _seeds
-from caronfox._types import Array
-from caronfox.inference.counts import draw_degrees
-from caronfox.inference.likelihood import Histogram, log_likelihood, saddle, workspace
-from caronfox.inference.metropolis import ROOT_TOLERANCE
+from caronfox._core import seeds
+from caronfox._core.types import Array
+from caronfox.fits.fit import Fit
+from caronfox.inference.conditionals.counts import draw_degrees
+from caronfox.inference.conditionals.likelihood import (
+    ROOT_TOLERANCE,
+    Histogram,
+    log_likelihood,
+    saddle,
+    workspace,
+)
+from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network, arrange
-from caronfox.inference.result import Fit
 from caronfox.inference.start import tally
-from caronfox.inference.weights import Conditional
+from caronfox.measures.base import terms_of
 from caronfox.measures.terms import Terms
 
 _BURN_IN, _SWEEPS = 4, 16
@@ -39,10 +45,10 @@ def log_likelihood_ratio(first: Fit, second: Fit) -> tuple[float, float]:
     """Bounds on log p(graph | first) − log p(graph | second), each at its fit's `measure()`."""
     network = arrange(first.graph, np.empty(0, np.int64))
     fits = second, first
-    lower, upper = (fit.measure().scaled(fit.settings["sample"])._terms() for fit in fits)
+    lower, upper = (terms_of(fit.measure().scaled(fit.settings["sample"])) for fit in fits)
     means = []
     for fit, terms in zip(fits, (lower, upper), strict=True):
-        rng = _seeds.stream(fit.settings["seed"], "likelihood ratio", fit.model.name)
+        rng = seeds.stream(fit.settings["seed"], "likelihood ratio", fit.model.name)
         histograms = _imputed(fit, terms, network, rng)
         gaps = [log_likelihood(upper, h) - log_likelihood(lower, h) for h in histograms]
         means.append(sum(gaps) / len(gaps))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caronfox.checks.predictive import interval
 from caronfox.checks.ratio import log_likelihood_ratio
 from caronfox.errors import CaronFoxError
-from caronfox.inference.result import Fit
+from caronfox.fits.fit import Fit
+from caronfox.measures.base import terms_of
+from caronfox.prediction.predictive import interval
 
 DECISIVE = math.log(10)
 """A family wins if the graph is ten times as likely under it. Each has three parameters."""
@@ -40,7 +41,7 @@ class Regime:
 
 def _imitates_gamma(mgg: Fit) -> bool:
     """Whether under one node is expected from the indices near 1, which make the mGG what it is."""
-    terms = mgg.measure().scaled(mgg.settings["sample"])._terms()
+    terms = terms_of(mgg.measure().scaled(mgg.settings["sample"]))
     nodes = np.exp(terms.log_psi_by_term(mgg._space.u))
     return bool(nodes[terms.sigma > _NEAR_ONE].sum() < 1)
 

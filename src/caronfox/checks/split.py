@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _seeds, _validate
+from caronfox._core import seeds, validate
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, induced
 from caronfox.io.adapters import as_graph
@@ -38,7 +38,7 @@ def check_size(p: float | None, share: float | None) -> None:
         raise CaronFoxError("give only one of p and share")
     for name, value in ("p", p), ("share", share):
         if value is not None:
-            _validate.share(name, value)
+            validate.share(name, value)
 
 
 def choose_p(graph: Graph, p: float | None, share: float | None) -> float:
@@ -69,9 +69,9 @@ def split(
         seed: Fixes the split.
     """
     check_size(p, share)
-    seed, graph = _seeds.resolve(seed), as_graph(graph)
+    seed, graph = seeds.resolve(seed), as_graph(graph)
     p = choose_p(graph, p, share)
-    chosen = _seeds.generator(seed, "split").random(graph.n_nodes) < p
+    chosen = seeds.generator(seed, "split").random(graph.n_nodes) < p
     train, test = induced(graph, chosen), induced(graph, ~chosen)
     train.info["split"], test.info["split"] = {"p": p, "seed": seed}, {"p": p, "seed": seed}
     return train, test

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def _print(result: "Check", json: bool) -> None:
-    from caronfox.checks.predictive import interval
+    from caronfox.prediction.predictive import interval
 
     drawn, model = result.prediction, result.fit.model.name
     predicted = {"nodes": interval(drawn.nodes), "edges": interval(drawn.edges)}

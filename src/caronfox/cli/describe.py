@@ -15,7 +15,7 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
         json: Print one JSON object.
     """
     from caronfox.io.describe import describe as counts
-    from caronfox.shards.folder import is_folder
+    from caronfox.io.shards.folder import is_folder
 
     result = _streamed(file, reading) if is_folder(file) else counts(read(file, reading))
     if json:
@@ -33,9 +33,9 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
 
 
 def _streamed(folder: str, reading: ReadOptions | None) -> dict[str, Any]:
-    from caronfox._progress import progress_bar
-    from caronfox.io.options import Options
-    from caronfox.shards.read import describe_folder
+    from caronfox._core.progress import progress_bar
+    from caronfox.io.shards.read import describe_folder
+    from caronfox.io.source.options import Options
 
     options = asdict(reading or ReadOptions())
     loops = options.pop("loops")

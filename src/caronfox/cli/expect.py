@@ -20,7 +20,7 @@ def expect(
         loops: Count loops.
         json: Print one JSON object.
     """
-    from caronfox.sampling.expectations import expect as integrate
+    from caronfox.models.expectations import expect as integrate
 
     resolved = (measure or MeasureOptions()).resolve(loops=loops)
     result = integrate(resolved, max_degree=max_degree, loops=loops)

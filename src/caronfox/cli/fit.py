@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from caronfox._words import nodes_and_edges
+from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 
 if TYPE_CHECKING:
-    from caronfox.inference.result import Fit
+    from caronfox.fits.fit import Fit
 
 
 def _print(result: "Fit", json: bool) -> None:
@@ -86,11 +86,11 @@ def fit(
         scheduler: The address of a Dask scheduler, to run the chains on.
         json: Print one JSON object.
     """
-    from caronfox import _seeds
+    from caronfox._core import seeds
+    from caronfox._core.atomic import check_output
+    from caronfox.fits.fitting import fit as infer
     from caronfox.inference.checkpoint import Checkpoint
-    from caronfox.inference.fit import fit as infer
-    from caronfox.io.atomic import check_output
-    from caronfox.io.tables import check_table_output, write_table
+    from caronfox.io.writing.tables import check_table_output, write_table
 
     resolved = (model or ModelOptions()).resolve()
     if out:
@@ -98,7 +98,7 @@ def fit(
     if sociability:
         check_table_output(sociability, file, out)
     if seed is None:  # The sample needs it before the fit does.
-        seed = _seeds.resolve(Checkpoint(out, resume).seed)
+        seed = seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
         read(file, reading, sample=sample, seed=None if sample is None else seed),
         model=resolved,

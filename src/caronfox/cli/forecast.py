@@ -9,8 +9,8 @@ from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
-    from caronfox.checks.forecast import Forecast
-    from caronfox.inference.result import Fit
+    from caronfox.fits.fit import Fit
+    from caronfox.prediction.forecast import Forecast
 
 
 def _whole(count: float) -> float:
@@ -67,9 +67,9 @@ def forecast(
         scheduler: The address of a Dask scheduler, to run the fit's chains on.
         json: Print one JSON object.
     """
-    from caronfox.checks.forecast import wanted_size
-    from caronfox.inference.fit import fit as infer
-    from caronfox.io.saved import is_saved_fit, load_fit
+    from caronfox.fits.fitting import fit as infer
+    from caronfox.fits.saved import is_saved_fit, load_fit
+    from caronfox.prediction.forecast import wanted_size
 
     wanted_size(scale, sampled, nodes, edges)
     model = model or ModelOptions()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from caronfox._words import nodes_and_edges
+from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.measure import MeasureOptions
 from caronfox.errors import CaronFoxError
@@ -41,19 +41,19 @@ def generate(
         scheduler: Write shards on the Dask cluster at this address, such as tcp://HOST:8786.
         json: Print one JSON object.
     """
-    from caronfox import _seeds
+    from caronfox._core import seeds
+    from caronfox.io.shards.folder import names_folder
     from caronfox.sampling.generate import atoms_for
-    from caronfox.shards.folder import names_folder
 
     options = measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
     if names_folder(out):
-        from caronfox.shards.generate import generate_shards, recorded_seed
+        from caronfox.streaming.generate import generate_shards, recorded_seed
 
         if weights or atoms:
             flag = "--weights" if weights else "--method size-biased"
             raise CaronFoxError(f"{flag} needs a file as --out, and {out} names a folder")
-        seed = _seeds.resolve(recorded_seed(out) if seed is None else seed)
+        seed = seeds.resolve(recorded_seed(out) if seed is None else seed)
         manifest = generate_shards(
             options.resolve(loops=loops, seed=seed),
             out,
@@ -71,7 +71,7 @@ def generate(
         flag = "--scheduler" if spill is None else "--spill"
         raise CaronFoxError(f"{flag} is for shards, and {out} names a file; end --out with a slash")
     else:
-        seed = _seeds.resolve(seed)
+        seed = seeds.resolve(seed)
         nodes, edges = _to_file(options, out, format, weights, seed, loops, method, atoms, threads)
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
@@ -93,8 +93,8 @@ def _to_file(
     threads: int | None,
 ) -> tuple[int, int]:
     """Draw the graph in memory and write it. Returns its numbers of nodes and edges."""
-    from caronfox.io.tables import check_table_output, write_table
     from caronfox.io.write import check_graph_output, write_graph
+    from caronfox.io.writing.tables import check_table_output, write_table
     from caronfox.sampling.generate import generate as draw
 
     check_graph_output(out, options.from_, format=format)

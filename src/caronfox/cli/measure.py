@@ -80,7 +80,7 @@ class MeasureOptions:
 
     def resolve(self, *, loops: bool, seed: int | None = None) -> "Measure":
         """The measure. From a fit, it is the draw that `seed` picks, or else the central one."""
-        from caronfox.sampling.expectations import resize
+        from caronfox.models.expectations import resize
 
         if len(sizes := self._given(*_SIZES)) > 1:
             raise CaronFoxError(f"give only one of {_flags(sizes)}")
@@ -89,7 +89,7 @@ class MeasureOptions:
         elif extra := self._given("model", *_PARAMETERS, "eta", "log_eta"):
             raise CaronFoxError(f"--from takes the place of {_flags(extra)}")
         else:
-            from caronfox.io.saved import load_fit
+            from caronfox.fits.saved import load_fit
 
             fit = load_fit(self.from_)
             measure = fit.measure() if seed is None else fit.draw_measure(seed=seed)

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
-    from caronfox.inference.model import Model
+    from caronfox.models.model import Model
 
 
 def _settings(flag: str, items: list[str] | None, example: str) -> dict[str, Any]:
@@ -44,7 +44,7 @@ class ModelOptions:
 
     def resolve(self) -> "Model":
         """The model."""
-        from caronfox.inference.model import Model
+        from caronfox.models.model import Model
 
         priors = _settings("--prior", self.prior, "beta=gamma:2,1")
         fixed = _settings("--fix", self.fix, "c=1")

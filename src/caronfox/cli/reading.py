@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from caronfox.cli import output
 
 if TYPE_CHECKING:
-    from caronfox._types import StrPath
+    from caronfox._core.types import StrPath
     from caronfox.graph import Graph
 
 GraphFile = Annotated[str, Parameter(allow_leading_hyphen=True)]

@@ -30,8 +30,8 @@ def report(
         threads: How many to use; by default, one for each core.
         json: Print one JSON object.
     """
-    from caronfox.inference.fit import fit as infer
-    from caronfox.io.saved import is_saved_fit, load_fit
+    from caronfox.fits.fitting import fit as infer
+    from caronfox.fits.saved import is_saved_fit, load_fit
     from caronfox.report.page import check_request, write_page
 
     check_request(out, file, graphs, threads)

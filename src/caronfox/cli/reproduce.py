@@ -27,13 +27,13 @@ def reproduce(
         threads: How many to use; by default, one for each core.
         json: Print numbers.json, with the names of the files.
     """
-    from caronfox import _seeds
-    from caronfox._workers import thread_count
+    from caronfox._core import seeds
+    from caronfox._core.workers import thread_count
     from caronfox.paper import claims
     from caronfox.paper.run import NUMBERS, prepare, run
     from caronfox.paper.setting import Setting
 
-    setting = Setting(quick, _seeds.resolve(seed), thread_count(threads), progress=True)
+    setting = Setting(quick, seeds.resolve(seed), thread_count(threads), progress=True)
     if data is None and reading not in (None, ReadOptions()):
         raise CaronFoxError("the flags for reading a graph need --data FILE")
     named = None

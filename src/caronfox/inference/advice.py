@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from caronfox._types import Floats
+from caronfox._core.types import Floats
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
-from caronfox.inference.space import Space
+from caronfox.models.space import Space
 from caronfox.priors import LogUniform
 
 _FEW_NODES = 30

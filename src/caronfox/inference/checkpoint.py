@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from caronfox._types import StrPath
+from caronfox._core.atomic import atomic_path
+from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.graph import Graph
 from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
-from caronfox.io.atomic import atomic_path
 
 FORMAT_VERSION = 1
 _SECONDS = 2.0  # Between checkpoints, or longer if they would take over a twentieth of the time.

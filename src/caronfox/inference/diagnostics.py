@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from caronfox._types import Array, Floats
+from caronfox._core.types import Array, Floats
 
 MOST_RHAT = 1.01
 LEAST_ESS = 400

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox import _seeds
-from caronfox._progress import Report
-from caronfox._types import Floats
-from caronfox._workers import Workers
+from caronfox._core import seeds
+from caronfox._core.progress import Report
+from caronfox._core.types import Floats
+from caronfox._core.workers import Workers
 from caronfox.inference import diagnostics
 from caronfox.inference.sampler import Arrays, Sampler
 
@@ -143,10 +143,8 @@ class Driver:
             sizes = [min(segment, left - done) for done in range(0, left, segment)[:at_once]]
             tasks = []
             for chain, state in enumerate(run.states):
-                seeds = (
-                    _seeds.child(self._seed, chain, run.segments + i) for i in range(len(sizes))
-                )
-                tasks.append(_Task(state, run.tuning, list(zip(seeds, sizes, strict=True)), keep))
+                own = (seeds.child(self._seed, chain, run.segments + i) for i in range(len(sizes)))
+                tasks.append(_Task(state, run.tuning, list(zip(own, sizes, strict=True)), keep))
             began = time.perf_counter()
             for chain, (state, trace) in enumerate(pool.map(_advance, self._sampler, tasks)):
                 run.states[chain], run.traces[chain] = state, _joined([run.traces[chain], trace])

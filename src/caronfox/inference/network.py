@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._jit import kernel
-from caronfox._types import Array, Ints
+from caronfox._core.jit import kernel
+from caronfox._core.types import Array, Ints
 from caronfox.graph import Graph
 
 FRINGE_SHARE = 0.02  # At most this share of the repeated links may lie outside the core.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._types import Floats
+from caronfox._core.types import Floats
 
 _WIDEST = 3.0  # The longest step, and the largest sd, in any direction.
 _DIFFERENCE = 0.05  # In sds.

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from caronfox._types import Array, Floats
+from caronfox._core.types import Array, Floats
 from caronfox.inference.network import Network
-from caronfox.inference.space import Space
+from caronfox.models.space import Space
 
 Arrays = dict[str, Array]
 """States, tunings and traces are plain arrays by name, so that a checkpoint can hold them."""

@@ -6,17 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox import _seeds
-from caronfox._types import Floats, Ints
+from caronfox._core import seeds
+from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
-from caronfox.inference.counts import draw_degrees
-from caronfox.inference.likelihood import Histogram, approximate_log_posterior, saddle, workspace
-from caronfox.inference.metropolis import ROOT_TOLERANCE
-from caronfox.inference.model import Model
+from caronfox.inference.conditionals.counts import draw_degrees
+from caronfox.inference.conditionals.likelihood import (
+    ROOT_TOLERANCE,
+    Histogram,
+    approximate_log_posterior,
+    saddle,
+    workspace,
+)
+from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
-from caronfox.inference.space import Space
-from caronfox.inference.weights import Conditional
+from caronfox.models.model import Model
+from caronfox.models.space import Space
 
 MOST_COMPONENTS = 4
 LEAST_GAIN = 5.0, 0.003
@@ -62,7 +67,7 @@ def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
 
 def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
     """Stochastic EM: impute the links that the graph hides, until their number stops growing."""
-    rng = _seeds.stream(seed, "start", start.space.dimension)
+    rng = seeds.stream(seed, "start", start.space.dimension)
     space, mode, degrees = start
     weights = np.empty(len(degrees))
     for _ in range(rounds):

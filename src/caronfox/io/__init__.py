@@ -1,1 +1,1 @@
-"""Readers, writers, library adapters and saved fits."""
+"""Reading and writing graphs."""

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from caronfox._types import Array, Ints
+from caronfox._core.types import Array, Ints
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph, induced
-from caronfox.io import arrays, declared
-from caronfox.io.build import BATCH_ROWS, Batch, Source, build
-from caronfox.io.labels import Labels
 from caronfox.io.read import read_graph
+from caronfox.io.source import arrays, declared
+from caronfox.io.source.build import BATCH_ROWS, Batch, Source, build
+from caronfox.io.source.labels import Labels
 
 _SELECT = "select the two that do"
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from caronfox.io.adapters import as_graph
-from caronfox.io.options import Options
-from caronfox.shards.folder import is_folder
+from caronfox.io.shards.folder import is_folder
+from caronfox.io.source.options import Options
 
 
 def describe(graph: Any) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def describe(graph: Any) -> dict[str, Any]:
         `self_loops_dropped`, `duplicates_merged` and `isolated_dropped`.
     """
     if is_folder(graph):
-        from caronfox.shards.read import describe_folder
+        from caronfox.io.shards.read import describe_folder
 
         return describe_folder(graph, Options())
     graph = as_graph(graph)

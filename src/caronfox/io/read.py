@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from caronfox._types import StrPath
+from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
-from caronfox.io.build import Batch, Source, build
-from caronfox.io.layout import OUR_TEXT
-from caronfox.io.options import Options
-from caronfox.io.stream import open_content
-from caronfox.io.text import wide_encoding
-from caronfox.shards.folder import is_folder
+from caronfox.io.edgelist.layout import OUR_TEXT
+from caronfox.io.shards.folder import is_folder
+from caronfox.io.source.build import Batch, Source, build
+from caronfox.io.source.options import Options
+from caronfox.io.source.stream import open_content
+from caronfox.io.source.text import wide_encoding
 
 _NOT_GRAPHS = {
     rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
@@ -69,7 +69,8 @@ def open_source(path: StrPath, options: Options) -> Iterator[Source]:
     """One file as a source of label pairs, which can be read until the block ends."""
     with open_content(path) as content:
         name = options.format or _format(content.head, options.encoding)
-        source: Source = import_module(f"caronfox.io.{name}").source(content, options)
+        module = "edgelist.reader" if name == "edgelist" else f"formats.{name}"
+        source: Source = import_module(f"caronfox.io.{module}").source(content, options)
         batches = source.batches
 
         def then_note() -> Iterator[Batch]:
@@ -126,7 +127,7 @@ def read_graph(
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
     options = Options(format, delimiter, header, columns, skip, comments, ids, encoding, bipartite)
     if is_folder(path):
-        from caronfox.shards.read import read_folder
+        from caronfox.io.shards.read import read_folder
 
         return read_folder(path, options, loops=loops, sample=sample, seed=seed)
     shown = "standard input" if str(path) == "-" else os.fspath(path)

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any
 
-from caronfox._types import StrPath
+from caronfox._core.atomic import check_output
+from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
-from caronfox.io import writers
 from caronfox.io.adapters import as_graph
-from caronfox.io.atomic import check_output
-from caronfox.io.packing import format_of, packed_output
-from caronfox.io.writers import edge_bytes as edge_bytes
-from caronfox.io.writers import text_header as text_header
+from caronfox.io.writing import writers
+from caronfox.io.writing.packing import format_of, packed_output
+from caronfox.io.writing.writers import edge_bytes as edge_bytes
+from caronfox.io.writing.writers import text_header as text_header
 
 _WRITERS: dict[str, Callable[[Graph, IO[bytes]], None]] = {
     "text": writers.text,

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from caronfox import _seeds, _validate
-from caronfox._types import Array, Floats
+from caronfox._core import seeds, validate
+from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.terms import REACH, Terms
 
@@ -124,18 +124,18 @@ class Measure(ABC):
         logs = terms.log_kappa_by_term(_array("m", m, 1), t)
         if not np.isfinite(logs).all():
             raise CaronFoxError("t must be above 0 for a measure with no exponential tail")
-        rng = _seeds.generator(_seeds.resolve(seed), "tilted")
+        rng = seeds.generator(seeds.resolve(seed), "tilted")
         odds = np.exp(logs - logs.max())
-        j = rng.choice(len(odds), _validate.count("size", size), p=odds / odds.sum())
+        j = rng.choice(len(odds), validate.count("size", size), p=odds / odds.sum())
         return np.asarray(rng.gamma(m - terms.sigma[j]) / (terms.rate[j] + t))
 
     def draw_total_mass(self, *, t: float = 0, size: int = 1, seed: int | None = None) -> Floats:
         """Exact draws of the sum of all weights, under the measure e^(−tw) ρ(dw)."""
         from caronfox.measures.mass import fill_total_mass
 
-        out = np.empty(_validate.count("size", size))
+        out = np.empty(validate.count("size", size))
         terms = self._terms_at(_array("t", t, 0)).tilted(t)
-        fill_total_mass(_seeds.stream(_seeds.resolve(seed), "mass"), terms, out)
+        fill_total_mass(seeds.stream(seeds.resolve(seed), "mass"), terms, out)
         return out
 
     def __eq__(self, other: object) -> bool:
@@ -143,6 +143,11 @@ class Measure(ABC):
 
     def __hash__(self) -> int:
         return hash(repr(self))
+
+
+def terms_of(measure: Measure, reach: float = REACH) -> Terms:
+    """A measure as the algorithms see it. It is no method, so that it is no public name."""
+    return measure._terms(reach)
 
 
 class Parameter(NamedTuple):
@@ -170,10 +175,10 @@ class Family(Measure):
         if (eta is None) == (log_eta is None):
             raise CaronFoxError("give one of eta and log_eta")
         if eta is None:
-            self.log_eta = _validate.real("log_eta", log_eta)
+            self.log_eta = validate.real("log_eta", log_eta)
             self.eta = math.exp(self.log_eta) if self.log_eta < 709 else math.inf
         else:
-            self.eta = _validate.positive("eta", eta)
+            self.eta = validate.positive("eta", eta)
             self.log_eta = math.log(self.eta)
 
     @staticmethod
@@ -201,7 +206,7 @@ class Family(Measure):
 
     def scaled(self, factor: float) -> Self:
         """The same measure with η multiplied by `factor`."""
-        log_eta = self.log_eta + math.log(_validate.positive("scale", factor))
+        log_eta = self.log_eta + math.log(validate.positive("scale", factor))
         return type(self)(**self._shape_values, eta=None, log_eta=log_eta)
 
     def __repr__(self) -> str:

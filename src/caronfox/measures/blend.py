@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from caronfox.errors import CaronFoxError
-from caronfox.measures.base import Family, Measure
+from caronfox.measures.base import Family, Measure, terms_of
 from caronfox.measures.terms import REACH, Terms
 
 
@@ -19,7 +19,7 @@ class Blend(Measure):
             raise CaronFoxError("a blend takes one or more GG and mGG measures")
 
     def _terms(self, reach: float = REACH) -> Terms:
-        return Terms.join([component._terms(reach) for component in self.components])
+        return Terms.join([terms_of(component, reach) for component in self.components])
 
     @property
     def parameters(self) -> dict[str, Any]:

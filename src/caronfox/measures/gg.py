@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from caronfox import _validate
-from caronfox._types import Array
+from caronfox._core import validate
+from caronfox._core.types import Array
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Family, Parameter
 from caronfox.measures.terms import REACH, Terms
@@ -30,10 +30,10 @@ class GeneralizedGamma(Family):
     def __init__(
         self, *, sigma: float, tau: float, eta: float | None = None, log_eta: float | None = None
     ) -> None:
-        self.sigma = _validate.real("sigma", sigma)
+        self.sigma = validate.real("sigma", sigma)
         if self.sigma >= 1:
             raise CaronFoxError(f"sigma must be below 1, not {self.sigma:g}")
-        self.tau = _validate.positive("tau", tau)
+        self.tau = validate.positive("tau", tau)
         super().__init__(eta, log_eta)
 
     @staticmethod

@@ -2,9 +2,9 @@
 
 import math
 
-from caronfox._jit import inline, kernel
-from caronfox._random import exponential, gamma, normal, poisson, uniform
-from caronfox._types import Array, Floats
+from caronfox._core.jit import inline, kernel
+from caronfox._core.random import exponential, gamma, normal, poisson, uniform
+from caronfox._core.types import Array, Floats
 from caronfox.measures.terms import Terms
 
 _CERTAIN = 1e18  # With more atoms than this, the mass has a relative spread under 1e-9.

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from caronfox import _validate
-from caronfox._types import Array, Floats
+from caronfox._core import validate
+from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Family, Parameter
 from caronfox.measures.terms import REACH, Terms
@@ -53,14 +53,14 @@ class MixedGeneralizedGamma(Family):
         s_min: float = 0.0,
         s_max: float = 1.0,
     ) -> None:
-        self.beta = _validate.real("beta", beta)
+        self.beta = validate.real("beta", beta)
         if self.beta < 0:
             raise CaronFoxError(f"beta must be 0 or more, not {self.beta:g}")
-        self.c = _validate.positive("c", c)
+        self.c = validate.positive("c", c)
         if not math.isfinite(self.beta / self.c):
             raise CaronFoxError("beta / c is too large for a floating-point number")
-        self.s_min = _validate.real("s_min", s_min)
-        self.s_max = _validate.real("s_max", s_max)
+        self.s_min = validate.real("s_min", s_min)
+        self.s_max = validate.real("s_max", s_max)
         if not 0 <= self.s_min < self.s_max <= 1:
             raise CaronFoxError(
                 f"s_min and s_max must have 0 <= s_min < s_max <= 1, not {s_min} and {s_max}"

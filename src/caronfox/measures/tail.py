@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from caronfox._jit import kernel
-from caronfox._types import Array, Floats
+from caronfox._core.jit import kernel
+from caronfox._core.types import Array, Floats
 from caronfox.measures.terms import Terms
 
 LOG_RANGE = 746.0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._types import Array, Floats, Ints
+from caronfox._core.types import Array, Floats, Ints
 
 REACH = 100.0
 """By default, terms stand for their measure at scales from e^−REACH to e^REACH of its own."""

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from caronfox._types import Floats, Ints
+from caronfox._core.types import Floats, Ints
 from caronfox.measures.base import Measure
-from caronfox.sampling.expectations import expect
+from caronfox.models.expectations import expect
 
 LIMITS: Ints = np.unique(np.rint(2 ** (np.arange(33) / 2)).astype(np.int64))
 """Bin k holds the degrees from `LIMITS[k]` up to, but without, `LIMITS[k + 1]`."""

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from caronfox._progress import Report, progress_bar
-from caronfox._types import Floats
+from caronfox._core.progress import Report, progress_bar
+from caronfox._core.types import Floats
 from caronfox.graph import Graph
 from caronfox.measures.base import Measure
 from caronfox.measures.gg import GeneralizedGamma
+from caronfox.models.expectations import expect
 from caronfox.paper import bins
 from caronfox.paper.setting import Numbers, Setting, papers_mgg
 from caronfox.paper.style import BLUE, GREEN, RED, finish, page
 from caronfox.sampling.barabasi_albert import barabasi_albert
-from caronfox.sampling.expectations import expect
 from caronfox.sampling.generate import generate
 
 COUNTS = ("nodes", "edges", "degree_1")

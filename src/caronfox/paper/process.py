@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy.sparse.csgraph import shortest_path
 
-from caronfox._types import Floats, Ints
+from caronfox._core.types import Floats, Ints
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.paper.setting import Numbers, Setting
 from caronfox.paper.style import BLUE, RED, finish, page

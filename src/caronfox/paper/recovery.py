@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from caronfox import _seeds
-from caronfox._types import Ints
-from caronfox.checks.predictive import interval
-from caronfox.inference.fit import fit
+from caronfox._core import seeds
+from caronfox._core.types import Ints
+from caronfox.fits.fitting import fit
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.paper.setting import Numbers, Setting
 from caronfox.paper.style import BLUE, RED, finish, page
+from caronfox.prediction.predictive import interval
 from caronfox.sampling.generate import generate
 
 _SYMBOLS = {"beta": "β", "c": "c", "eta": "η"}
@@ -25,7 +25,7 @@ def measure(setting: Setting) -> Numbers:
     seed, threads = setting.seed_for("recovery"), setting.threads
     graph = generate(truth, seed=seed, weights=True, threads=threads)
     ranked = np.argsort(-graph.degrees, kind="stable")
-    others = _seeds.generator(seed, "tracked").permutation(ranked[_SHOWN:])[:_SAMPLED]
+    others = seeds.generator(seed, "tracked").permutation(ranked[_SHOWN:])[:_SAMPLED]
     others = others[np.argsort(-graph.degrees[others], kind="stable")]
     nodes = np.append(ranked[:_SHOWN], others)
     fitted = fit(graph, track=nodes, seed=seed, threads=threads, progress=setting.progress)

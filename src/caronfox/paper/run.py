@@ -5,11 +5,11 @@ from pathlib import Path
 
 import matplotlib.style
 
-from caronfox._types import StrPath
+from caronfox._core.atomic import atomic_path, check_output
+from caronfox._core.types import StrPath
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
-from caronfox.io.atomic import atomic_path, check_output
 from caronfox.paper import growth, heldout, process, recovery, theorems, truncation
 from caronfox.paper.setting import Numbers, Setting
 from caronfox.report.files import save_figure

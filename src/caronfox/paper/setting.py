@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from caronfox import _seeds
+from caronfox._core import seeds
 from caronfox.measures.mgg import MixedGeneralizedGamma
 
 Numbers: TypeAlias = dict[str, Any]
@@ -21,7 +21,7 @@ class Setting:
 
     def seed_for(self, *position: int | str) -> int:
         """The seed of one graph or fit."""
-        return _seeds.child(self.seed, "paper", *position)
+        return seeds.child(self.seed, "paper", *position)
 
 
 def papers_mgg(eta: float) -> MixedGeneralizedGamma:

@@ -16,9 +16,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from caronfox.measures.mgg import MixedGeneralizedGamma
+from caronfox.models.expectations import expect
 from caronfox.paper.setting import Numbers, Setting, papers_mgg
 from caronfox.paper.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, finish, page
-from caronfox.sampling.expectations import expect
 
 _COLOURS = {1: GREY, 2: BLUE, 3: RED, 4: GREEN, 5: ORANGE, 10: PURPLE}
 _POWERS = (2, 2.2, 2.4, 2.7, 3, 3.4, 3.8, 4.3, 5, 6, 7, 8, 10, 12, 15, 20, 26, 35, 50, 80, 140)

@@ -5,13 +5,13 @@ import warnings
 import numpy as np
 from matplotlib.figure import Figure
 
-from caronfox._progress import progress_bar
+from caronfox._core.progress import progress_bar
 from caronfox.errors import CaronFoxWarning
 from caronfox.graph import Graph
+from caronfox.models.expectations import expect
 from caronfox.paper import bins
 from caronfox.paper.setting import Numbers, Setting, papers_mgg
 from caronfox.paper.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, finish, page
-from caronfox.sampling.expectations import expect
 from caronfox.sampling.generate import generate
 
 _LINES = {

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from caronfox._types import Array, Floats, Ints
-from caronfox.checks.predictive import Prediction
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import words
 from caronfox.report.evidence import TopNode
 

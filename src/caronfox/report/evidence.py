@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox import _seeds
-from caronfox._progress import Report, silent
-from caronfox._types import Floats, Ints
-from caronfox._workers import Workers
-from caronfox.checks.predictive import Prediction, posterior_measures, predict
-from caronfox.checks.structure import Structure, structure
+from caronfox._core import seeds
+from caronfox._core.progress import Report, silent
+from caronfox._core.types import Floats, Ints
+from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError, TooLargeError
+from caronfox.fits.fit import Fit
 from caronfox.graph import Graph
-from caronfox.inference.result import Fit
-from caronfox.measures.base import Measure
-from caronfox.sampling.blocks import plan_attempt
-from caronfox.sampling.expectations import expect
+from caronfox.measures.base import Measure, terms_of
+from caronfox.models.expectations import expect
+from caronfox.prediction.predictive import Prediction, posterior_measures, predict
+from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
+from caronfox.structure.statistics import Structure, structure
 
 _CURVES = 20
 
@@ -57,10 +57,10 @@ def twin_structures(fit: Fit, seed: int, pool: Workers, report: Report) -> list[
             raise TooLargeError
 
     def measured(_: None, task: tuple[int, Measure]) -> Structure | None:
-        own = _seeds.child(seed, "structure", task[0])
+        own = seeds.child(seed, "structure", task[0])
         measure = task[1].scaled(fit.settings["sample"])
         with contextlib.suppress(TooLargeError):
-            plan_attempt(measure._terms(), own, 0, admit)
+            plan_attempt(terms_of(measure), own, 0, admit)
             return structure(generate(measure, seed=own, loops=graph.loops, threads=1), seed=own)
         return None
 

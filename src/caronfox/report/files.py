@@ -4,9 +4,9 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from caronfox._types import StrPath
+from caronfox._core.atomic import atomic_path, check_output
+from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
-from caronfox.io.atomic import atomic_path, check_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._types import Array
-from caronfox.checks.predictive import Prediction
-from caronfox.checks.structure import Structure
+from caronfox._core.types import Array
 from caronfox.graph import Graph
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import words
 from caronfox.report.evidence import largest_degrees
+from caronfox.structure.statistics import Structure
 
 
 class Gap(NamedTuple):

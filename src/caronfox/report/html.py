@@ -6,8 +6,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from caronfox._words import plural
-from caronfox.inference.result import Fit
+from caronfox._core.words import plural
+from caronfox.fits.fit import Fit
 from caronfox.report import parameters, words
 
 

@@ -12,25 +12,26 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from caronfox import _seeds, _validate, plots
-from caronfox._progress import progress_bar
-from caronfox._types import StrPath
+from caronfox import plots
+from caronfox._core import seeds, validate
+from caronfox._core.atomic import atomic_path, check_output
+from caronfox._core.progress import progress_bar
+from caronfox._core.types import StrPath
+from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
-from caronfox._workers import thread_count, workers
-from caronfox.checks.forecast import Forecast
-from caronfox.checks.predictive import Prediction
-from caronfox.checks.structure import structure
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
+from caronfox.fits.fit import Fit
+from caronfox.fits.fitting import fit as infer
+from caronfox.fits.saved import is_saved_fit, load_fit
 from caronfox.inference import diagnostics
-from caronfox.inference.fit import fit as infer
-from caronfox.inference.model import Model
-from caronfox.inference.result import Fit
-from caronfox.io.atomic import atomic_path, check_output
-from caronfox.io.saved import is_saved_fit, load_fit
+from caronfox.models.model import Model
+from caronfox.prediction.forecast import Forecast
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import drawing, evidence, gaps, parameters
 from caronfox.report.files import figure_bytes
 from caronfox.report.html import render
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
+from caronfox.structure.statistics import structure
 
 _TOP_NODES = 12
 _SCALES = (1, 10)
@@ -43,7 +44,7 @@ def check_request(path: StrPath, source: object, graphs: int | None, threads: in
         raise CaronFoxError(f"cannot write {path}: a report's name must end in .html")
     thread_count(threads)
     if graphs is not None:
-        _validate.count("graphs", graphs, least=LEAST_TWINS)
+        validate.count("graphs", graphs, least=LEAST_TWINS)
 
 
 def _image(draw: Callable[..., Axes], *data: Any, height: float = 3.4) -> str:
@@ -107,7 +108,7 @@ def write_page(
     progress: bool,
 ) -> Verdict:
     """Compare a fit with its twins, write the page, and return what it says first."""
-    seed = _seeds.resolve(fit.settings["seed"] if seed is None else seed)
+    seed = seeds.resolve(fit.settings["seed"] if seed is None else seed)
     said = list(fit.warnings)
     with _noting(said), workers(threads) as pool, progress_bar(progress) as report:
         try:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._words import plural
+from caronfox._core.words import plural
+from caronfox.fits.fit import Fit
 from caronfox.inference import diagnostics
-from caronfox.inference.result import Fit
 from caronfox.report import words
 
 _FAMILIES = {"mgg": "mixed generalized gamma (mGG)", "gg": "generalized gamma (GG)"}

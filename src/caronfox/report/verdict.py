@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox.checks.predictive import Prediction
-from caronfox.inference.result import Fit
+from caronfox.fits.fit import Fit
+from caronfox.prediction.predictive import Prediction
 from caronfox.report import words
 from caronfox.report.evidence import own_distances
 from caronfox.report.gaps import Gap, faults

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from caronfox import _memory, _seeds, _validate
-from caronfox._jit import kernel
-from caronfox._random import uniform
-from caronfox._types import Array, Ints
+from caronfox._core import memory, seeds, validate
+from caronfox._core.jit import kernel
+from caronfox._core.random import uniform
+from caronfox._core.types import Array, Ints
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, index_type
@@ -40,13 +40,13 @@ def barabasi_albert(nodes: int, m: int, *, seed: int | None = None) -> Graph:
         m: The number of edges that each new node brings.
         seed: Fixes the graph. It is recorded in `graph.info`.
     """
-    nodes, m = _validate.count("nodes", nodes, least=2), _validate.count("m", m)
+    nodes, m = validate.count("nodes", nodes, least=2), validate.count("m", m)
     if m >= nodes:
         raise CaronFoxError(f"m must be below the number of nodes, {nodes:,}, not {m:,}")
-    seed, dtype, edges = _seeds.resolve(seed), index_type(nodes), float(m) * (nodes - m)
+    seed, dtype, edges = seeds.resolve(seed), index_type(nodes), float(m) * (nodes - m)
     size = np.dtype(dtype).itemsize * (2 * edges + nodes)
-    _memory.require(size, f"a graph of {edges:.3g} edges", "lower nodes or m")
+    memory.require(size, f"a graph of {edges:.3g} edges", "lower nodes or m")
     ends = np.empty(2 * m * (nodes - m), dtype)
-    _attach(_seeds.stream(seed, "attachment"), m, np.zeros(nodes, dtype), ends)
+    _attach(seeds.stream(seed, "attachment"), m, np.zeros(nodes, dtype), ends)
     record = {"model": "barabasi-albert", "m": m, "seed": seed, "version": __version__}
     return Graph(ends, nodes, info={"generator": record})

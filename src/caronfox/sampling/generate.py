@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from caronfox import _memory, _seeds, _validate
+from caronfox._core import memory, seeds, validate
+from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
-from caronfox._workers import thread_count, workers
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.graph import Graph
-from caronfox.measures.base import Measure
-from caronfox.sampling.assemble import assemble
-from caronfox.sampling.blocks import lay_out
-from caronfox.sampling.expectations import expect, require_measure
-from caronfox.sampling.truncated import truncated_graph
+from caronfox.measures.base import Measure, terms_of
+from caronfox.models.expectations import expect, require_measure
+from caronfox.sampling.exact.assemble import assemble
+from caronfox.sampling.exact.blocks import lay_out
+from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
@@ -42,9 +42,9 @@ def size_in_words(measure: Measure, links: float) -> str:
 def _require_memory(measure: Measure, links: float, size: float) -> None:
     advice = "lower its size, or write it to a folder of shards, which takes little memory"
     try:
-        _memory.require(size, "it", advice)
+        memory.require(size, "it", advice)
     except TooLargeError:
-        _memory.require(size, size_in_words(measure, links), advice)
+        memory.require(size, size_in_words(measure, links), advice)
 
 
 def _exact(
@@ -56,7 +56,7 @@ def _exact(
         _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
 
     with workers(threads) as pool:
-        layout = lay_out(measure._terms(), seed, loops, admit, pool, keep=True)
+        layout = lay_out(terms_of(measure), seed, loops, admit, pool, keep=True)
         if layout is None:
             graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
         else:
@@ -77,7 +77,7 @@ def atoms_for(method: str, atoms: int | None) -> int | None:
         raise CaronFoxError("atoms is for the size-biased method; the exact one needs none")
     if method == "size-biased" and atoms is None:
         raise CaronFoxError("the size-biased method needs atoms: how many weights to draw")
-    return None if atoms is None else _validate.count("atoms", atoms)
+    return None if atoms is None else validate.count("atoms", atoms)
 
 
 def generate(
@@ -105,7 +105,7 @@ def generate(
         threads: How many to use; by default, one for each core.
     """
     require_measure(measure)
-    seed, loops = _seeds.resolve(seed), bool(loops)
+    seed, loops = seeds.resolve(seed), bool(loops)
     record = provenance(measure, seed, loops)
     if (atoms := atoms_for(method, atoms)) is None:
         graph = _exact(measure, seed, loops, weights, locations, threads)
@@ -117,5 +117,5 @@ def generate(
     graph.loops = loops
     graph.info = {"generator": record}
     if locations:
-        graph.locations = _seeds.generator(seed, "locations").random(graph.n_nodes)
+        graph.locations = seeds.generator(seed, "locations").random(graph.n_nodes)
     return graph

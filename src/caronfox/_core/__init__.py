@@ -1,0 +1,1 @@
+"""What every layer needs and none owns: types, checks, seeds, compiling, workers and files."""

@@ -1,0 +1,34 @@
+"""Seeds. Every random stream is a pure function of the user's seed and a position."""
+
+import secrets
+import zlib
+
+import numpy as np
+
+from caronfox._core import validate
+from caronfox._core.types import Array
+
+
+def resolve(seed: int | None) -> int:
+    """The user's seed, or a new one that JSON can hold exactly."""
+    return secrets.randbelow(2**53) if seed is None else validate.count("seed", seed, least=0)
+
+
+def _sequence(seed: int, position: tuple[int | str, ...]) -> np.random.SeedSequence:
+    key = [zlib.crc32(part.encode()) if isinstance(part, str) else part for part in position]
+    return np.random.SeedSequence(seed, spawn_key=key)
+
+
+def generator(seed: int, *position: int | str) -> np.random.Generator:
+    """A NumPy generator for one position, such as `("block", 3)`."""
+    return np.random.Generator(np.random.SFC64(_sequence(seed, position)))
+
+
+def stream(seed: int, *position: int | str) -> Array:
+    """The same generator as a bare state, which the functions of `_random` advance in place."""
+    return np.array(np.random.SFC64(_sequence(seed, position)).state["state"]["state"])
+
+
+def child(seed: int, *position: int | str) -> int:
+    """A seed for a whole sub-task, such as one predictive graph."""
+    return int(_sequence(seed, position).generate_state(1, np.uint64)[0]) >> 11

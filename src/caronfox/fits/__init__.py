@@ -1,0 +1,1 @@
+"""`Fit`, and how one is made, saved and opened."""

@@ -1,0 +1,157 @@
+"""`fit`: from a graph to a `Fit`."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from caronfox._core import memory, seeds, validate
+from caronfox._core.atomic import check_output
+from caronfox._core.interrupt import deferred_interrupt
+from caronfox._core.progress import progress_bar
+from caronfox._core.types import Ints, StrPath
+from caronfox._core.workers import workers
+from caronfox._lookup import find_nodes
+from caronfox._version import __version__
+from caronfox.errors import CaronFoxError, CaronFoxWarning
+from caronfox.fits.fit import Fit, NodeWeights
+from caronfox.graph import Graph
+from caronfox.inference import advice
+from caronfox.inference.checkpoint import Checkpoint
+from caronfox.inference.collapsed.sweep import Collapsed
+from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
+from caronfox.inference.hmc.sweep import Hmc
+from caronfox.inference.network import Network, arrange
+from caronfox.inference.sampler import Sampler
+from caronfox.inference.start import Start, find_start
+from caronfox.io.adapters import as_graph
+from caronfox.models.model import Model, as_model, record_of
+
+METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed, "hmc": Hmc}
+
+
+def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
+    if isinstance(track, Iterable):
+        nodes = find_nodes(graph, [track] if isinstance(track, str) else list(track))
+        return nodes[np.sort(np.unique(nodes, return_index=True)[1])]
+    count = min(validate.count("track", track, least=0), graph.n_nodes)
+    (high,) = np.nonzero(graph.degrees >= np.partition(graph.degrees, -count)[-count])
+    return np.asarray(high[np.argsort(-graph.degrees[high], kind="stable")[:count]])
+
+
+def _require_memory(graph: Graph, chains: int, draws: int, tracked: int) -> None:
+    memory.require(
+        graph.edges.nbytes + graph.n_nodes * (64 + 40 * chains),
+        f"fitting {graph.n_nodes:,} nodes and {graph.n_edges:,} edges with {chains} chains",
+        "fit a p-sample of the file with --sample P, which reports eta for the whole graph",
+    )
+    memory.require(
+        24 * chains * draws * (tracked + 20),
+        f"keeping {chains} x {draws} draws of {tracked:,} nodes",
+        "track fewer nodes, or ask for fewer draws",
+    )
+
+
+def _result(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any]) -> Fit:
+    x, network = run.stacked("x"), sampler.network
+    rows = x.reshape(x.shape[0] * x.shape[1], -1)
+    draws = {}
+    for name, values in sampler.space.values(rows).items():
+        if name.startswith("log_eta"):  # A p-sample has p times the whole graph's η.
+            values = values - math.log(settings["sample"])
+            with np.errstate(over="ignore"):
+                draws[name.removeprefix("log_")] = np.exp(values).reshape(x.shape[:2])
+        draws[name] = values.reshape(x.shape[:2])
+    watched = monitored(sampler, run)
+    for name, values in (watched | {n: run.stacked(n) for n in ("links", "w_star")}).items():
+        draws.setdefault(name, values)
+
+    unconverged = list(advice.about_convergence(watched, settings["draws"] is not None))
+    said = [*advice.about_graph(graph), *advice.about_priors(sampler.space, rows), *unconverged]
+    if not run.finished:
+        said.insert(0, f"the fit was interrupted, and holds the first {run.length} draws a chain")
+    mean, sd = map(network.in_graph_order, sampler.sociability(run.states))
+    weights = NodeWeights(mean, sd, network.order[: network.tracked].copy(), run.stacked("weights"))
+    settings = settings | {"draws": run.length, "interrupted": not run.finished}
+    return Fit(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
+
+
+def fit(
+    graph: Any,
+    *,
+    model: str | Model = "mgg",
+    method: str = "collapsed",
+    chains: int = 4,
+    draws: int | None = None,
+    max_draws: int = MOST_DRAWS,
+    track: int | Iterable[Any] = 20,
+    loops: bool | None = None,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    threads: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+) -> Fit:
+    """Draw from the posterior of a Caron-Fox model. Ctrl-C returns the draws so far.
+
+    Args:
+        graph: A `Graph`, a path, or anything else that `as_graph` takes.
+        model: "mgg", "gg", "blend", or a `Model` with priors and fixed parameters.
+        method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
+        chains: The number of chains, which run in parallel.
+        draws: Draws for each chain. By default, go on until R-hat ≤ 1.01 and bulk ESS ≥ 400.
+        max_draws: Where to give up on that.
+        track: Keep every draw of this many top hubs' weights, or of the nodes with these labels.
+        loops: Whether loops are data. By default they are unobserved, unless the `Graph` has them.
+        seed: Fixes the draws, on any number of workers. It is recorded in `settings`.
+        out: Save the fit here, with a checkpoint beside it meanwhile.
+        resume: Go on from the checkpoint of `out`, if there is one.
+        threads: How many to use; by default, one for each core.
+        scheduler: A Dask `Client` or scheduler address, to run the chains on.
+        progress: Show a progress bar.
+    """
+    model = as_model(model)
+    if method not in METHODS:
+        raise CaronFoxError(f"method must be {' or '.join(METHODS)}, not {method}")
+    if METHODS[method] is Hmc:
+        Hmc.admit(model)
+    chains, max_draws = validate.count("chains", chains), validate.count("max_draws", max_draws)
+    draws = None if draws is None else validate.count("draws", draws)
+    if out is not None:
+        check_output(out, graph)
+    checkpoint = Checkpoint(out, resume)
+    seed = seeds.resolve(checkpoint.seed if seed is None else seed)
+    graph = as_graph(graph, loops=loops)
+    if not graph.n_edges:
+        raise CaronFoxError("the graph has no edge")
+    tracked = _tracked(graph, track)
+    _require_memory(graph, chains, draws or max_draws, len(tracked))
+    settings = {"seed": seed, "method": method, "chains": chains, "draws": draws}
+    settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
+    settings |= {"loops": bool(graph.loops), "version": __version__}
+    saved = checkpoint.open(
+        graph, settings | {"model": record_of(model), "track": tracked.tolist()}
+    )
+
+    with workers(threads, scheduler) as pool, progress_bar(progress) as report:
+        network = arrange(graph, tracked)
+        sampler = METHODS[method](network, find_start(network, model, seed))
+        driver = Driver(sampler, seed, chains, draws, max_draws)
+        run = saved or driver.begin()
+        with deferred_interrupt() as interrupted:
+            for _ in driver.rounds(run, pool, report):
+                checkpoint.save(run, now=interrupted.is_set())
+                if interrupted.is_set():
+                    break
+    if driver.warming_up(run) or not run.length:
+        raise KeyboardInterrupt
+    result = _result(graph, sampler, run, settings)
+    for text in result.warnings:
+        warnings.warn(text, CaronFoxWarning, stacklevel=2)
+    if out is not None:
+        with checkpoint.until_saved(run):
+            result.save(out)
+    return result

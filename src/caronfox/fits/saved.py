@@ -1,0 +1,181 @@
+"""Saved fits: one netCDF-4 file, laid out as ArviZ expects. docs/fits.md has the format."""
+
+import hashlib
+import io
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import h5netcdf
+import h5py
+import numpy as np
+
+from caronfox._core.atomic import atomic_path
+from caronfox._core.types import Array, StrPath
+from caronfox.errors import CaronFoxError, ReadError
+from caronfox.fits.fit import Fit, NodeWeights
+from caronfox.graph import Graph
+from caronfox.models.model import Model, record_of
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+FORMAT_VERSION = 1
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_DRAW = ("chain", "draw")
+
+Variables = dict[str, tuple[tuple[str, ...], Array]]
+"""By "group/name": the dimensions and the values."""
+
+
+def _is_whole(path: StrPath) -> bool:
+    """Whether the file ends in the SHA-256 of all that comes before."""
+    digest = hashlib.sha256()
+    left = Path(path).stat().st_size - digest.digest_size
+    with Path(path).open("rb") as file:
+        while left > 0 and (piece := file.read(min(left, 2**20))):
+            digest.update(piece)
+            left -= len(piece)
+        return file.read() == digest.digest()
+
+
+def _storable(labels: Array) -> tuple[Array, bool]:
+    """The labels, each as a JSON string if netCDF cannot hold one of them."""
+    if labels.dtype == object:
+        joined = "".join(labels)
+        if "\0" in joined or joined.encode(errors="replace").decode() != joined:
+            return np.array([json.dumps(label) for label in labels], object), True
+    return labels, False
+
+
+def _contents(fit: Fit) -> tuple[dict[str, Any], Variables]:
+    graph, weights = fit.graph, fit._weights
+    labels, escaped = _storable(graph.labels)
+    record = {"model": record_of(fit.model), "settings": fit.settings, "converged": fit.converged}
+    record |= {"warnings": fit.warnings, "draws": list(fit.draws), "graph": graph.info}
+    record |= {"labels_escaped": escaped}
+    chains, draws, _ = weights.draws.shape
+    variables: Variables = {f"posterior/{name}": (_DRAW, d) for name, d in fit.draws.items()}
+    variables |= {
+        "posterior/chain": (("chain",), np.arange(chains)),
+        "posterior/draw": (("draw",), np.arange(draws)),
+        "observed_data/edges": (("edge", "end"), graph.edges),
+        "sociability/label": (("node",), labels),
+        "sociability/mean": (("node",), weights.mean),
+        "sociability/sd": (("node",), weights.sd),
+    }
+    if len(weights.tracked):
+        variables["posterior/weight"] = ((*_DRAW, "tracked"), weights.draws)
+        variables["posterior/tracked"] = (("tracked",), labels[weights.tracked])
+        variables["constant_data/tracked_node"] = (("tracked",), weights.tracked)
+    for name in ("sides", "weights", "locations"):
+        if (values := getattr(graph, name)) is not None:
+            stored = values.astype(np.int8) if values.dtype == bool else values
+            variables[f"observed_data/{name}"] = (("node",), stored)
+    return record, variables
+
+
+def _write(fit: Fit, file: BinaryIO) -> None:
+    record, variables = _contents(fit)
+    with h5netcdf.File(file, "w") as root:
+        root.attrs["caronfox_format_version"] = FORMAT_VERSION
+        root.attrs["caronfox_version"] = fit.settings["version"]
+        root.attrs["seed"] = str(fit.settings["seed"])
+        root.attrs["record"] = json.dumps(record)
+        for path, (dimensions, values) in variables.items():
+            parent, name = path.split("/")
+            group = root[parent] if parent in root.groups else root.create_group(parent)
+            for dimension, size in zip(dimensions, values.shape, strict=True):
+                if dimension not in group.dimensions:
+                    group.dimensions[dimension] = size
+            kind = h5py.string_dtype() if values.dtype == object else values.dtype
+            group.create_variable(name, dimensions, kind, data=values)
+
+
+def save_fit(fit: Fit, path: StrPath) -> None:
+    """Write the file. It is built in memory, as HDF5 does not survive a full disk."""
+    image = io.BytesIO()
+    _write(fit, image)
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        file.write(image.getbuffer())
+        file.write(hashlib.sha256(image.getbuffer()).digest())
+
+
+def as_datatree(fit: Fit) -> "xr.DataTree":
+    """The groups and variables of the file."""
+    import xarray as xr
+
+    groups: dict[str, Variables] = {}
+    for path, variable in _contents(fit)[1].items():
+        parent, name = path.split("/")
+        groups.setdefault(parent, {})[name] = variable
+    return xr.DataTree.from_dict({name: xr.Dataset(own) for name, own in groups.items()})
+
+
+def is_saved_fit(path: StrPath) -> bool:
+    """Whether `path` is a file that starts as a saved fit does."""
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(_SIGNATURE)) == _SIGNATURE
+
+
+def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
+    # Given a path, HDF5 would share the file's state and locks with ArviZ, if that has it open.
+    with Path(path).open("rb") as file, h5py.File(file, "r") as root:
+        if "caronfox_format_version" not in root.attrs:
+            raise ReadError(f"{path} is a netCDF file, but not a fit that caronfox saved")
+        if (version := np.ravel(root.attrs["caronfox_format_version"])[0]) > FORMAT_VERSION:
+            raise ReadError(
+                f"{path} has format version {version}, and this caronfox reads up to "
+                f"{FORMAT_VERSION}; upgrade caronfox"
+            )
+        # Before any string is read: HDF5 can loop for ever on a damaged heap of them.
+        if not _is_whole(path):
+            raise ReadError(f"{path} is damaged or was edited: it does not match its checksum")
+        arrays = {
+            f"{parent}/{name}": (data.asstr() if data.dtype == object else data)[...]
+            for parent, group in root.items()
+            for name, data in group.items()
+            if name not in ("node", "edge", "end")
+            and (parent, name) != ("constant_data", "tracked")
+        }
+        return json.loads(root.attrs["record"]), arrays
+
+
+def load_fit(path: StrPath) -> Fit:
+    """Open a fit that `Fit.save` or `caronfox fit --out` wrote, with any earlier release."""
+    if not Path(path).exists():
+        raise ReadError(f"cannot read {path}: there is no such file")
+    if not is_saved_fit(path):
+        raise ReadError(f"{path} is not a saved fit; `caronfox fit FILE --out FIT.nc` makes one")
+    try:
+        record, arrays = _read(path)
+    except (CaronFoxError, MemoryError):
+        raise
+    except Exception as error:  # HDF5 reports damage under many types.
+        raise ReadError(f"{path} is damaged or cut short") from error
+    labels = arrays["sociability/label"]
+    if record["labels_escaped"]:
+        labels = np.array([json.loads(label) for label in labels], object)
+    graph = Graph(
+        arrays["observed_data/edges"],
+        len(labels),
+        labels=labels,
+        loops=record["settings"]["loops"],
+        sides=arrays.get("observed_data/sides"),
+        weights=arrays.get("observed_data/weights"),
+        locations=arrays.get("observed_data/locations"),
+        info=record["graph"],
+    )
+    draws = {name: arrays[f"posterior/{name}"] for name in record["draws"]}
+    weights = NodeWeights(
+        arrays["sociability/mean"],
+        arrays["sociability/sd"],
+        arrays.get("constant_data/tracked_node", np.empty(0, np.int32)),
+        arrays.get("posterior/weight", np.empty((*draws["w_star"].shape, 0))),
+    )
+    model = Model(**record["model"])
+    return Fit(
+        graph, model, draws, weights, record["converged"], record["warnings"], record["settings"]
+    )

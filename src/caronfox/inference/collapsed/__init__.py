@@ -1,0 +1,1 @@
+"""The default sampler, which integrates the weights out."""

@@ -1,0 +1,198 @@
+"""The proposal for the parameters: Student's t, bent to follow the posterior.
+
+Along the posterior's principal axes, from the widest down, each coordinate is a polynomial in the
+wider ones plus noise. That follows a thin curved ridge, and the density stays exact.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.types import Array, Floats, Ints
+
+# The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
+_SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
+_SQUARED, _CUBED, _SCALED = 5, 3, 3  # How many of the widest axes enter in each way.
+_REACH, _MOST_ROUNDS = 1.5, 16
+_TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
+
+
+@cache
+def _monomials(dimension: int) -> Ints:
+    """Rows of up to three axes, padded with −1, in rising order of their last axis."""
+    rows = [(-1, -1, -1), *((-1, -1, i) for i in range(dimension))]
+    rows += [(-1, *pair) for pair in combinations_with_replacement(range(_SQUARED), 2)]
+    rows += [(i, j, k) for i, j, k in combinations_with_replacement(range(_CUBED), 3)]
+    return np.array(sorted((row for row in rows if row[2] < dimension), key=lambda row: row[2]))
+
+
+def _features(z: Floats, monomials: Ints) -> Floats:
+    padded = np.column_stack([z, np.ones(len(z))])
+    tame = np.clip(padded, -_TRUSTED, _TRUSTED)
+    first, second, last = monomials.T
+    return np.asarray(tame[:, first] * tame[:, second] * padded[:, last])
+
+
+def _log_noise(noise: Floats) -> Floats:
+    dimension, half = noise.shape[1], _FREEDOM / 2
+    constant = np.array([math.lgamma(h + dimension / 2) - math.lgamma(h) for h in half])
+    constant += np.log(_SHARES) - dimension * np.log(_WIDTHS * np.sqrt(half))
+    distance = (noise**2).sum(axis=1, keepdims=True) / (_FREEDOM * _WIDTHS**2)
+    return np.asarray(np.logaddexp(*(constant - (half + dimension / 2) * np.log1p(distance)).T))
+
+
+class Points(NamedTuple):
+    """Points, and the logs of the proposal's density and of |∂x/∂noise|, up to constants."""
+
+    x: Floats
+    log_density: Floats
+    log_jacobian: Floats
+
+
+class Proposal(NamedTuple):
+    """x = centre + axes z, where z_i = shifts[i] · features + exp(scales[i] · (1, z)) noise_i."""
+
+    centre: Floats
+    axes: Floats
+    shifts: Floats
+    scales: Floats
+
+    def _log_scale(self, z: Floats, i: int | slice) -> Floats:
+        tame = np.clip(z, -_TRUSTED, _TRUSTED)
+        return np.asarray(self.scales[i, 0] + np.einsum("nj,...j->n...", tame, self.scales[i, 1:]))
+
+    def place(self, noise: Floats) -> Points:
+        """The points that this noise leads to."""
+        monomials = _monomials(len(self.centre))
+        z, log_jacobian = np.zeros_like(noise), np.zeros(len(noise))
+        shift = np.zeros_like(noise)
+        for i in range(len(self.centre)):
+            (new,) = np.nonzero(monomials[:, 2] == i - 1)
+            shift += np.einsum("nf,if->ni", _features(z, monomials[new]), self.shifts[:, new])
+            log_scale = self._log_scale(z, i)
+            z[:, i] = shift[:, i] + np.exp(log_scale) * noise[:, i]
+            log_jacobian += log_scale
+        x = self.centre + np.einsum("ij,nj->ni", self.axes, z)
+        return Points(x, _log_noise(noise) - log_jacobian, log_jacobian)
+
+    def noise_of(self, x: Floats) -> Floats:
+        """The inverse of `place`."""
+        z = np.einsum("ij,nj->ni", np.linalg.inv(self.axes), x - self.centre)
+        shift = np.einsum("nf,if->ni", _features(z, _monomials(len(self.centre))), self.shifts)
+        return np.asarray((z - shift) * np.exp(-self._log_scale(z, slice(None))))
+
+    def draw_noise(self, rng: np.random.Generator, size: int) -> Floats:
+        """`size` rows for `place`."""
+        part = (rng.random(size) < _SHARES[1]).astype(int)
+        stretch = _WIDTHS[part] * np.sqrt(_FREEDOM[part] / rng.chisquare(_FREEDOM[part]))
+        return np.asarray(rng.standard_normal((size, len(self.centre))) * stretch[:, None])
+
+
+def around(centre: Floats, covariance: Floats) -> Proposal:
+    """The proposal for a Gaussian posterior."""
+    size = len(centre)
+    variances, directions = np.linalg.eigh(covariance)
+    axes = (directions * np.sqrt(np.maximum(variances, 1e-14 * variances.max(initial=0))))[:, ::-1]
+    shifts = np.zeros((size, len(_monomials(size))))
+    return Proposal(centre, axes.copy(), shifts, np.zeros((size, size + 1)))
+
+
+class Sample(NamedTuple):
+    """Points from the posterior, with weights that sum to their effective number."""
+
+    x: Floats
+    weights: Floats
+
+    @classmethod
+    def weighted(cls, x: Floats, odds: Array) -> "Sample":
+        """The points with weights in proportion to `odds`."""
+        kept = odds > 1e-3 * odds.mean()
+        return cls(x[kept], odds[kept] * odds.sum() / (odds**2).sum())
+
+    def followed_by(self, newer: "Sample") -> "Sample":
+        """Both samples, with this one counting for less."""
+        kept = self.weights > 0.01
+        x = np.concatenate([self.x[kept], newer.x])
+        return Sample(x, np.concatenate([0.6 * self.weights[kept], newer.weights]))
+
+
+def _regress(
+    features: Floats, target: Floats, weights: Floats, shrunk: Floats
+) -> tuple[Floats, float]:
+    """Ridge regression by generalized cross-validation: coefficients and error variance."""
+    count = weights.sum()
+    gram = np.einsum("ni,nj->ij", features * weights[:, None], features)
+    moment, total = np.einsum("ni,n->i", features, weights * target), (weights * target**2).sum()
+    penalties = np.geomspace(1e-3, 1e4, 8)[:, None, None] * np.diag(shrunk + 1e-9)
+    inverse = np.linalg.inv(gram + penalties)
+    solutions = np.einsum("pij,j->pi", inverse, moment)
+    left = total + np.einsum(
+        "pi,pi->p", solutions, np.einsum("ij,pj->pi", gram, solutions) - 2 * moment
+    )
+    spare = np.maximum(1 - np.einsum("pij,ji->p", inverse, gram) / count, 1e-3)
+    errors = np.maximum(left, 1e-12 * count) / count / spare**2
+    return solutions[errors.argmin()], float(errors.min())
+
+
+def fitted(sample: Sample, previous: Proposal) -> Proposal:
+    """The proposal for a posterior with this sample, or `previous` if the sample is too small."""
+    x, weights = sample
+    count, size = weights.sum(), x.shape[1]
+    if count < 3 * size + 3:
+        return previous
+    centre = np.einsum("n,ni->i", weights, x) / count
+    proposal = around(
+        centre, np.einsum("ni,nj->ij", (x - centre) * weights[:, None], x - centre) / count
+    )
+    z, monomials = proposal.noise_of(x), _monomials(size)
+    features = _features(z, monomials)
+    tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
+    for i in range(size):
+        used = monomials[:, 2] < i
+        higher = (monomials[used, 1] >= 0).astype(float)
+        proposal.shifts[i, used], variance = _regress(features[:, used], z[:, i], weights, higher)
+        squares = (z[:, i] - np.einsum("nf,f->n", features, proposal.shifts[i])) ** 2 + 1e-12
+        # One Fisher scoring step for how the spread changes along the widest axes.
+        wide = tame[:, 1 : 1 + min(i, _SCALED)]
+        mean_square = (weights * squares).sum() / count
+        slopes = np.einsum("n,nj->j", weights * (squares / mean_square - 1), wide) / (
+            2 * count + 60
+        )
+        slopes = np.clip(slopes, -0.4, 0.4)
+        rescaled = (
+            weights * squares * np.exp(-2 * np.einsum("nj,j->n", wide, slopes))
+        ).sum() / count
+        proposal.scales[i, 0] = math.log(rescaled * variance / mean_square) / 2
+        proposal.scales[i, 1 : 1 + len(slopes)] = slopes
+    return proposal
+
+
+def explore(
+    log_posterior: Callable[[Floats], Floats], proposal: Proposal, rng: np.random.Generator
+) -> tuple[Proposal, Sample]:
+    """Bend a proposal to a posterior by rounds of importance sampling."""
+    size = len(proposal.centre)
+    sample = Sample(np.empty((0, size)), np.empty(0))
+    lengths = []
+    for _ in range(_MOST_ROUNDS if size else 0):
+        # A ridge shows only as far as it is followed, so reach further along the widest axes.
+        scales = proposal.scales.copy()
+        scales[:2, 0] += math.log(_REACH)
+        points = proposal._replace(scales=scales).place(proposal.draw_noise(rng, 60 * size))
+        logs = log_posterior(points.x) - points.log_density
+        if not np.isfinite(logs.max()):
+            break
+        # Capping the largest weights keeps one lucky point from drawing the proposal to itself.
+        cap = np.sort(logs[np.isfinite(logs)])[::-1][: math.isqrt(len(logs)) // 2].min()
+        newer = Sample.weighted(points.x, np.exp(np.minimum(logs - cap, 0)))
+        sample = sample.followed_by(newer)
+        proposal = fitted(sample, proposal)
+        lengths.append(np.linalg.norm(proposal.axes[:, 0]))
+        steady = len(lengths) > 3 and lengths[-1] < 1.05 * min(lengths[-4:-1])
+        if steady and newer.weights.sum() > 0.45 * len(logs):
+            break
+    return proposal, sample

@@ -1,0 +1,104 @@
+"""The collapsed sampler's moves on the parameters, and their tuning."""
+
+import math
+
+import numpy as np
+
+from caronfox._core import seeds
+from caronfox._core.types import Floats
+from caronfox.inference.collapsed.metropolis import walk
+from caronfox.inference.collapsed.proposal import Proposal, Sample, fitted
+from caronfox.inference.conditionals.likelihood import Histogram, Work, workspace
+from caronfox.inference.sampler import Arrays
+from caronfox.measures.terms import Terms
+from caronfox.models.space import Space
+
+_MOVES = 4  # A step makes enough independent proposals to accept about this many,
+_TRIES = 4, 48  # within this range.
+_BATCH = 128  # About this many are drawn at once, after a local move of this many tries:
+_LOCAL_TRIES = 6
+
+
+def _tuning(proposal: Proposal, sample: Sample, tries: int) -> Arrays:
+    return proposal._asdict() | sample._asdict() | {"tries": np.array(tries)}
+
+
+def _proposal(tuning: Arrays) -> Proposal:
+    return Proposal(*(tuning[name] for name in Proposal._fields))
+
+
+def first_tuning(proposal: Proposal, sample: Sample) -> Arrays:
+    """The tuning for a proposal, with the sample that it was fitted to."""
+    return _tuning(proposal, sample, 4 + 2 * len(proposal.centre))
+
+
+def retuned(tuning: Arrays, path: Floats) -> Arrays:
+    """The tuning after the chains have visited the rows of `path`, in order."""
+    moved = np.mean(path[1:, 0] != path[:-1, 0])
+    tries = int(np.clip(math.ceil(_MOVES / max(moved, 1e-3)), *_TRIES))
+    newer = Sample.weighted(*np.unique(path, axis=0, return_counts=True))
+    sample = Sample(tuning["x"], tuning["weights"]).followed_by(newer)
+    return _tuning(fitted(sample, _proposal(tuning)), sample, tries)
+
+
+class Walker:
+    """One chain's parameters `x`. Proposals are drawn in batches, to keep Python out of the way."""
+
+    def __init__(self, space: Space, tuning: Arrays, x: Floats, seed: int) -> None:
+        self._space, self._proposal, self.x = space, _proposal(tuning), x
+        self._generator, self._rng = seeds.generator(seed, "noise"), seeds.stream(seed, "walk")
+        self._path = np.zeros(int(tuning["tries"]), np.int64)
+        self._points: Floats = x[None]
+        self._next = 1
+
+    def _local_move(self, histogram: Histogram) -> None:
+        """A random walk in the proposal's noise, for wherever independent proposals seldom land.
+
+        It goes by way of a midpoint, around which its own proposals are independent.
+        """
+        size = len(self.x)
+        scale = math.exp(self._generator.uniform(-1.5, 0.7)) / math.sqrt(max(1, size))
+        steps = scale * self._generator.standard_normal((_LOCAL_TRIES + 1, size))
+        steps[1:] += steps[0]
+        steps[0] = 0
+        points = self._proposal.place(self._proposal.noise_of(self.x[None]) + steps)
+        terms, log_prior = self._space.evaluate(points.x)
+        work, path = workspace(histogram, terms), np.empty(_LOCAL_TRIES, np.int64)
+        log_ratio = log_prior + points.log_jacobian
+        if reached := walk(self._rng, terms, log_ratio, 0, 1, histogram, work, path):
+            self.x = points.x[reached]
+
+    def _refill(self) -> None:
+        size = len(self._path) * min(16, _BATCH // len(self._path))
+        here = self._proposal.noise_of(self.x[None])
+        noise = np.vstack([here, self._proposal.draw_noise(self._generator, size)])
+        self._points, log_density, _ = self._proposal.place(noise)
+        self._points[0] = self.x
+        self._terms, log_prior = self._space.evaluate(self._points)
+        self._log_ratio = log_prior - log_density
+        self._current, self._next = 0, 1
+
+    def step(self, histogram: Histogram) -> tuple[Terms, Work]:
+        """Move `x`, leaving its law given `histogram` invariant. Returns its terms and its root."""
+        if self._next == len(self._points):
+            self._local_move(histogram)
+            self._refill()
+        work = workspace(histogram, self._terms)
+        self._current = walk(
+            self._rng,
+            self._terms,
+            self._log_ratio,
+            self._current,
+            self._next,
+            histogram,
+            work,
+            self._path,
+        )
+        self._next += len(self._path)
+        self.x = self._points[self._current]
+        return self._terms.at(self._current), work
+
+    @property
+    def visited(self) -> Floats:
+        """Where the last step stood after each of its proposals."""
+        return self._points[self._path]

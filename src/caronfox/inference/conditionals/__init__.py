@@ -1,0 +1,1 @@
+"""The conditional laws that the samplers share."""

@@ -1,0 +1,105 @@
+"""The latent link counts given the weights (equation 4 of the paper).
+
+Only their sums by node matter, so the state is each node's multigraph degree.
+"""
+
+import math
+
+import numpy as np
+
+from caronfox._core.jit import kernel
+from caronfox._core.random import exponential, poisson, positive_poisson, uniform
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.inference.network import Network
+
+_CHUNK = 256
+
+
+@kernel
+def _try_edges(rng: Array, edges: Ints, bound: float, weights: Floats, degrees: Ints) -> None:
+    """Draw the repeats of edges whose uniforms are known to be under `bound`."""
+    for e in range(len(edges)):
+        i, j = np.uint64(edges[e, 0]), np.uint64(edges[e, 1])
+        mean = (1 if i == j else 2) * weights[i] * weights[j]
+        u = uniform(rng) * bound
+        if u < mean / 2:
+            extra = positive_poisson(rng, mean, u) - 1
+            degrees[i] += extra
+            degrees[j] += extra
+
+
+@kernel
+def _add_repeats(
+    rng: Array, edges: Ints, bound: float, weights: Floats, chunk: Ints, degrees: Ints
+) -> None:
+    """An edge repeats only if its uniform is under w_i w_j ≤ `bound`, so skip to those that are.
+
+    They are gathered in chunks first, so that their cache misses overlap.
+    """
+    if bound == 0:
+        return
+    if bound >= 0.4:
+        _try_edges(rng, edges, 1.0, weights, degrees)
+        return
+    mean_gap, e, filled = -1 / math.log1p(-bound), 0, 0
+    while True:
+        gap = exponential(rng) * mean_gap
+        if not gap < len(edges) - e:
+            break
+        e += int(gap)
+        chunk[filled, 0], chunk[filled, 1] = edges[e, 0], edges[e, 1]
+        e, filled = e + 1, filled + 1
+        if filled == len(chunk):
+            _try_edges(rng, chunk, bound, weights, degrees)
+            filled = 0
+    _try_edges(rng, chunk[:filled], bound, weights, degrees)
+
+
+@kernel
+def _add_links(
+    rng: Array,
+    network: Network,
+    first: int,
+    stop: int,
+    weights: Floats,
+    tops: Floats,
+    chunk: Ints,
+    out: Ints,
+) -> None:
+    for b in range(stop):
+        top = 0.0
+        for i in range(network.bands[b], network.bands[b + 1]):
+            top = max(top, weights[i])
+        tops[b] = top
+    for b in range(first, stop):
+        for a in range(b + 1):
+            group = b * (b + 1) // 2 + a
+            edges = network.edges[network.groups[group] : network.groups[group + 1]]
+            _add_repeats(rng, edges, tops[a] * tops[b], weights, chunk, out)
+        if not network.loops:
+            _add_loops(rng, network.bands[b], network.bands[b + 1], tops[b] ** 2, weights, out)
+
+
+@kernel
+def _add_loops(rng: Array, i: int, stop: int, bound: float, weights: Floats, out: Ints) -> None:
+    """Unobserved loops are Poisson(w²): those of rate `bound`, thinned, where that is rare."""
+    if bound > 0.25:
+        for node in range(i, stop):
+            out[node] += 2 * poisson(rng, weights[node] ** 2)
+        return
+    for _ in range(poisson(rng, bound * (stop - i))):
+        node = i + int(uniform(rng) * (stop - i))
+        out[node] += 2 * (uniform(rng) * bound < weights[node] ** 2)
+
+
+def add_links(rng: Array, network: Network, bands: range, weights: Floats, degrees: Ints) -> None:
+    """Add the links that the graph does not show, and whose lower end is in `bands`."""
+    tops, chunk = np.empty(bands.stop), np.empty((_CHUNK, 2), network.edges.dtype)
+    _add_links(rng, network, bands.start, bands.stop, weights, tops, chunk, degrees)
+
+
+def draw_degrees(rng: Array, network: Network, weights: Floats) -> Ints:
+    """Every node's multigraph degree, given every weight."""
+    degrees = network.degrees.astype(np.int64)
+    add_links(rng, network, range(len(network.bands) - 1), weights, degrees)
+    return degrees

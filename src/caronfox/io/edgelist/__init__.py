@@ -1,0 +1,1 @@
+"""Edge lists as text, whose layout has to be worked out."""

@@ -1,0 +1,188 @@
+"""Edge lists as text, SNAP's and KONECT's included.
+
+Each block of lines goes to the compiled parser of integers, and to the general parser if that one
+meets anything unusual. The two give the same result wherever the first gives one.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from caronfox._core.words import plural
+from caronfox.errors import ReadError
+from caronfox.io.edgelist import audit
+from caronfox.io.edgelist.layout import Layout, sniff
+from caronfox.io.source import columns, formulas, kernels
+from caronfox.io.source.build import Batch, Source
+from caronfox.io.source.options import Options
+from caronfox.io.source.rows import Row, Splitter, is_number, refusal, shown
+from caronfox.io.source.stream import Content
+from caronfox.io.source.text import text_blocks
+
+# The first word of an opening comment such as "#nodes 34".
+_SETTING = re.compile(r"(?i).*[:=]|!.*|n|m|nodes|vertices|edges|arcs|version|seed|\w+_\w+")
+
+Blocks = Iterator[tuple[int, bytes]]
+
+
+def from_line(blocks: Blocks, start: int) -> Blocks:
+    """`blocks` without the lines before line `start`."""
+    for line, block in blocks:
+        if line >= start:
+            yield line, block
+        elif block.count(b"\n") > start - line:
+            yield start, block.split(b"\n", start - line)[-1]
+
+
+def parse_integers(
+    block: bytes, delimiter: str, pair: columns.Pair, width: int, *, comments: bool = True
+) -> Batch | None:
+    """The edges in a block, or None unless every id is a plain integer and every row is regular."""
+    out = np.empty((2, len(block) // 4 + 1), np.int64)
+    text = np.frombuffer(block, np.uint8)
+    rows = kernels.parse_pairs(text, ord(delimiter), *pair, width, comments, out)
+    return None if rows < 0 else (out[0, :rows], out[1, :rows])
+
+
+class _Parser:
+    """The general parser: any ids, with quotes, comments and the reasons to refuse a row."""
+
+    def __init__(self, layout: Layout, options: Options) -> None:
+        self._layout, self._options = layout, options
+        self._splitter = Splitter(layout.delimiter)
+        self._audit = audit.Audit(layout, options.ids, header_given=options.header is not None)
+        self._numeric = bool(layout.ids) and all(map(is_number, layout.ids))
+        self._marked_ids = any(label[:1] in ("#", "%") for label in layout.ids)
+        self._repeated_headers = self._commented_rows = 0
+
+    def _is_comment(self, line: int, text: str) -> bool:
+        """Whether a line that starts with # or % is a comment, or an edge such as #tag,bob."""
+        layout = self._layout
+        if self._options.comments is not None or layout.ours:
+            return self._options.comments is not False
+        if not text.lstrip("#%")[:1].strip():
+            return True
+        fields = self._splitter.fields(text)
+        if len(fields) <= max(layout.pair) or (layout.width and len(fields) != layout.width):
+            return not (self._marked_ids and line > layout.first.line and " " not in text)
+        bare = [fields[0].lstrip("#%").strip(), *fields[1:]]
+        ends = [bare[i] for i in layout.pair]
+        if audit.SHEET_ERROR.fullmatch(fields[0]):
+            return False
+        if line < layout.first.line and (
+            columns.names_ends(bare)
+            or columns.sound_like_names(ends)
+            or _SETTING.fullmatch(bare[0])
+        ):
+            return True
+        if self._marked_ids or all(fields[i][:1] == text[0] for i in layout.pair):
+            self._marked_ids = True
+            return False
+        if self._numeric and (is_number(bare[0]) or not any(map(is_number, ends))):
+            self._commented_rows += is_number(bare[0])
+            return True
+        known = any(fields[i] in layout.ids for i in layout.pair) and bare[0] not in layout.ids
+        if layout.header and layout.delimiter != " " and known and not self._numeric:
+            self._marked_ids = True
+            return False
+        cure = f"pass --comments to skip such lines, or --no-comments if ids start with {text[0]}"
+        raise refusal(Row(line, text, fields), "may be a comment or an edge", cure)
+
+    def _check_shape(self, row: Row) -> None:
+        layout, fields = self._layout, row.fields
+        if not fields:
+            raise refusal(row, "has a quote that is not closed as it should be", "mend the line")
+        spare = fields[layout.width :] if layout.width else []
+        if len(fields) >= max(layout.width, max(layout.pair) + 1) and (
+            not any(spare) or spare[0].startswith("#")
+        ):
+            return
+        cause = f"has {plural(len(fields), 'field')}, where {layout.width or 'more'} are expected"
+        if row.line == layout.first.line:
+            cure = f"if it is a title or a count, pass --skip {row.line}, or else check --delimiter"
+        elif len(fields) <= max(layout.pair):
+            cure = "mend or remove it, or check --delimiter"
+        else:
+            numbers = ",".join(str(i + 1) for i in layout.pair)
+            past_header = f"--no-header --skip {layout.start - 1} " * layout.header
+            cure = (
+                "put quotes around an id that holds the delimiter, or, if rows may differ in "
+                f"length, pass {past_header}--columns {numbers}"
+            )
+        raise refusal(row, cause, cure)
+
+    def _integers(self, rows: list[Row], ids: list[str]) -> list[str]:
+        plain = [audit.as_integer(label) or "" for label in ids]
+        if "" in plain:
+            place = plain.index("")
+            cause = f"has the id {shown(ids[place])}, which is not an exact whole number"
+            raise refusal(rows[place], cause, "mend it, or leave out --ids integer")
+        return plain
+
+    def _parse(self, line: int, block: bytes) -> Batch:
+        layout = self._layout
+        first, second = layout.pair
+        lines = enumerate(block.decode().split("\n")[:-1], line)
+        rows, left, right = [], [], []
+        for row in self._splitter.rows(lines, self._is_comment):
+            if layout.header and row.fields == layout.first.fields and not layout.ours:
+                self._repeated_headers += 1  # Files have been joined end to end.
+                continue
+            if len(row.fields) != layout.width or not layout.width:
+                self._check_shape(row)
+            one, two = row.fields[first], row.fields[second]
+            if not one or not two:
+                raise refusal(row, "has an empty id", "fill it in, or remove the line")
+            if ("\n" in one or "\n" in two) and self._options.ids != "text":
+                cure = "close its quote, or pass --ids text if the id does hold a line break"
+                raise refusal(row, "has an id that runs over the line's end", cure)
+            rows.append(row)
+            left.append(one)
+            right.append(two)
+        self._audit.texts(rows, left, right)
+        if layout.escaped:
+            left, right = list(map(formulas.unguard, left)), list(map(formulas.unguard, right))
+        if self._options.ids == "integer":
+            left, right = self._integers(rows, left), self._integers(rows, right)
+        return left, right
+
+    def batches(self, blocks: Blocks) -> Iterator[Batch]:
+        layout = self._layout
+        comments = self._options.comments is not False
+        # A file that shows itself to be text in its first rows never needs the compiled parser.
+        hopeful = self._numeric and not layout.escaped
+        for line, block in blocks:
+            batch = None
+            if hopeful and not self._splitter.inside_row:
+                batch = parse_integers(
+                    block, layout.delimiter, layout.pair, layout.width, comments=comments
+                )
+            if batch is None:
+                batch = self._parse(line, block)
+            else:
+                self._audit.integers(len(batch[0]))
+            yield batch
+        for row in self._splitter.end():
+            self._check_shape(row)
+        self._audit.finish()
+        if self._marked_ids:
+            layout.notes.append("ids may start with # or %")
+        if self._commented_rows:
+            layout.notes.append(f"{plural(self._commented_rows, 'commented-out row')} skipped")
+        if self._repeated_headers:
+            layout.notes.append(f"{plural(self._repeated_headers, 'repeated header')} skipped")
+
+
+def source(content: Content, options: Options) -> Source:
+    """The edges of a table in text."""
+    blocks = from_line(text_blocks(content, options.encoding), (options.skip or 0) + 1)
+    head = [block for _, block in zip(range(2), blocks, strict=False)]
+    if not head:
+        raise ReadError("there is no edge" + " after the lines to skip" * bool(options.skip))
+    layout = sniff(b"".join(block for _, block in head).decode(), head[0][0], options)
+    batches = _Parser(layout, options).batches(from_line(chain(head, blocks), layout.start))
+    bipartite = layout.bipartite if options.bipartite is None else options.bipartite
+    check = None if options.ids or layout.ours else audit.warn_of_lookalikes
+    return Source(batches, layout.notes, bipartite, check=check)

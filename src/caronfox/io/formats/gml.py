@@ -1,0 +1,91 @@
+"""GML. NetworkX refuses real files for a repeated arc or an accent, so it is parsed here."""
+
+import html.entities
+import re
+from collections.abc import Iterator
+
+from caronfox.errors import ReadError
+from caronfox.io.source.build import Source
+from caronfox.io.source.declared import Declared
+from caronfox.io.source.options import Options
+from caronfox.io.source.rows import shown
+from caronfox.io.source.stream import Content
+from caronfox.io.source.text import MAX_LINE, text_blocks
+
+_LONGEST_LINE = 64 * MAX_LINE
+_MAX_DEPTH = 100
+_TOKEN = re.compile(r'"[^"]*+"?|[\[\]\n]|#[^\n]*+|[^\s\[\]"]++')
+_KEY = re.compile(r"[^\W\d][\w.:-]*")
+_ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,8});")
+_WANTED = {"id", "label", "name", "source", "target", "bipartite", "type"}
+
+
+def _tokens(content: Content, encoding: str | None) -> Iterator[tuple[int, str]]:
+    open_string, line = "", 1
+    for _, block in text_blocks(content, encoding, _LONGEST_LINE):
+        text, open_string = open_string + block.decode(), ""
+        for match in _TOKEN.finditer(text):
+            token = match[0]
+            if token == "\n":
+                line += 1
+            elif token[0] == '"' and token[-1] != '"':
+                open_string = token
+            elif token[0] != "#":
+                yield line, token
+                line += token.count("\n")
+        if len(open_string) > MAX_LINE:
+            break
+    if open_string:
+        raise ReadError(f"line {line} opens a quote that is not closed")
+
+
+def _character(entity: re.Match[str]) -> str:
+    name = entity[1].lower()
+    if name[0] != "#":
+        return html.unescape(entity[0]) if f"{entity[1]};" in html.entities.html5 else entity[0]
+    code = int(name[2:], 16) if name[1] == "x" else int(name[1:])
+    return chr(code) if code < 0xD800 or 0xDFFF < code < 0x110000 else entity[0]
+
+
+def _value(token: str) -> str:
+    return _ENTITY.sub(_character, token[1:-1]) if token[0] == '"' else token
+
+
+def source(content: Content, options: Options) -> Source:
+    """The one graph in a GML file. Nodes are named by their labels, where those are distinct."""
+    options.allow_only("GML", "encoding", "bipartite")
+    graph = Declared()
+    path: list[str] = []
+    item: dict[str, str] = {}
+    key, graphs, line, start = "", 0, 1, 1
+    for line, token in _tokens(content, options.encoding):
+        if not key and token == "]" and path:
+            if path == ["graph", "node"]:
+                name = item.get("label") or item.get("name")
+                graph.node(start, item.get("id"), name, item.get("bipartite", item.get("type")))
+            elif path == ["graph", "edge"]:
+                graph.edge(start, item.get("source"), item.get("target"))
+            path.pop()
+        elif token == "]" or not (key or _KEY.fullmatch(token)):
+            raise ReadError(f"line {line} is not GML: {shown(token)} is out of place")
+        elif not key:
+            key = token.lower()
+        elif token == "[":
+            path.append(key)
+            graphs += path == ["graph"]
+            if graphs > 1:
+                raise ReadError(f"line {line} starts a second graph; keep one to a file")
+            if len(path) > _MAX_DEPTH:
+                raise ReadError(f"line {line} nests lists more than {_MAX_DEPTH} deep")
+            if len(path) == 2:
+                item, start = {}, line
+            key = ""
+        else:
+            if len(path) == 2 and key in _WANTED:
+                if key in item and key in (("id",) if path[1] == "node" else ("source", "target")):
+                    raise ReadError(f"line {line} gives a second {key} to one {path[1]}")
+                item[key] = _value(token)
+            key = ""
+    if path or key:
+        raise ReadError(f"it ends at line {line} with a list still open, so it is cut off")
+    return graph.source("GML", prefer_names=True, bipartite=options.bipartite)

@@ -1,0 +1,142 @@
+"""GraphML, streamed through Expat. Entities are refused, and nothing outside the file is opened."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NoReturn
+from xml.parsers import expat
+
+from caronfox.errors import ReadError
+from caronfox.io.source.build import Source
+from caronfox.io.source.declared import Declared
+from caronfox.io.source.options import Options
+from caronfox.io.source.rows import shown
+from caronfox.io.source.stream import Content
+from caronfox.io.source.text import MAX_LINE, transcoded, wide_encoding
+
+_LONGEST_TAG = 16 * MAX_LINE
+_MAX_DEPTH = 100
+_NAMES = ("name", "label")
+_SIDES = ("bipartite", "type")
+
+
+class _Reader:
+    def __init__(self, encoding: str | None) -> None:
+        self.graph = Declared()
+        self.parser = expat.ParserCreate(encoding)
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._characters
+        self.parser.EntityDeclHandler = self._entity
+        self.parser.SkippedEntityHandler = self._entity
+        self.parser.NotStandaloneHandler = self._outside
+        self.has_outside_dtd = False
+        self._path: list[str] = []
+        self._keys: dict[str, str] = {}
+        self._defaults: dict[str, str] = {}
+        self._nodes: list[tuple[int, str | None, dict[str, str]]] = []
+        self._key = ""
+        self._text: tuple[dict[str, str], int] | None = None
+        self._graphs = 0
+
+    def _refuse(self, cause: str) -> NoReturn:
+        raise ReadError(f"line {self.parser.CurrentLineNumber} {cause}")
+
+    def _entity(self, name: str, *_: object) -> None:
+        self._refuse(f"uses the XML entity {shown(name)}, and entities are never expanded")
+
+    def _outside(self) -> int:
+        self.has_outside_dtd = True
+        return 1
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        parent = self._path[-1] if self._path else None
+        self._path.append(tag)
+        line = self.parser.CurrentLineNumber
+        if parent is None and tag != "graphml":
+            self._refuse(f"starts an XML document of the kind {shown(tag)}, which is not GraphML")
+        if len(self._path) > _MAX_DEPTH:
+            self._refuse(f"nests elements more than {_MAX_DEPTH} deep")
+        if parent == "graph" and tag == "edge":
+            self.graph.edge(line, attributes.get("source"), attributes.get("target"))
+        elif parent == "graph" and tag == "node":
+            self._nodes.append((line, attributes.get("id"), dict(self._defaults)))
+        elif parent == "graph" and tag == "hyperedge":
+            self._refuse("has a hyperedge, and an edge here joins two nodes")
+        elif parent == "graphml" and tag == "graph":
+            self._graphs += 1
+            if self._graphs > 1:
+                self._refuse("starts a second graph; keep one to a file")
+        elif parent == "graphml" and tag == "key":
+            name = attributes.get("attr.name", "").lower()
+            wanted = attributes.get("for", "all") in ("node", "all") and name in _NAMES + _SIDES
+            self._key = name if wanted else ""
+            self._keys[attributes.get("id", "")] = self._key
+        elif parent == "key" and tag == "default" and self._key in _SIDES:
+            self._collect(self._defaults)
+        elif tag == "data" and self._path[-3:-1] == ["graph", "node"]:
+            self._key = self._keys.get(attributes.get("key", ""), "")
+            if self._key:
+                self._collect(self._nodes[-1][2])
+
+    def _collect(self, values: dict[str, str]) -> None:
+        values[self._key] = ""
+        self._text = values, len(self._path)
+
+    def _characters(self, text: str) -> None:
+        if self._text and self._text[1] == len(self._path):
+            values = self._text[0]
+            values[self._key] += text
+            if len(values[self._key]) > MAX_LINE:
+                self._refuse("has a label that is longer than the limit of 1 MB")
+
+    def _end(self, _: str) -> None:
+        if self._text and self._text[1] == len(self._path):
+            self._text = None
+        if self._path[-2:] == ["graph", "node"]:
+            line, key, values = self._nodes.pop()
+            name = values.get("name") or values.get("label")
+            self.graph.node(line, key, name, values.get("bipartite", values.get("type")))
+        self._path.pop()
+
+
+def _utf8(content: Content, encoding: str | None) -> Iterator[bytes]:
+    named = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", content.head[:200])
+    declared = named[1].decode() if named else "utf-8"
+    if re.match("(?i)utf-?(16|32)", declared):  # It could not be read as ASCII if that were so.
+        declared = "utf-8"
+    encoding = encoding or wide_encoding(content.head) or Options(encoding=declared).encoding
+    chunks = content.chunks if encoding == "utf-8" else transcoded(content.chunks, str(encoding))
+    return chain([next(chunks).removeprefix(b"\xef\xbb\xbf").lstrip()], chunks)
+
+
+def source(content: Content, options: Options) -> Source:
+    """The one graph in a GraphML file.
+
+    Nodes are named by their ids. Where those are n0, n1... as igraph makes them up, a `name` or
+    `label` attribute takes their place.
+    """
+    options.allow_only("GraphML", "encoding", "bipartite")
+    reader = _Reader("utf-8")
+    fed, tail = 0, b""
+    try:
+        for chunk in _utf8(content, options.encoding):
+            reader.parser.Parse(chunk, False)
+            fed += len(chunk)
+            if fed - reader.parser.CurrentByteIndex > _LONGEST_TAG:
+                raise ReadError("a tag is longer than the limit of 16 MB")
+            # Where a DTD is out of reach, Expat drops an unknown entity from an id without a word.
+            unknown = rb"&(?!(?:amp|lt|gt|quot|apos);)[^\W\d][\w.-]*;"
+            if reader.has_outside_dtd and re.search(unknown, tail + chunk):
+                raise ReadError("it uses an XML entity, and entities are never expanded")
+            tail = chunk[-200:]
+        reader.parser.Parse(b"", True)
+    except expat.ExpatError as error:
+        raise ReadError(
+            f"line {error.lineno} is not well-formed XML ({expat.ErrorString(error.code)}), so the "
+            "file is damaged, cut off, or in another --encoding"
+        ) from error
+    made_up = all(re.fullmatch(r"n\d+", key) for key in reader.graph.keys)
+    return reader.graph.source("GraphML", prefer_names=made_up, bipartite=options.bipartite)

@@ -1,0 +1,136 @@
+"""A folder of shards as a source of edges, and its counts without the graph in memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from caronfox._core import memory, validate
+from caronfox._core.jit import kernel
+from caronfox._core.progress import Report, silent
+from caronfox._core.types import Array, Ints, StrPath
+from caronfox._core.words import plural
+from caronfox.errors import ReadError
+from caronfox.graph import Graph
+from caronfox.io.shards.files import damaged, read_shard
+from caronfox.io.shards.folder import Folder, cause
+from caronfox.io.shards.manifest import MANIFEST, UNFINISHED, Manifest
+from caronfox.io.source.build import Source, build
+from caronfox.io.source.labels import ADVICE
+from caronfox.io.source.options import Options
+
+_BYTES_PER_EDGE, _BYTES_PER_NODE = 16, 10  # What `build` takes at its peak.
+_CHUNK = 2**20
+
+
+@contextmanager
+def _opened(path: StrPath, options: Options) -> Iterator[tuple[Folder, Manifest]]:
+    """A finished folder, in which every shard has its right size."""
+    folder = Folder.at(path)
+    try:
+        sizes = folder.sizes()
+        if MANIFEST not in sizes:
+            if not sizes and not folder.local:
+                raise ReadError("there is no folder of shards there; download a single file first")
+            if UNFINISHED in sizes:
+                raise ReadError(
+                    "it is an unfinished run, not yet a graph; if that has stopped, "
+                    "run the same `generate` again to resume it"
+                )
+            raise ReadError(
+                f"it is a folder with no {MANIFEST}; name a file, or a folder of shards"
+            )
+        options.allow_only("a folder of shards")
+        manifest = Manifest.load(folder)
+        for shard in manifest.shards:
+            if shard.file not in sizes:
+                raise damaged(shard.file, "missing")
+            # A listing may give a link's own size, hence the second look.
+            if sizes[shard.file] != shard.bytes and folder.size(shard.file) != shard.bytes:
+                raise damaged(shard.file)
+        yield folder, manifest
+    except ReadError as error:
+        raise ReadError(f"cannot read {folder.shown}: {error}") from error.__cause__
+    except OSError as error:
+        raise ReadError(f"cannot read {folder.shown}: {cause(error)}") from error
+
+
+def _batches(folder: Folder, manifest: Manifest, report: Report) -> Iterator[tuple[Ints, Ints]]:
+    for done, shard in enumerate(manifest.shards):
+        report("reading shards", done, len(manifest.shards))
+        yield from read_shard(folder, shard, manifest.nodes)
+
+
+def read_folder(
+    path: StrPath, options: Options, *, loops: bool, sample: float | None, seed: int | None
+) -> Graph:
+    """What `read_graph` gives for a folder."""
+    share = 1.0 if sample is None or sample == 1 else validate.share("sample", sample)
+    with _opened(path, options) as (folder, manifest):
+        edges = share**2 * manifest.edges
+        size = _BYTES_PER_EDGE * edges + _BYTES_PER_NODE * min(share * manifest.nodes, 2 * edges)
+        if share == 1:
+            fitting = (1e6 / max(edges, 1e7)) ** 0.5
+            advice = f"{ADVICE}, where P = {fitting:.1g} keeps about a million edges"
+            memory.require(size, f"a graph of {manifest.edges:,} edges", advice)
+        else:
+            memory.require(size, f"a sample of about {edges:.2g} edges", "lower --sample")
+        kind = "Parquet" if manifest.format == "parquet" else "text"
+        notes = [plural(len(manifest.shards), f"{kind} shard")]
+        source = Source(_batches(folder, manifest, silent), notes, nodes=manifest.nodes)
+        return build(source, PurePosixPath(folder.path).name, loops=loops, sample=sample, seed=seed)
+
+
+@kernel
+def _count_ends(left: Ints, right: Ints, loops: bool, degrees: Array) -> int:
+    """Add the edges to `degrees`. Returns the number of loops that were dropped."""
+    dropped = 0
+    for e in range(len(left)):
+        i, j = np.uint64(left[e]), np.uint64(right[e])
+        if i == j and not loops:
+            dropped += 1
+        else:
+            degrees[i] += 1
+            degrees[j] += 1
+    return dropped
+
+
+def _histogram(degrees: Array) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for start in range(0, len(degrees), _CHUNK):
+        part = degrees[start : start + _CHUNK]
+        counts.update(part[part >= _CHUNK].tolist())
+        low = np.bincount(part[part < _CHUNK])
+        found = np.flatnonzero(low)
+        counts.update(dict(zip(found.tolist(), low[found].tolist(), strict=True)))
+    return counts
+
+
+def describe_folder(
+    path: StrPath, options: Options, *, loops: bool = False, report: Report = silent
+) -> dict[str, Any]:
+    """What `describe` gives for a folder, from one pass and four bytes for each node."""
+    with _opened(path, options) as (folder, manifest):
+        what = f"counting the degrees of {manifest.nodes:,} nodes"
+        advice = f"its {MANIFEST} has the numbers of nodes and edges"
+        memory.require(4 * manifest.nodes, what, advice)
+        degrees = np.zeros(manifest.nodes, np.uint32)
+        batches = _batches(folder, manifest, report)
+        dropped = sum(_count_ends(left, right, loops, degrees) for left, right in batches)
+        if dropped == manifest.edges:
+            raise ReadError("there is no edge" + ", only loops; --loops keeps them" * bool(dropped))
+    counts = _histogram(degrees)
+    isolated = counts.pop(0, 0)
+    return {
+        "nodes": manifest.nodes - isolated,
+        "edges": manifest.edges - dropped,
+        "max_degree": max(counts),
+        "degree_counts": {str(degree): counts[degree] for degree in sorted(counts)},
+        "bipartite": False,
+        "self_loops_dropped": dropped,
+        "duplicates_merged": 0,
+        "isolated_dropped": isolated,
+    }

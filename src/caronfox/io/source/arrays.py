@@ -1,0 +1,101 @@
+"""From columns of values, in NumPy or Arrow, to labels."""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from caronfox._core.types import Array
+from caronfox.errors import ReadError
+from caronfox.io.source import columns
+from caronfox.io.source.labels import Labels
+
+
+def _missing(row: int) -> ReadError:
+    return ReadError(
+        f"row {row:,} (counted from 0) has a missing or empty id; drop such rows, or, if the id "
+        "was a word such as NA, load the table again with its ids as text"
+    )
+
+
+def _from_floats(values: Array, first_row: int) -> Labels:
+    if (missing := np.isnan(values)).any():
+        raise _missing(first_row + int(missing.argmax()))
+    exact = 2.0 ** min(np.finfo(values.dtype).nmant + 1, 63)
+    for bad, cause in (
+        (np.abs(values) >= exact, "a float so large that it may have been rounded"),
+        (values != np.floor(values), "which is not a whole number"),
+    ):
+        if bad.any():
+            row = int(bad.argmax())
+            raise ReadError(
+                f"row {first_row + row:,} (counted from 0) has the id {values[row]}, {cause}; "
+                "give the ids as integers or as text"
+            )
+    return values.astype(np.int64)
+
+
+def _text(value: Any, row: int) -> str:
+    pandas = sys.modules.get("pandas")
+    if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
+        raise _missing(row)
+    if isinstance(value, float | np.floating) and (value % 1 == 0 or not math.isfinite(value)):
+        return str(_from_floats(np.array([value]), row)[0])
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def from_objects(values: Sequence[Any], first_row: int = 0) -> list[str]:
+    """Any objects as text. Whole floats are integers, and a missing value is refused."""
+    with np.errstate(invalid="ignore"):
+        labels = [v if type(v) is str else _text(v, row) for row, v in enumerate(values, first_row)]
+    if "" in labels:
+        raise _missing(first_row + labels.index(""))
+    return labels
+
+
+def from_numpy(values: Array, first_row: int = 0) -> Labels:
+    """One column as labels."""
+    kind = values.dtype.kind
+    if kind in "bcmMV":
+        raise ReadError(f"a column of ids has the type {values.dtype}; give integers or text")
+    if kind == "f":
+        return _from_floats(values, first_row)
+    if kind == "i" or (kind == "u" and int(values.max(initial=0)) < 2**63):
+        return values if values.dtype in (np.int32, np.int64) else values.astype(np.int64)
+    return from_objects(values.tolist(), first_row)
+
+
+def from_arrow(column: Any, first_row: int = 0) -> Labels:
+    """One Arrow array as labels."""
+    from pyarrow import types
+
+    if types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if column.null_count:
+        raise _missing(first_row + column.is_null().index(True).as_py())
+    kind = column.type
+    if types.is_integer(kind) or types.is_floating(kind):
+        # `to_numpy` would import pandas, which takes longer than reading most files.
+        code = "f" if types.is_floating(kind) else "i" if types.is_signed_integer(kind) else "u"
+        dtype = np.dtype(f"{code}{kind.bit_width // 8}")
+        values = np.frombuffer(column.buffers()[1] or b"", dtype, column.offset + len(column))
+        return from_numpy(values[column.offset :], first_row)
+    if types.is_nested(kind) or types.is_temporal(kind) or types.is_boolean(kind):
+        raise ReadError(f"a column of ids has the type {kind}; give integers or text")
+    return from_objects(column.to_pylist(), first_row)
+
+
+def id_columns(
+    names: Sequence[str], wanted: Sequence[str | int] | None, cure: str
+) -> tuple[columns.Pair, str, bool]:
+    """A table's columns of ids, a note that names them, and whether they declare two sides."""
+    if len(names) < 2:
+        raise ReadError("two columns of ids are needed")
+    if wanted:
+        pair = columns.chosen(wanted, names, len(names))
+    else:
+        pair, _ = columns.by_name(names, cure, strict=True)
+    first, second = (names[i] for i in pair)
+    return pair, f"columns {first!r} and {second!r}", (first, second) == columns.SIDE_NAMES

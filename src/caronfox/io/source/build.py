@@ -1,0 +1,229 @@
+"""The one way from labels to a `Graph`.
+
+Each format, and each library's graph, is a `Source`: it yields batches of label pairs, and knows
+nothing of graphs. `build` samples each batch as it comes, sets loops aside, numbers the nodes in
+the order of their labels, merges repeats and sorts the edges. So one graph gives one `Graph`,
+whatever its format and the order of its rows, and a sample takes memory only for what it keeps.
+
+To add a format, write a function that returns a `Source`. To read many files as one graph, chain
+the batches of their sources.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, count
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from caronfox._core import memory, seeds, validate
+from caronfox._core.types import Array, Ints
+from caronfox._core.words import plural
+from caronfox.errors import ReadError, TooLargeError
+from caronfox.graph import Graph
+from caronfox.io.source import labels as _labels
+from caronfox.io.source.labels import ADVICE, Labels
+
+Batch: TypeAlias = tuple[Labels, Labels]
+"""The two ends of some edges: int32 or int64 arrays, or lists of text, of one length.
+
+A source does not change a batch after yielding it.
+"""
+
+BATCH_ROWS = 2**17
+_ROWS_BETWEEN_CHECKS = 2**20
+
+
+@dataclass
+class Source:
+    """Label pairs, and what is known of them. `notes` and `nodes` are read after the last batch.
+
+    Attributes:
+        batches: The edges. Batches of integers and of text may be mixed.
+        notes: Phrases for the summary that say what was understood, starting with the format.
+        bipartite: Whether the two ends come from separate spaces of ids.
+        nodes: How many nodes are declared, with or without an edge, if that is known.
+        check: Looks over the finished graph, and may warn.
+    """
+
+    batches: Iterable[Batch]
+    notes: list[str] = field(default_factory=list)
+    bipartite: bool = False
+    nodes: int | None = None
+    check: Callable[[Graph], None] | None = None
+
+
+class _Ids:
+    """One space of ids: parts of columns, held compactly until all have come."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[bool, Ints]] = []
+        self.names: defaultdict[str, int] = defaultdict(count().__next__)
+
+    def add(self, labels: Labels) -> None:
+        if isinstance(labels, list):
+            codes = np.fromiter(map(self.names.__getitem__, labels), np.int32, len(labels))
+            self._parts.append((True, codes))
+        else:
+            narrow = labels.min() >= -(2**31) and labels.max() < 2**31
+            self._parts.append((False, labels.astype(np.int32 if narrow else np.int64)))
+
+    def number(self) -> tuple[Array, list[Ints]]:
+        """The sorted labels, and each part as indices into them."""
+        kinds = [is_text for is_text, _ in self._parts]
+        words = [part for is_text, part in self._parts if is_text]
+        numbers = [part for is_text, part in self._parts if not is_text]
+        self._parts.clear()
+        labels: Array = _labels.number_integers(numbers)
+        if words:
+            total = len(self.names) + len(labels)
+            memory.require(200 * total, f"sorting {total:,} labels", ADVICE)
+            labels, rank = _labels.number_texts(chain(self.names, _labels.texts(labels)))
+            _labels.renumber(words, rank)
+            _labels.renumber(numbers, rank[len(self.names) :])
+        parts = [iter(numbers), iter(words)]
+        return labels, [next(parts[is_text]) for is_text in kinds]
+
+
+def _pieces(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Batches that fit in the processor's cache, with both ends as integers or both as text."""
+    for left, right in batches:
+        for start in range(0, len(left), BATCH_ROWS):
+            ends = left[start : start + BATCH_ROWS], right[start : start + BATCH_ROWS]
+            one, two = (_labels.integers(end) if isinstance(end, list) else end for end in ends)
+            if one is None or two is None:
+                yield _labels.texts(ends[0]), _labels.texts(ends[1])
+            else:
+                yield one, two
+
+
+def _without_loops(left: Labels, right: Labels, looped: _Ids) -> Batch:
+    if isinstance(left, list):
+        same = np.fromiter(map(str.__eq__, left, right), bool, len(left))
+    else:
+        same = left == right
+    if not same.any():
+        return left, right
+    looped.add(_labels.take(left, np.flatnonzero(same)))
+    rows = np.flatnonzero(~same)
+    return _labels.take(left, rows), _labels.take(right, rows)
+
+
+def _distinct_edges(lefts: list[Ints], rights: list[Ints], offset: int) -> Ints:
+    """The sorted, distinct edges, smaller end first. Empties the lists as it goes."""
+    keys = np.empty(sum(map(len, lefts)), np.int64)
+    end = 0
+    while lefts:
+        left, right = lefts.pop(), rights.pop() + offset
+        part = keys[end : end + len(left)]
+        np.left_shift(np.minimum(left, right), 32, out=part, dtype=np.int64)
+        part |= np.maximum(left, right)
+        end += len(left)
+    keys.sort()
+    # The edges take the place of the keys, which are as wide.
+    edges = keys.view(np.int32).reshape(-1, 2)
+    end, previous = 0, -1
+    high = int(sys.byteorder == "little")
+    for start in range(0, len(keys), BATCH_ROWS):
+        part = keys[start : start + BATCH_ROWS]
+        fresh = part[np.diff(part, prepend=previous) != 0].view(np.int32).reshape(-1, 2)
+        previous = int(part[-1])
+        edges[end : end + len(fresh), 0] = fresh[:, high]
+        edges[end : end + len(fresh), 1] = fresh[:, 1 - high]
+        end += len(fresh)
+    return edges[:end] if 10 * end > 9 * len(keys) else edges[:end].copy()
+
+
+def _count_absent(labels: Array, among: Array) -> int:
+    """How many of the distinct `labels` are not in the sorted array `among`."""
+    if not len(labels):
+        return 0
+    if labels.dtype == among.dtype == np.int64:
+        places = np.minimum(np.searchsorted(among, labels), len(among) - 1)
+        return int(np.count_nonzero(among[places] != labels))
+    return len(set(_labels.texts(labels)).difference(_labels.texts(among)))
+
+
+def _summary(graph: Graph, notes: list[str]) -> str:
+    info = graph.info
+    understood = ", ".join([*notes, *(["bipartite"] if graph.sides is not None else [])])
+    sample = f"a sample of {info['sample']:g} has " if "sample" in info else ""
+    loops = "" if graph.loops else f"{plural(info['self_loops_dropped'], 'loop')}, "
+    return (
+        f"{info['source']}: {understood}; {sample}{plural(graph.n_nodes, 'node')} and "
+        f"{plural(graph.n_edges, 'edge')}; set aside {loops}"
+        f"{plural(info['duplicates_merged'], 'repeat')} and "
+        f"{plural(info['isolated_dropped'], 'isolated node')}"
+    )
+
+
+def build(
+    source: Source,
+    name: str,
+    *,
+    loops: bool = False,
+    sample: float | None = None,
+    seed: int | None = None,
+) -> Graph:
+    """The graph of `source`, which the summary calls `name`. Its errors leave the name out."""
+    info: dict[str, Any] = {"source": name}
+    batches: Iterable[Batch] = _pieces(source.batches)
+    if sample is not None and validate.real("sample", sample) != 1:
+        info |= {"sample": validate.share("sample", sample), "sample_seed": seeds.resolve(seed)}
+        keep = _labels.Sampler(info["sample"], info["sample_seed"], bipartite=source.bipartite)
+        batches = (keep(*batch) for batch in batches)
+
+    first, looped = _Ids(), _Ids()
+    second = _Ids() if source.bipartite else first
+    rows = dropped = checked = 0
+    for left, right in batches:
+        if not loops and not source.bipartite:
+            dropped += len(left)
+            left, right = _without_loops(left, right, looped)
+            dropped -= len(left)
+        if len(left):
+            first.add(left)
+            second.add(right)
+            rows += len(left)
+        if rows + dropped - checked >= _ROWS_BETWEEN_CHECKS:
+            checked = rows + dropped
+            # What is still to come: a sort key for each row, and the nodes' labels.
+            needed = 16 * checked + 200 * len(first.names)
+            memory.require(needed, f"a graph of {checked:,} edges or more", ADVICE)
+    if not rows:
+        if "sample" in info:
+            raise ReadError(f"a sample of {sample:g} has no edge; raise --sample")
+        raise ReadError("there is no edge" + (", only loops; --loops keeps them" * bool(dropped)))
+
+    labels, lefts = first.number()
+    sides, offset = None, 0
+    if source.bipartite:
+        others, rights = second.number()
+        offset = len(labels)
+        sides = np.repeat(np.array([0, 1], np.int8), [offset, len(others)])
+        if labels.dtype == others.dtype:
+            labels = np.concatenate([labels, others])
+        else:
+            labels = np.array(_labels.texts(labels) + _labels.texts(others), dtype=object)
+    else:
+        lefts, rights = lefts[::2], lefts[1::2]
+    if len(labels) >= 2**31:
+        raise TooLargeError(f"the graph has more than 2^31 nodes; {ADVICE}")
+    memory.require(8 * rows, f"sorting {rows:,} edges", ADVICE)
+    edges = _distinct_edges(lefts, rights, offset)
+
+    isolated = _count_absent(looped.number()[0], labels)
+    if source.nodes is not None and "sample" not in info:
+        isolated = max(isolated, source.nodes - len(labels))
+    info |= {
+        "self_loops_dropped": dropped,
+        "duplicates_merged": rows - len(edges),
+        "isolated_dropped": isolated,
+    }
+    graph = Graph(edges, len(labels), labels=labels, loops=loops, sides=sides, info=info)
+    graph.info["summary"] = _summary(graph, source.notes)
+    if source.check:
+        source.check(graph)
+    return graph

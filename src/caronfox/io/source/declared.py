@@ -1,0 +1,108 @@
+"""What GML, GraphML, Pajek and graph libraries share: declared nodes, and edges between keys."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from caronfox._core import memory
+from caronfox._core.types import Array, Ints
+from caronfox.errors import ReadError
+from caronfox.io.source import labels as _labels
+from caronfox.io.source.build import BATCH_ROWS, Batch, Source
+from caronfox.io.source.labels import Labels
+from caronfox.io.source.rows import shown
+
+_SIDES = {"0": 0, "false": 0, "0.0": 0, "1": 1, "true": 1, "1.0": 1}
+
+
+def two_sides(values: Sequence[object], edges: Ints) -> Array | None:
+    """Each node's side, if `values` are all 0 or 1 (or false or true) and each edge joins both."""
+    sides = np.array([_SIDES.get(str(value).strip().lower(), -1) for value in values], np.int8)
+    if not len(edges) or sides.min() < 0 or (sides[edges[:, 0]] == sides[edges[:, 1]]).any():
+        return None
+    return sides
+
+
+def are_distinct(names: Sequence[str | None], sides: Array | None) -> bool:
+    """Whether every node has a name, and no other node on its side has the same."""
+    keys = names if sides is None else list(zip(names, sides.tolist(), strict=True))
+    return all(names) and len(set(keys)) == len(names)
+
+
+def indexed_source(edges: Ints, labels: Labels, sides: Array | None, notes: list[str]) -> Source:
+    """The source for (E, 2) indices into `labels`."""
+    if isinstance(labels, list) and (numbers := _labels.integers(labels)) is not None:
+        labels = numbers
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, len(edges), BATCH_ROWS):
+            part = edges[start : start + BATCH_ROWS]
+            if sides is not None:
+                part = np.where(sides[part[:, :1]] == 0, part, part[:, ::-1])
+            yield _labels.take(labels, part[:, 0]), _labels.take(labels, part[:, 1])
+
+    return Source(batches(), notes, sides is not None, len(labels))
+
+
+class Declared:
+    """Collects nodes and edges in any order."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, int] = {}
+        self._nodes: dict[int, tuple[str | None, object]] = {}
+        self._first_lines: list[int] = []
+        self._ends: list[int] = []
+
+    def _place(self, key: str, line: int) -> int:
+        place = self._places.setdefault(key, len(self._places))
+        if place == len(self._first_lines):
+            self._first_lines.append(line)
+            self._check_memory(place)
+        return place
+
+    def _check_memory(self, count: int) -> None:
+        if count % 2**19 == 0:
+            size = 300 * len(self._places) + 30 * len(self._ends)
+            advice = "save it as an edge list, which can be streamed with `fit --sample P`"
+            memory.require(size, f"a file of over {len(self._places):,} nodes", advice)
+
+    def node(self, line: int, key: str | None, name: str | None, side: object) -> None:
+        """Declare the node that edges call `key`."""
+        if not key:
+            raise ReadError(f"line {line} has a node with no id")
+        if (place := self._place(key, line)) in self._nodes:
+            raise ReadError(f"line {line} declares the node {shown(key)} a second time")
+        self._nodes[place] = name, side
+
+    def edge(self, line: int, one: str | None, two: str | None) -> None:
+        """Add an edge between two keys."""
+        if not one or not two:
+            raise ReadError(f"line {line} has an edge that lacks its source or its target")
+        self._ends += self._place(one, line), self._place(two, line)
+        self._check_memory(len(self._ends))
+
+    @property
+    def keys(self) -> list[str]:
+        """The keys of the nodes."""
+        return list(self._places)
+
+    def source(self, kind: str, *, prefer_names: bool, bipartite: bool | None) -> Source:
+        """The graph, labelled by the nodes' names if they can serve, and else by their keys."""
+        keys = self.keys
+        if self._nodes and len(self._nodes) < len(keys):
+            place = next(i for i in range(len(keys)) if i not in self._nodes)
+            raise ReadError(
+                f"line {self._first_lines[place]} has an edge to {shown(keys[place])}, "
+                "and no such node is declared"
+            )
+        nodes = [self._nodes.get(place, (None, None)) for place in range(len(keys))]
+        edges = np.array(self._ends, np.int64).reshape(-1, 2)
+        sides = None if bipartite is False else two_sides([side for _, side in nodes], edges)
+        if bipartite and sides is None:
+            raise ReadError("--bipartite needs each node's side, and the file does not give them")
+        names = [name for name, _ in nodes]
+        if prefer_names and are_distinct(names, sides):
+            notes = [kind, "nodes named by their labels"]
+            return indexed_source(edges, list(map(str, names)), sides, notes)
+        reason = " (labels are missing or repeated)" if prefer_names and any(names) else ""
+        return indexed_source(edges, keys, sides, [kind, f"nodes named by their ids{reason}"])

@@ -1,0 +1,1 @@
+"""From a graph or a table to the bytes of a file."""

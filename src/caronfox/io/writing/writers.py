@@ -1,0 +1,176 @@
+"""One function for each format that a graph is written in. Each keeps the labels or refuses."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import IO, Any
+
+import numpy as np
+
+from caronfox._core.types import Array, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.graph import Graph
+from caronfox.io.edgelist.layout import OUR_TEXT
+from caronfox.io.formats.mtx import ZERO_BASED
+from caronfox.io.source import columns, formulas, kernels
+from caronfox.io.source.rows import PADDING, shown
+from caronfox.io.source.text import MAX_LINE
+
+_ROWS = 2**15
+_NOT_IN_A_LINE = re.compile("[\0\r\n\ud800-\udfff]")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NEEDS_QUOTES = re.compile(f'^[#%{PADDING}]|[\t"]|[{PADDING}]$')
+_XML_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\t\n\r"}
+)
+
+
+def edge_bytes(edges: Ints, delimiter: str = " ") -> bytes:
+    """(E, 2) integers of any width as text, one edge to a line."""
+    out = np.empty(min(len(edges), _ROWS) * kernels.LONGEST_LINE, np.uint8)
+    parts = []
+    for start in range(0, len(edges), _ROWS):
+        ends = edges[start : start + _ROWS].astype(np.int64).ravel()
+        parts.append(out[: kernels.format_pairs(ends, ord(delimiter), out)].tobytes())
+    return b"".join(parts)
+
+
+def _record(generator: Mapping[str, Any], mark: str) -> list[str]:
+    return [f"{mark} {key}: {json.dumps(value)}" for key, value in generator.items()]
+
+
+def text_header(generator: Mapping[str, Any] | None = None) -> bytes:
+    """The `#` lines that open an edge list: ours, then the generator's parameters and seed."""
+    return _lines([OUR_TEXT, *_record(generator or {}, "#")])
+
+
+def _lines(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def _ends(graph: Graph, labels: Array, rows: int = _ROWS) -> Iterator[Array]:
+    """The edges, some rows at a time, with `labels` in place of indices."""
+    same = labels.dtype != object and np.array_equal(labels, np.arange(len(labels)))
+    for start in range(0, graph.n_edges, rows):
+        edges = graph.edges[start : start + rows]
+        yield edges if same else labels.take(edges)
+
+
+def _spelled(graph: Graph, spell: Callable[[str], str], barred: re.Pattern[str]) -> Array:
+    """The labels as a format needs them, if none holds a `barred` character."""
+    labels = graph.labels
+    if labels.dtype != object:
+        return labels
+    for label in labels:
+        if barred.search(label) or len(label) > MAX_LINE // 16:
+            raise CaronFoxError(f"this format cannot hold the label {shown(label)}; use Parquet")
+    return np.array([spell(label) for label in labels], dtype=object)
+
+
+def _write_rows(graph: Graph, labels: Array, file: IO[bytes], delimiter: str) -> None:
+    for ends in _ends(graph, labels):
+        if labels.dtype == object:
+            file.write(_lines(list(map(delimiter.join, ends.tolist()))))
+        else:
+            file.write(edge_bytes(ends, delimiter))
+
+
+def _quoted(label: str) -> str:
+    return '"' + label.replace('"', '""') + '"'
+
+
+def _column_names(graph: Graph) -> tuple[str, str]:
+    return columns.NAMES if graph.sides is None else columns.SIDE_NAMES
+
+
+def text(graph: Graph, file: IO[bytes]) -> None:
+    """An edge list after `#` lines. A space separates integers, and a tab separates text."""
+    labels = _spelled(graph, lambda s: _quoted(s) if _NEEDS_QUOTES.search(s) else s, _NOT_IN_A_LINE)
+    file.write(text_header(graph.info.get("generator")))
+    file.write(_lines([f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]))
+    if graph.sides is not None:
+        file.write(b"# bipartite\n")
+    _write_rows(graph, labels, file, "\t" if labels.dtype == object else " ")
+
+
+def table(graph: Graph, file: IO[bytes], delimiter: str) -> None:
+    """CSV or TSV. The bare header over quoted text tells our reader to undo `formulas.guard`."""
+    labels = _spelled(graph, lambda label: _quoted(formulas.guard(label)), _NOT_IN_A_LINE)
+    file.write(_lines([delimiter.join(_column_names(graph))]))
+    _write_rows(graph, labels, file, delimiter)
+
+
+def mtx(graph: Graph, file: IO[bytes]) -> None:
+    """A pattern matrix whose indices are the labels, or the labels plus one if they start at 0."""
+    labels = graph.labels
+    if labels.dtype == object or labels.min(initial=0) < 0 or labels.max(initial=0) >= 10**17:
+        raise CaronFoxError(
+            "Matrix Market can hold only labels that are integers from 0 to 10^17; use another "
+            "format, or drop the labels with scipy.io.mmwrite(path, graph.to_scipy())"
+        )
+    shift = int(labels.min(initial=1) == 0)
+    labels = labels + shift
+    sides = [labels] * 2 if graph.sides is None else [labels[graph.sides == s] for s in (0, 1)]
+    symmetry = "symmetric" if graph.sides is None else "general"
+    lines = [
+        f"%%MatrixMarket matrix coordinate pattern {symmetry}",
+        *_record(graph.info.get("generator", {}), "%"),
+        *[ZERO_BASED] * shift,
+        *["% bipartite"] * (graph.sides is not None),
+        f"{sides[0].max(initial=0)} {sides[1].max(initial=0)} {graph.n_edges}",
+    ]
+    file.write(_lines(lines))
+    for ends in _ends(graph, labels):
+        if graph.sides is None:  # Only the lower triangle is stored.
+            ends = np.where(ends[:, :1] >= ends[:, 1:], ends, ends[:, ::-1])
+        file.write(edge_bytes(ends))
+
+
+def graphml(graph: Graph, file: IO[bytes]) -> None:
+    """GraphML with the labels as ids. Two sides may share labels, so theirs go in `name`."""
+    labels = _spelled(graph, lambda label: label.translate(_XML_ESCAPES), _NOT_IN_XML)
+    keys = [("graph", "generator", "string")] if "generator" in graph.info else []
+    if graph.sides is not None:
+        keys += [("node", "name", "string"), ("node", "bipartite", "int")]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        *(f'<key id="{k}" for="{of}" attr.name="{k}" attr.type="{kind}"/>' for of, k, kind in keys),
+        '<graph edgedefault="undirected">',
+    ]
+    if "generator" in graph.info:
+        record = json.dumps(graph.info["generator"]).translate(_XML_ESCAPES)
+        lines.append(f'<data key="generator">{record}</data>')
+    file.write(_lines(lines))
+    for start in range(0, graph.n_nodes, _ROWS):
+        part = labels[start : start + _ROWS].tolist()
+        if graph.sides is None:
+            lines = [f'<node id="{label}"/>' for label in part]
+        else:
+            lines = [
+                f'<node id="n{i}"><data key="name">{label}</data>'
+                f'<data key="bipartite">{graph.sides[i]}</data></node>'
+                for i, label in enumerate(part, start)
+            ]
+        file.write(_lines(lines))
+    ids, n = (labels, "") if graph.sides is None else (np.arange(graph.n_nodes), "n")
+    for ends in _ends(graph, ids):
+        file.write(_lines([f'<edge source="{n}{a}" target="{n}{b}"/>' for a, b in ends.tolist()]))
+    file.write(b"</graph>\n</graphml>\n")
+
+
+def parquet(graph: Graph, file: IO[bytes]) -> None:
+    """Two columns of int64 or of strings, with the generator's record in the metadata."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    labels = graph.labels
+    is_text = labels.dtype == object
+    record = graph.info.get("generator")
+    schema = pa.schema(
+        [(name, pa.string() if is_text else pa.int64()) for name in _column_names(graph)],
+        metadata={"caronfox.generator": json.dumps(record)} if record else None,
+    )
+    with pq.ParquetWriter(file, schema, use_dictionary=is_text, write_page_checksum=True) as out:
+        for ends in _ends(graph, labels, 2**20):
+            out.write_table(pa.table([ends[:, 0], ends[:, 1]], schema=schema))

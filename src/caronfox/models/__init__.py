@@ -1,0 +1,1 @@
+"""What is fitted or drawn from: measures, how their ends meet, and their coordinates."""

@@ -1,0 +1,129 @@
+"""Exact expected counts, and the η that gives a wanted size.
+
+A node of weight w has Poisson(Ψ(2w)) neighbours, so each count is an integral against ρ.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from caronfox._core import validate
+from caronfox._core.types import Floats
+from caronfox.errors import CaronFoxError
+from caronfox.measures.base import Measure, terms_of
+from caronfox.measures.terms import REACH, log_sum
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Expected `nodes` and `edges`, and `degree_counts`: degree → expected nodes."""
+
+    nodes: float
+    edges: float
+    degree_counts: dict[int, float]
+
+
+def require_measure(measure: object) -> None:
+    """Refuse what is not a measure."""
+    if not isinstance(measure, Measure):
+        raise CaronFoxError(
+            "expected a measure, such as MixedGeneralizedGamma(beta=1, c=1, eta=100), "
+            f"not {type(measure).__name__}"
+        )
+
+
+class _Integral:
+    """The trapezoid rule in log w, which converges geometrically for these smooth integrands."""
+
+    def __init__(self, measure: Measure, max_degree: int) -> None:
+        terms = terms_of(measure)
+        if terms.rate.min() == 0:
+            raise CaronFoxError("the expected size is infinite when beta is 0")
+        log_slope = math.log(2) + float(log_sum(terms.log_mean_by_term()))
+        if log_slope > 340:
+            raise CaronFoxError("the expected size is too large for a floating-point number")
+        terms = terms_of(measure, REACH + max(0.0, log_slope))
+        shape = 1 - terms.sigma
+        self._damping = max(math.exp(log_slope), 1 / terms.rate.min(), 1.0)
+        step = min(0.1, 0.5 / math.sqrt(max_degree + shape.max()))
+        top = math.log(((60 + 3 * shape) / terms.rate).max())
+        bottom = -30 - math.log(max(self._damping, terms.rate.max()))
+        if (top - bottom) / step > 1e7:
+            raise CaronFoxError("sigma is too far below 0, or max_degree too high, to integrate")
+        log_w = np.arange(bottom, top, step)
+        self.w = np.exp(log_w)
+        self.log_neighbours = terms.log_psi(2 * self.w)
+        self._log_mass = terms.log_density(self.w) + log_w + math.log(step)
+        self._linear = np.exp(self._log_mass + log_slope + log_w - self._damping * self.w).sum()
+        self._linear_exact = math.exp(log_slope + float(terms.log_kappa(1, self._damping)))
+
+    def __call__(self, log_integrand: Floats, *, linear: bool) -> float:
+        """∫ f(w) ρ(dw). `linear` says that f starts as Ψ(2w) does, and not as w² or higher.
+
+        The mGG's mass under ε falls only as 1/|log ε|, so no grid reaches it. For a linear f,
+        the grid's error on a w e^(−bw), whose integral is known, is therefore added back.
+        """
+        total = np.exp(log_integrand + self._log_mass).sum()
+        return float(total + (self._linear_exact - self._linear if linear else 0))
+
+
+def expect(measure: Measure, *, max_degree: int = 10, loops: bool = False) -> Expectation:
+    """The expected numbers of nodes, edges, and nodes of each degree up to `max_degree`.
+
+    With `loops`, a loop is an edge, and adds 2 to its node's degree.
+    """
+    require_measure(measure)
+    max_degree = validate.count("max_degree", max_degree)
+    integral = _Integral(measure, max_degree)
+    with np.errstate(divide="ignore", over="ignore"):
+        neighbours = np.exp(integral.log_neighbours)
+        own = integral.w**2 * bool(loops)
+        log_loop = np.log(-np.expm1(-own))
+        nodes = integral(np.log(-np.expm1(-neighbours - own)), linear=True)
+    edges = integral(integral.log_neighbours, linear=True) / 2 + integral(log_loop, linear=False)
+
+    def log_poisson(j: int) -> Floats:
+        return np.asarray(j * integral.log_neighbours - neighbours - math.lgamma(j + 1))
+
+    counts = {}
+    for j in range(1, max_degree + 1):
+        counts[j] = integral(log_poisson(j) - own, linear=j == 1)
+        if loops and j >= 2:
+            counts[j] += integral(log_poisson(j - 2) + log_loop, linear=False)
+    return Expectation(nodes, edges, counts)
+
+
+def resize(
+    measure: Measure,
+    *,
+    nodes: float | None = None,
+    edges: float | None = None,
+    loops: bool = False,
+) -> Measure:
+    """The measure with the η at which the expected `nodes`, or `edges`, is as given."""
+    from scipy.optimize import brentq
+
+    require_measure(measure)
+    if (nodes is None) == (edges is None):
+        raise CaronFoxError("give one of nodes and edges")
+    name = "edges" if nodes is None else "nodes"
+    target = math.log(validate.positive(name, edges if nodes is None else nodes))
+
+    # First bring η near, in steps that a float can hold, to a mass of 1 among weights under 1.
+    offset = -float(terms_of(measure).log_psi(1.0))
+    steps = math.ceil(abs(offset) / 500)
+    for _ in range(steps):
+        measure = measure.scaled(math.exp(offset / steps))
+
+    def miss(log_scale: float) -> float:
+        expected = expect(measure.scaled(math.exp(log_scale)), max_degree=1, loops=loops)
+        return math.log(max(getattr(expected, name), 1e-300)) - target
+
+    near = far = 0.0
+    first = miss(near)
+    while miss(far) * first > 0:
+        near, far = far, far - math.copysign(3, first)
+        if abs(far) > 330:
+            raise CaronFoxError(f"no eta gives that many {name}")
+    return measure.scaled(math.exp(brentq(miss, near, far, xtol=1e-13) if near != far else near))

@@ -1,0 +1,218 @@
+"""The coordinates that the samplers move in, and the prior on them.
+
+Each free parameter of shape has its link's coordinate. In place of η stands log Ψ(u₀), with
+u₀ = 2√edges: about the log of the number of nodes. That straightens the posterior's thin ridge,
+and its Jacobian from log η is 1. Every method takes a batch of points, one to a row.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.types import Array, Floats
+from caronfox.errors import CaronFoxError
+from caronfox.measures import FAMILIES
+from caronfox.measures.base import Family, Measure, Parameter
+from caronfox.measures.blend import Blend
+from caronfox.measures.terms import Terms, log_sum
+from caronfox.models.model import SIZES, Model
+from caronfox.priors import LogNormal, LogUniform, _Prior
+
+_BLEND_MASS = LogNormal(3.0, 3.0)
+_LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
+
+
+class Free(NamedTuple):
+    """A free parameter in a batch: its prior, and the log of the number that the prior is on."""
+
+    name: str
+    prior: _Prior
+    log_value: Floats
+
+
+def _default_prior(parameter: Parameter, in_blend: bool) -> _Prior:
+    if in_blend and parameter.typical:
+        return LogNormal(*parameter.typical)
+    return LogUniform(*parameter.bounds)
+
+
+def _inside(log_value: float, prior: _Prior, top: float = math.inf) -> float:
+    low, high = prior._log_bounds
+    high = min(high, top)
+    margin = min(0.3, (high - low) / 4)
+    return min(max(log_value, low + margin), high - margin)
+
+
+class _Component:
+    """One family within a model: its fixed values, its priors and its columns."""
+
+    def __init__(self, model: Model, position: int, family: type[Family]) -> None:
+        self.family, self.suffix = family, model._suffix(position)
+        self.fixed: dict[str, float] = {}
+        self.reported: list[str] = []
+        self.free: list[tuple[Parameter, _Prior]] = []
+        for parameter in family.shape:
+            _, prior, value = self._setting(model, [parameter.name])
+            if prior is not None or value is not None or parameter.default is None:
+                self.reported.append(parameter.name)
+            value = parameter.default if value is None else value
+            if prior is None and value is not None:
+                self.fixed[parameter.name] = value
+            else:
+                self.free.append((parameter, prior or _default_prior(parameter, bool(self.suffix))))
+        self.size, self.size_prior, value = self._setting(model, SIZES)
+        if value is not None and self.size != "log_eta" and value <= 0:
+            raise CaronFoxError(f"{self.size} must be above 0, not {value:g}")
+        self.log_size = value if value is None or self.size == "log_eta" else math.log(value)
+        if self.suffix and self.size_prior is None and value is None:
+            self.size, self.size_prior = "mass", _BLEND_MASS
+        self.width = len(self.free) + (self.log_size is None)
+
+    def _setting(
+        self, model: Model, names: Sequence[str]
+    ) -> tuple[str, _Prior | None, float | None]:
+        """Which of `names` the user has set, with its prior or its value."""
+        for suffix in (self.suffix, ""):
+            given = [name for name in names if name + suffix in model.priors | model.fixed]
+            if len(given) > 1:
+                raise CaronFoxError(f"set only one of {' and '.join(given)}")
+            if given:
+                key = given[0] + suffix
+                return given[0], model.priors.get(key), model.fixed.get(key)
+        return names[0], None, None
+
+    def _log_unit_size(self, unit: Terms) -> Array | float:
+        return log_sum(unit.log_mean_by_term()) if self.size == "mass" else 0.0
+
+    def unpack(self, x: Floats, u: float) -> tuple[dict[str, Array], Terms, list[Free], Floats]:
+        """The parameters, the terms, the free parameters and the links' log Jacobian."""
+        values = {name: np.full(len(x), value) for name, value in self.fixed.items()}
+        free, jacobian = [], np.zeros(len(x))
+        for (parameter, prior), column in zip(self.free, x.T, strict=False):
+            if parameter.link == "logit":
+                jacobian -= np.logaddexp(0, column)
+                column = -np.logaddexp(0, -column)
+            value = -np.expm1(column) if parameter.link == "log1m" else np.exp(column)
+            values[parameter.name] = value
+            free.append(Free(parameter.name + self.suffix, prior, column))
+        unit = self.family._unit_terms(values)
+        if self.log_size is not None:
+            log_eta = np.full(len(x), self.log_size) - self._log_unit_size(unit)
+        else:
+            log_eta = x[:, -1] - unit.log_psi(u)
+            if self.size_prior:
+                log_size = log_eta + self._log_unit_size(unit)
+                free.append(Free(self.size + self.suffix, self.size_prior, log_size))
+        return values | {"log_eta": log_eta}, unit.scaled(log_eta), free, jacobian
+
+    def guess(self, index: float, rate: float, log_psi: float, u: float) -> Floats:
+        """A point with prior mass that resembles a GG with this σ and τ."""
+        wanted = self.family._guess(index, rate) | self.fixed
+        point = []
+        for parameter, prior in self.free:
+            value = wanted[parameter.name]
+            if parameter.link == "logit":
+                share = math.exp(_inside(math.log(value), prior, top=0.0))
+                point.append(math.log(share / (1 - share)) if share < 1 else math.nan)
+            else:
+                log_value = math.log(1 - value if parameter.link == "log1m" else value)
+                point.append(_inside(log_value, prior))
+        if self.log_size is None:
+            point.append(log_psi)
+            if self.size_prior:
+                log_size = self.unpack(np.array([point]), u)[2][-1].log_value[0]
+                point[-1] += _inside(log_size, self.size_prior) - log_size
+        return np.array(point)
+
+    def measure(self, values: Mapping[str, float]) -> Family:
+        own = {name: values[name + self.suffix] for name in (*self.reported, "log_eta")}
+        return self.family(**self.fixed | own, eta=None)
+
+
+class Space:
+    """The coordinates of a model whose components are known, for a graph with this many edges."""
+
+    def __init__(self, model: Model, edges: int) -> None:
+        assert model.components is not None
+        self.model = model
+        self.u = 2 * math.sqrt(edges)
+        self.components = [
+            _Component(model, position, FAMILIES[family])
+            for position, family in enumerate(model.components)
+        ]
+        ends = np.cumsum([0, *(component.width for component in self.components)])
+        self.columns = [slice(start, stop) for start, stop in itertools.pairwise(ends)]
+        self.dimension = int(ends[-1])
+        self._check_fixed()
+
+    def _check_fixed(self) -> None:
+        for component in self.components:
+            typical = component.family._guess(0.0, 1.0)
+            defaults = {p.name: p.default for p in component.family.shape if p.default is not None}
+            component.family(**typical | defaults | component.fixed, eta=1.0, log_eta=None)
+
+    def _unpacked(self, x: Floats) -> Iterator[tuple[dict[str, Array], Terms, list[Free], Floats]]:
+        for component, columns in zip(self.components, self.columns, strict=True):
+            with np.errstate(all="ignore"):
+                unpacked = component.unpack(x[:, columns], self.u)
+            yield unpacked
+
+    def evaluate(self, x: Floats, *, barrier: bool = False) -> tuple[Terms, Floats]:
+        """The terms and the log prior density of each point, which is −∞ outside the model.
+
+        `barrier` adds the log distance to each bound, which keeps a search for the mode inside.
+        """
+        pieces, log_prior = [], np.zeros(len(x))
+        for _, terms, free, jacobian in self._unpacked(x):
+            pieces.append(terms)
+            with np.errstate(all="ignore"):  # NaN marks the outside, and survives a product with 0.
+                log_prior += jacobian + 0 * terms.log_eta.sum(axis=1)
+                for _, prior, log_value in free:
+                    log_prior += prior._log_density(log_value)
+                    for bound, side in zip(prior._log_bounds, (1, -1), strict=True):
+                        if math.isfinite(bound):
+                            log_prior += barrier * np.log(side * (log_value - bound))
+        terms = Terms.join(pieces)
+        inside = np.isfinite(log_prior) & (terms.sigma.min(axis=1) >= _LEAST_SIGMA)
+        return terms, np.where(inside, log_prior, -np.inf)
+
+    def free(self, x: Floats) -> list[Free]:
+        """Every free parameter that has a proper prior."""
+        return [item for _, _, free, _ in self._unpacked(x) for item in free]
+
+    def values(self, x: Floats) -> dict[str, Floats]:
+        """The parameters by name, as a fit reports them."""
+        return {
+            name + component.suffix: values[name]
+            for component, (values, *_) in zip(self.components, self._unpacked(x), strict=True)
+            for name in (*component.reported, "log_eta")
+        }
+
+    def monitored(self, x: Floats, max_degree: int) -> dict[str, Floats]:
+        """What convergence is judged on: the free parameters, unless their labels can swap.
+
+        For a blend it is the log of u₀^m κ(m, u₀) / m!, about the expected number of nodes of
+        degree m, at m = 1, 2, 4, …, and of Ψ(u₀), about the expected number of all nodes.
+        """
+        if len(self.components) == 1:
+            (only,) = self.components
+            names = [p.name for p, _ in only.free] + ["log_eta"] * (only.log_size is None)
+            values = self.values(x)
+            return {name + only.suffix: values[name + only.suffix] for name in names}
+        if not self.dimension:
+            return {}
+        terms, _ = self.evaluate(x)
+        return {"log_nodes": terms.log_psi(self.u)} | {
+            f"log_degree_{m}": terms.log_kappa(m, self.u)
+            + m * math.log(self.u)
+            - math.lgamma(m + 1)
+            for m in (2**k for k in range(int(max_degree).bit_length()))
+        }
+
+    def measure(self, values: Mapping[str, float]) -> Measure:
+        """The measure with the parameters of one row of `values`."""
+        parts = [component.measure(values) for component in self.components]
+        return Blend(parts) if self.model.name == "blend" else parts[0]

@@ -1,0 +1,180 @@
+"""The mean and covariance of a graph's counts, at any scale and with no simulation.
+
+Atoms are grouped in cells of log w. A *new* atom, of the measure that growth adds, may link to
+any other. An *old* atom, seen in the observed graph or not, gains links from new atoms only. With
+no observed graph all atoms are new, and the means are those of `expect`.
+
+Each count is a sum over atoms of some f(degree), and an atom gains Poisson(λ) neighbours. With
+p the chance of a link, g = E[f(degree + 1) − f(degree)] and h(x) = Σ_y p(x, y) g(y), which is
+what an atom x adds to the count through its neighbours,
+
+    Var = Σ_x (E f + h)² + Σ_x Var f + Σ_x Σ_y p(x, y) g(x) g(y).
+
+That is exact for the edges of a new graph. For counts of nodes it leaves out the higher powers
+of the number of neighbours that two nodes share, which is small unless the graph is near complete.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.measures.terms import Terms, log_sum
+from caronfox.prediction.grid import Grid
+
+_DUST = 1e-5  # Atoms with fewer neighbours than this matter only by their total mass.
+_MOST_CELLS = 4000
+_SLICES = 8
+
+
+class Seen(NamedTuple):
+    """Observed nodes, in groups of like degree. A group's weights are cut into equal slices."""
+
+    degrees: Floats
+    counts: Floats
+    weights: Floats
+    """(groups, slices)."""
+
+    @classmethod
+    def none(cls) -> "Seen":
+        """No node."""
+        return cls(np.empty(0), np.empty(0), np.empty((0, _SLICES)))
+
+    @classmethod
+    def of(cls, degrees: Ints, mean: Floats, sd: Floats) -> "Seen":
+        """Groups within an eighth of an octave, each with a gamma law of matching moments."""
+        _, group = np.unique((8 * np.log2(degrees)).astype(int), return_inverse=True)
+        counts = np.bincount(group)
+        degree, first, second = (
+            np.bincount(group, values) / counts for values in (degrees, mean, mean**2 + sd**2)
+        )
+        shape = (first**2 / np.maximum(second - first**2, 1e-12 * first**2))[:, None]
+        cuts = special.gammaincinv(shape, np.linspace(0, 1, _SLICES + 1))
+        shares = np.diff(special.gammainc(shape + 1, cuts))
+        return cls(np.floor(degree), counts.astype(float), first[:, None] * shares * _SLICES)
+
+
+class Atoms(NamedTuple):
+    """The expected atoms in each cell: new ones at a growth of 1, and unseen old ones."""
+
+    new: Floats
+    unseen: Floats
+
+
+def _reach(gained: Floats, needed: Floats, sharpest: Floats) -> tuple[Floats, Floats]:
+    """P(Poisson(`gained`) ≥ `needed`), and its slope in `gained`.
+
+    The step in log w is blurred to the width that the cells can resolve.
+    """
+    gained, needed = np.broadcast_arrays(gained, needed)
+    shape = np.clip(needed, 1, sharpest)
+    stretch = shape / np.maximum(needed, 1)
+    x = np.maximum(gained * stretch, 1e-300)
+    chance, slope = ((x > shape) | (needed < 1)).astype(float), np.zeros(x.shape)
+    # However rare a first link is, there may be enough light atoms to make up for it.
+    near = (needed == 1) | ((needed > 1) & (shape * np.log(shape / x) + x - shape < 40))
+    x, shape = x[near], shape[near]
+    chance[near] = special.gammainc(shape, x)
+    slope[near] = stretch[near] * np.exp((shape - 1) * np.log(x) - x - special.gammaln(shape))
+    return chance, slope
+
+
+class Cells:
+    """One grid of weights for many measures, at growths up to `growth`, beside the `seen` nodes."""
+
+    def __init__(self, measures: list[Terms], growth: float, seen: Seen, loops: bool) -> None:
+        top = max(float(((40 + 3 * (1 - t.sigma)) / t.rate).max()) for t in measures)
+        log_mass = max(float(log_sum(terms.log_mean_by_term())) for terms in measures)
+        rate = max(float(terms.rate.max()) for terms in measures)
+        log_damping = max(math.log(2 + 2 * growth) + log_mass, math.log(max(rate, top, 1)))
+        grid = Grid(measures)
+        log_w = grid.points(math.log(_DUST) - log_damping, math.log(top), _MOST_CELLS)
+        if log_damping > 80 or log_w is None:
+            raise CaronFoxError(
+                "this forecast is out of reach: the size is too large, or the fit leaves the "
+                "weights all but unbounded, as on a tiny or nearly complete graph"
+            )
+        self._damping = math.exp(log_damping)
+        self._w, self._step = np.exp(log_w), grid.step(log_w)
+        at_seen = np.interp(seen.weights.ravel(), self._w, self._step)
+        self._sharpest = 2.5 / np.concatenate([self._step, self._step, at_seen])[:, None] ** 2
+        self._seen = seen
+        self._counts = np.repeat(seen.counts / _SLICES, _SLICES)
+        self._link = -np.expm1(-2 * np.outer(self._w, self._w))
+        self._link_seen = -np.expm1(-2 * np.outer(seen.weights, self._w))
+        self._from_seen = _dot(self._counts, self._link_seen)
+        self._loop = -np.expm1(-(self._w**2)) * loops
+
+    def atoms(self, terms: Terms, unseen_mass: float) -> Atoms:
+        """A measure's atoms. The unseen ones are those that missed every node, scaled to a mass."""
+        w = self._w
+        new = np.exp(terms.log_density(w) + np.log(w * self._step))
+        # No grid reaches the mGG's lightest atoms, so the first cell takes the mass that is left.
+        damped = w * np.exp(-self._damping * w)
+        left = math.exp(terms.log_kappa(1, self._damping)) - float((new * damped).sum())
+        new[0] += max(left, 0.0) / damped[0]
+        unseen = new * np.exp(
+            -2 * w * (_dot(self._counts, self._seen.weights.ravel()) + unseen_mass)
+        )
+        return Atoms(new, unseen * (unseen_mass / max((unseen * w).sum(), 1e-300)))
+
+    def _gains(self, atoms: Atoms, growth: float) -> tuple[Floats, Floats, Floats]:
+        """The expected new neighbours of a new, an unseen and a seen atom."""
+        from_new = growth * _dot(self._link, atoms.new)
+        from_old = _dot(self._link, atoms.unseen) + self._from_seen
+        return from_new + from_old, from_new, growth * _dot(self._link_seen, atoms.new)
+
+    def added(self, atoms: Atoms, growth: float) -> tuple[float, float]:
+        """The expected numbers of edges and of nodes that the growth adds."""
+        new, unseen, _ = self._gains(atoms, growth)
+        edges = growth * _dot(atoms.new, new - unseen / 2 + self._loop)
+        nodes = -growth * _dot(atoms.new, np.expm1(-new)) - _dot(atoms.unseen, np.expm1(-unseen))
+        return float(edges), float(nodes)
+
+    def highest_degree(self, atoms: Atoms, growth: float) -> float:
+        """A degree that no node is likely to reach."""
+        new, _, seen = self._gains(atoms, growth)
+        likely = np.cumsum(atoms.new[::-1])[::-1] * growth > 1e-4
+        old = seen + np.repeat(self._seen.degrees * 1.1, _SLICES)
+        most = max(new[likely].max(initial=0), old.max(initial=0))
+        return float(most + 6 * math.sqrt(most) + 6)
+
+    def moments(self, atoms: Atoms, growth: float, bounds: Floats) -> tuple[Floats, Floats]:
+        """The mean and covariance of the added edges, then of the nodes of degree ≥ each bound."""
+        size, gains = len(self._w), np.concatenate(self._gains(atoms, growth))[:, None]
+        counts = np.concatenate([growth * atoms.new, atoms.unseen, self._counts])[:, None]
+        held = np.concatenate([np.zeros(2 * size), np.repeat(self._seen.degrees, _SLICES)])
+        chance, slope = _reach(gains, bounds - held[:, None], self._sharpest)
+        f = np.hstack([gains / 2, chance])
+        f[:size, 0] += self._loop
+        g = np.hstack([np.full_like(gains, 0.5), slope])
+
+        new, unseen, seen = np.split(counts * g, [size, 2 * size])
+        through_new = _dot(self._link, new)
+        through_old = _dot(self._link, unseen) + _dot(self._link_seen.T, seen)
+        own = f.copy()
+        own[:size] += through_new + through_old
+        own[size : 2 * size] += through_new
+        # The seen nodes are certain to exist; only which of a group gains the most is not.
+        grouped = own[2 * size :].reshape(-1, _SLICES, own.shape[1])
+        grouped -= grouped.mean(axis=1, keepdims=True)
+        own[2 * size :, 0] = 0
+        pairs = _dot(new.T, through_new / 2 + through_old)
+        covariance = _dot(own.T, counts * own) + pairs + pairs.T
+
+        mean = (counts * f).sum(axis=0)
+        higher = np.maximum.outer(np.arange(len(bounds)), np.arange(len(bounds)))
+        covariance[1:, 1:] += mean[1:][higher] - _dot(chance.T, counts * chance)
+        with_edges = (counts * gains * g).sum(axis=0) / 2
+        covariance[0] += with_edges
+        covariance[1:, 0] += with_edges[1:]
+        return mean, covariance
+
+
+def _dot(left: Array, right: Array) -> Array:
+    """A matrix product whose rounding, unlike that of BLAS, does not depend on the threads."""
+    first, second = "ij"[2 - left.ndim :], "jk"[: right.ndim]
+    return np.asarray(np.einsum(f"{first},{second}->{first[:-1]}{second[1:]}", left, right))

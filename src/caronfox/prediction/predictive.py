@@ -1,0 +1,152 @@
+"""Graphs from the posterior predictive distribution, reduced to their counts."""
+
+import warnings
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from caronfox._core import seeds, validate
+from caronfox._core.progress import Report, silent
+from caronfox._core.types import Floats, Ints
+from caronfox._core.workers import Workers, workers
+from caronfox.errors import CaronFoxWarning, TooLargeError
+from caronfox.fits.fit import Fit
+from caronfox.measures.base import Measure, terms_of
+from caronfox.sampling.exact.blocks import plan_attempt
+from caronfox.sampling.generate import generate
+
+_MOST_LINKS = 50, 5e5
+"""A graph is left out if it has more links than both: times the edges due at its scale, and all."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The counts of many graphs, each from its own posterior draw.
+
+    Attributes:
+        nodes: Each graph's number of nodes.
+        edges: Each graph's number of edges.
+        degrees: The degrees that occur in any of the graphs, in rising order.
+        degree_counts: (graphs, degrees): graph g has `degree_counts[g, k]` nodes of `degrees[k]`.
+        too_large: How many more graphs were left out, as far too large to draw.
+    """
+
+    nodes: Ints
+    edges: Ints
+    degrees: Ints
+    degree_counts: Ints
+    too_large: int = 0
+
+    def at_least(self, degrees: ArrayLike) -> Ints:
+        """(graphs, degrees): how many nodes have each of these degrees or a higher one."""
+        below = np.pad(self.degree_counts.cumsum(axis=1), ((0, 0), (1, 0)))
+        places = np.searchsorted(self.degrees, np.atleast_1d(degrees))
+        return np.asarray(below[:, -1:] - below[:, places])
+
+    def ks(self, observed_degrees: ArrayLike) -> float:
+        """The Kolmogorov-Smirnov distance from all the graphs' degrees, pooled, to one a node."""
+        seen = np.bincount(np.asarray(observed_degrees, np.int64))
+        if not (self.nodes.any() and seen.any()):
+            return float(self.nodes.any() or seen.any())
+        gap = np.zeros(max(len(seen), self.degrees[-1] + 1))
+        gap[: len(seen)] = seen / seen.sum()
+        gap[self.degrees] -= self.degree_counts.sum(axis=0) / self.nodes.sum()
+        return min(1.0, float(np.abs(gap.cumsum()).max()))
+
+    def __repr__(self) -> str:
+        size = f"{np.median(self.nodes):,.0f} nodes and {np.median(self.edges):,.0f} edges"
+        return f"<Prediction of {len(self.nodes)} graphs, with a median of {size}>"
+
+
+def interval(values: Floats | Ints) -> dict[str, float]:
+    """The median and the central 95% interval."""
+    median, low, high = np.quantile(values, [0.5, 0.025, 0.975]).tolist()
+    return {"median": median, "q025": low, "q975": high}
+
+
+class _Settings(NamedTuple):
+    loops: bool
+    most_links: float
+
+
+def _count_graph(settings: _Settings, task: tuple[Measure, int]) -> tuple[Ints, Ints] | None:
+    """One graph's distinct degrees and their counts, or None if it is too large."""
+    measure, seed = task
+
+    def admit(links: float) -> None:
+        if not links <= settings.most_links:
+            raise TooLargeError
+
+    try:
+        plan_attempt(terms_of(measure), seed, 0, admit)
+        graph = generate(measure, seed=seed, loops=settings.loops, threads=1)
+    except TooLargeError:
+        return None
+    counts = np.bincount(graph.degrees)
+    (degrees,) = counts.nonzero()
+    return degrees, counts[degrees]
+
+
+def posterior_measures(fit: Fit, count: int, seed: int) -> list[Measure]:
+    """The measures at `count` draws, in random order. None repeats until all have been used."""
+    order = seeds.generator(seed, "predictive draws").permutation(fit.draws["w_star"].size)
+    return [fit._measure_at(int(draw)) for draw in np.resize(order, count)]
+
+
+def predict(
+    fit: Fit,
+    *,
+    scale: float = 1.0,
+    graphs: int = 200,
+    seed: int | None = None,
+    pool: Workers | None = None,
+    report: Report = silent,
+) -> Prediction:
+    """Draw graphs from the posterior predictive distribution, and count their nodes by degree.
+
+    Args:
+        fit: The posterior.
+        scale: Multiply the reported η by this. The fitted graph is at `fit.settings["sample"]`.
+        graphs: How many to draw.
+        seed: Fixes the result, on any number of workers.
+        pool: Where to draw them; by default, on one thread for each core.
+        report: Told of the progress.
+
+    Raises:
+        TooLargeError: If every graph is too large to draw.
+    """
+    scale, graphs = validate.positive("scale", scale), validate.count("graphs", graphs)
+    seed = seeds.resolve(seed)
+    relative = scale / fit.settings["sample"]
+    most = max(_MOST_LINKS[0] * fit.graph.n_edges * relative * relative, _MOST_LINKS[1])
+    tasks = [
+        (measure.scaled(scale), seeds.child(seed, "predictive graph", index))
+        for index, measure in enumerate(posterior_measures(fit, graphs, seed))
+    ]
+    drawn = []
+    with workers() if pool is None else nullcontext(pool) as running:
+        results = running.map(_count_graph, _Settings(bool(fit.graph.loops), most), tasks)
+        for done, result in enumerate(results, 1):
+            report("predictive graphs", done, graphs)
+            if result is not None:
+                drawn.append(result)
+    if not drawn:
+        raise TooLargeError(
+            f"every graph that the {fit.model.name} fit predicts is too large to draw: the fitted "
+            "graph is too small or too dense to bound the weights, or memory is short"
+        )
+    if left_out := graphs - len(drawn):
+        warnings.warn(
+            f"{left_out} of the {graphs} predictive graphs were too large to draw and are left "
+            "out, so the upper ends of the intervals are too low",
+            CaronFoxWarning,
+            stacklevel=2,
+        )
+    degrees = np.unique(np.concatenate([own for own, _ in drawn]))
+    counts = np.zeros((len(drawn), len(degrees)), np.int64)
+    for row, (own, number) in zip(counts, drawn, strict=True):
+        row[np.searchsorted(degrees, own)] = number
+    return Prediction(counts.sum(axis=1), counts @ degrees // 2, degrees, counts, left_out)

@@ -1,0 +1,1 @@
+"""The generator with no truncation: a plan, then blocks, then tiles."""

@@ -1,0 +1,183 @@
+"""Blocks: independent shares of the measure, each a pure function of the plan and its position.
+
+Blocks a and b share Poisson(2 W_a W_b) links, and block a has Poisson(W_a²) of its own. Each
+block supplies the ends of its links as a shuffled array, with one segment for each partner.
+"""
+
+import functools
+import itertools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core import seeds
+from caronfox._core.jit import kernel
+from caronfox._core.random import uniform
+from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.workers import Workers
+from caronfox.measures.mass import total_mass
+from caronfox.measures.terms import Terms
+from caronfox.sampling.exact.atoms import Classes, discover, draw_classes, draw_poisson, split_mass
+from caronfox.sampling.exact.plan import Admit, Plan, make_plan
+
+
+class _Atoms(NamedTuple):
+    """A block's atoms that matter: the heavy ones singly, and the light ones in classes."""
+
+    weights: Floats
+    hits: Ints
+    classes: Classes
+    mass: float
+
+
+def _atoms(plan: Plan, block: int) -> _Atoms:
+    rng = seeds.stream(plan.seed, "atoms", block)
+    known = plan.known[block :: plan.blocks]
+    weights = np.concatenate([known, discover(rng, plan.rest, plan.span)])
+    # These hits are independent of those that discovered the atoms, and so of the horizon. That
+    # is why any random subset of them can stand for the earliest ones.
+    hits = draw_poisson(rng, weights * plan.horizon)
+    light = plan.rest.tilted(plan.span)
+    classes = draw_classes(rng, light, plan.horizon)
+    unhit = total_mass(rng, light.tilted(plan.horizon))
+    return _Atoms(weights, hits, classes, float(weights.sum() + classes.mass.sum() + unhit))
+
+
+def _totals(atoms: _Atoms) -> tuple[float, int]:
+    return atoms.mass, int(atoms.hits.sum() + (atoms.classes.hits * atoms.classes.size).sum())
+
+
+def _mass_and_hits(plan: Plan, block: int) -> tuple[float, int]:
+    return _totals(_atoms(plan, block))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How many links each pair of blocks has.
+
+    Ends `offsets[a, b]` to `offsets[a, b + 1]` of block a go to block b. Within a block, the
+    first half of that segment is linked to the second.
+    """
+
+    plan: Plan
+    offsets: Ints
+    loops: bool
+    atoms: tuple[_Atoms, ...] = ()
+    """Each block's atoms, where there is room to keep them. Else they are drawn again."""
+
+    @property
+    def ends(self) -> Ints:
+        """The number of link ends in each block."""
+        return self.offsets[:, -1]
+
+    @property
+    def links(self) -> int:
+        """The number of links, which repeats and loops put a little above the number of edges."""
+        return int(self.ends.sum()) // 2
+
+
+def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | None:
+    """The plan of one attempt at a graph. All but one graph in 1e12 come from attempt 0."""
+    return make_plan(terms, seeds.child(seed, "attempt", attempt), admit)
+
+
+def lay_out(
+    terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
+) -> Layout | None:
+    """Draw every block's mass and the links between blocks. None is a graph with no edge."""
+    for attempt in itertools.count():
+        plan = plan_attempt(terms, seed, attempt, admit)
+        if plan is None:
+            break
+        blocks = range(plan.blocks)
+        atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
+        totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
+        mass, hits = np.array(list(totals)).T
+        admit(float(mass.sum()) ** 2)
+        rng = seeds.stream(plan.seed, "links")
+        offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
+        for a in range(plan.blocks):
+            means = 2 * mass[a] * mass[a:]
+            means[0] /= 2
+            links = draw_poisson(rng, means)
+            links[0] *= 2
+            offsets[a, a + 1 :] = offsets[a:, a + 1] = links
+        np.cumsum(offsets, axis=1, out=offsets)
+        if np.all(offsets[:, -1] <= hits):
+            return Layout(plan, offsets, loops, atoms)
+    return None
+
+
+@kernel
+def _shuffle_hits(rng: Array, hits: Ints, places: Array, out: Ints) -> None:
+    """List each atom once for each of its hits, in random order. `places` is scratch."""
+    filled = 0
+    for atom in range(len(hits)):
+        for _ in range(hits[atom]):
+            out[np.uint64(filled)] = atom
+            filled += 1
+    # Drawing the places a batch ahead lets the cache misses of a large block overlap.
+    for start in range(0, filled, len(places)):
+        batch = out[start : start + len(places)]
+        for k in range(len(batch)):
+            places[k] = np.int64(uniform(rng) * (start + k + 1))
+        for k in range(len(batch)):
+            place = places[k]
+            batch[k], out[place] = out[place], batch[k]
+
+
+@kernel
+def _number_nodes(shuffled: Ints, hits: Ints, loop_at: int, loop_links: int, out: Ints) -> int:
+    """Copy the first hits to `out` as node numbers, and turn `hits` into those numbers.
+
+    An atom with no end in `out` gets −1. So does one whose only ends are loops among the
+    `loop_links` links at `loop_at`. Returns the number of nodes.
+    """
+    for i in range(len(out), len(shuffled)):
+        hits[shuffled[i]] -= 1
+    for i in range(loop_at, loop_at + loop_links):
+        if shuffled[i] == shuffled[i + loop_links]:
+            hits[shuffled[i]] -= 2
+    nodes = 0
+    for atom in range(len(hits)):
+        present = hits[atom] > 0
+        hits[atom] = nodes if present else -1
+        nodes += present
+    for i in range(len(out)):
+        out[i] = hits[np.uint32(shuffled[i])]
+    return nodes
+
+
+@functools.cache
+def _keep_freed_pages() -> None:
+    """Stop glibc from returning each block's scratch to the system, to be faulted in again.
+
+    It holds on to twice the largest array that was ever freed, counting only those under 32 MB.
+    This one is never touched, so it costs nothing.
+    """
+    np.empty(24 * 2**20, np.uint8)
+
+
+def fill_ends(
+    layout: Layout, block: int, out: Ints, *, weights: bool = False
+) -> tuple[int, Floats | None]:
+    """Write a block's `layout.ends[block]` link ends to the int32 array `out`.
+
+    Nodes are numbered from 0 within the block. Returns their number and, if asked, their weights.
+    """
+    _keep_freed_pages()
+    plan = layout.plan
+    atoms = layout.atoms[block] if layout.atoms else _atoms(plan, block)
+    light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.size)
+    hits = np.concatenate([atoms.hits.astype(np.int32), light])
+    del light
+    shuffled = np.empty(hits.sum(), np.int32)
+    places = np.empty(1024, np.uint32)
+    _shuffle_hits(seeds.stream(plan.seed, "shuffle", block), hits, places, shuffled)
+    start, stop = layout.offsets[block, block : block + 2]
+    nodes = _number_nodes(shuffled, hits, start, (stop - start) // 2 * (not layout.loops), out)
+    if not weights:
+        return nodes, None
+    shares = split_mass(seeds.generator(plan.seed, "weights", block), plan.rest, atoms.classes)
+    return nodes, np.concatenate([atoms.weights, shares])[hits >= 0]

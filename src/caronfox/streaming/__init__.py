@@ -1,0 +1,1 @@
+"""Generators that write shards, in bounded memory."""

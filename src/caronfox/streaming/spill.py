@@ -1,0 +1,100 @@
+"""Spill files, in which each block's link ends wait for the tiles that need them.
+
+A file is a row of 64-bit words: the block's number of nodes, then one segment for each band of
+partners. A segment is its ends, packed into as few bits as that number allows, and a checksum.
+The files are never flushed to the disk. One that a crash has torn fails its checksums, and is
+drawn again.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from caronfox._core.types import Array, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.io.shards.bits import pack, unpack
+from caronfox.io.shards.folder import Folder
+from caronfox.sampling.exact.blocks import Layout, fill_ends
+from caronfox.sampling.exact.tiles import Tile, segments
+
+BLOCK = r"block-\d+\.bin"
+_LEAST = -1  # The end of a dropped loop, at an atom that has no other.
+
+
+def _bits(nodes: int) -> int:
+    return max(1, nodes.bit_length())
+
+
+def _checksum(words: Array, nodes: int, block: int, band: int) -> int:
+    """The sum of the words, moved by where they belong, so that zeros or a stray segment fail."""
+    place = ((nodes << 32) + (block << 16) + band + 1) * 0x9E3779B97F4A7C15
+    return (int(words.sum()) + place) % 2**64
+
+
+class Spill:
+    """The spill files of one layout, whose bands of blocks start at `cuts`."""
+
+    def __init__(self, folder: Folder, layout: Layout, tiles: Sequence[Tile]) -> None:
+        self.folder = folder
+        self.layout = layout
+        self._cuts = [*sorted({tile.rows.start for tile in tiles}), layout.plan.blocks]
+
+    def _places(self, block: int, nodes: int) -> list[int]:
+        """The byte at which each segment starts, and then the size of the file."""
+        words = np.diff(self.layout.offsets[block, self._cuts]) * _bits(nodes) // 64 + 2
+        return [8, *(8 + 8 * np.cumsum(words)).tolist()]
+
+    def _segment(self, block: int, nodes: int, band: int) -> Array | None:
+        start, stop = self._places(block, nodes)[band : band + 2]
+        data = self.folder.read(f"block-{block}.bin", start, stop)
+        if len(data) != stop - start:
+            return None
+        words = np.frombuffer(data, np.uint64)
+        return words if int(words[-1]) == _checksum(words[:-1], nodes, block, band) else None
+
+    def check(self, block: int) -> int | None:
+        """The block's number of nodes if its file is whole, and else None."""
+        bands = range(len(self._cuts) - 1)
+        with suppress(OSError):  # It is missing, or a store refuses to read past its end.
+            nodes = int.from_bytes(self.folder.read(f"block-{block}.bin", 0, 8), "little")
+            if nodes < 2**31 and all(self._segment(block, nodes, b) is not None for b in bands):
+                return nodes
+        return None
+
+    def write(self, block: int) -> int:
+        """Draw the block and spill it. Returns its number of nodes."""
+        ends = np.empty(self.layout.ends[block], np.int32)
+        nodes, _ = fill_ends(self.layout, block, ends)
+        cuts, places = self.layout.offsets[block, self._cuts], self._places(block, nodes)
+        with self.folder.create(f"block-{block}.bin") as file:
+            file.write(nodes.to_bytes(8, "little"))
+            for band, (start, stop) in enumerate(pairwise(cuts)):
+                words = np.empty((places[band + 1] - places[band]) // 8, np.uint64)
+                pack(ends[start:stop], _LEAST, np.uint64(_bits(nodes)), words)
+                words[-1] = _checksum(words[:-1], nodes, block, band)
+                file.write(words.view(np.uint8).data)
+        return nodes
+
+    def gather(self, tile: Tile, first_node: Ints) -> tuple[Ints, Ints]:
+        """The `ends` and the `origin` that `merge` needs for a tile."""
+        needed = segments(self.layout, tile)
+        ends = np.empty(sum(stop - start for _, start, stop in needed), np.int32)
+        origin, filled = np.zeros(self.layout.plan.blocks, np.int64), 0
+        for block, start, stop in needed:
+            nodes = int(first_node[block + 1] - first_node[block])
+            partners = tile.columns if block in tile.rows else tile.rows
+            try:
+                words = self._segment(block, nodes, self._cuts.index(partners.start))
+            except FileNotFoundError:
+                words = None
+            if words is None:
+                raise CaronFoxError(
+                    f"the spill file {self.folder.shown}/block-{block}.bin was changed or removed "
+                    "during the run; run the same command again to resume"
+                )
+            unpack(words, _LEAST, np.uint64(_bits(nodes)), ends[filled : filled + stop - start])
+            origin[block] = filled - start
+            filled += stop - start
+        return ends, origin
