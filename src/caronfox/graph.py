@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,20 @@ from caronfox._core import validate
 from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
+
+NODE_ARRAYS = ("labels", "sides", "weights", "locations")
+"""The attributes of a `Graph` that have an entry for each node. Each is also a keyword of it."""
+
+
+class MissingLibraryError(CaronFoxError, ImportError):
+    """An optional library is not installed."""
+
+
+def _library(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise MissingLibraryError(f"{name} is not installed; run `pip install {name}`") from error
 
 
 def index_type(n_nodes: int) -> type[np.int32] | type[np.int64]:
@@ -91,45 +106,90 @@ class Graph:
         The sides of a bipartite graph go in the attribute `bipartite`. If they share a label, each
         node is the pair (side, label).
         """
-        from caronfox.io.export import to_networkx
-
-        return to_networkx(self)
+        result = _library("networkx").Graph()
+        nodes = self.labels.tolist()
+        if self.sides is None:
+            result.add_nodes_from(nodes)
+        else:
+            sides = self.sides.tolist()
+            if len(set(nodes)) < len(nodes):
+                nodes = list(zip(sides, nodes, strict=True))
+            result.add_nodes_from((n, {"bipartite": s}) for n, s in zip(nodes, sides, strict=True))
+        left, right = (map(nodes.__getitem__, ends.tolist()) for ends in self.edges.T)
+        result.add_edges_from(zip(left, right, strict=True))
+        return result
 
     def to_igraph(self) -> Any:
         """An `igraph.Graph` whose vertex i is node i.
 
         Labels other than 0, 1, 2... go in the attribute `name` as text, and sides go in `type`.
         """
-        from caronfox.io.export import to_igraph
-
-        return to_igraph(self)
+        # igraph takes an iterator faster than an array, of which it first makes a list of lists.
+        ends = iter(self.edges.ravel().data)
+        result = _library("igraph").Graph(n=self.n_nodes, edges=zip(ends, ends, strict=False))
+        labels = self.labels
+        if not np.array_equal(labels, np.arange(self.n_nodes)):
+            result.vs["name"] = list(map(str, labels.tolist()))
+        if self.sides is not None:
+            result.vs["type"] = self.sides.astype(bool).tolist()
+        return result
 
     def to_scipy(self) -> Any:
         """The symmetric adjacency matrix, as a `csr_array` of ones in the order of `labels`."""
-        from caronfox.io.export import to_scipy
+        from scipy.sparse import csr_array
 
-        return to_scipy(self)
+        left, right = self.edges.T
+        mirrored = left != right
+        ends = np.concatenate([left, right[mirrored]]), np.concatenate([right, left[mirrored]])
+        return csr_array((np.ones(len(ends[0])), ends), shape=(self.n_nodes, self.n_nodes))
 
     def __repr__(self) -> str:
         return f"<Graph with {nodes_and_edges(self.n_nodes, self.n_edges)}>"
 
 
-def induced(graph: Graph, keep: Array) -> Graph:
-    """The graph on the nodes where `keep` is true, less those that are left with no edge."""
-    edges = graph.edges[keep[graph.edges[:, 0]] & keep[graph.edges[:, 1]]]
+def node_arrays(graph: Graph) -> dict[str, Array]:
+    """Those of `NODE_ARRAYS` that the graph has, by name."""
+    return {name: values for name in NODE_ARRAYS if (values := getattr(graph, name)) is not None}
+
+
+def with_edges(graph: Graph, keep: Array) -> Graph:
+    """The graph of the edges where `keep` is true. Their nodes keep all their arrays."""
+    edges = graph.edges[keep]
     used = np.zeros(graph.n_nodes, bool)
     used[edges] = True
     index = np.cumsum(used, dtype=edges.dtype) - 1
+    arrays: dict[str, Any] = {name: values[used] for name, values in node_arrays(graph).items()}
+    return Graph(index[edges], int(used.sum()), loops=graph.loops, **arrays)
 
-    def kept(values: Array | None) -> Array | None:
-        return None if values is None else values[used]
 
-    return Graph(
-        index[edges],
-        int(used.sum()),
-        labels=graph.labels[used],
-        loops=graph.loops,
-        sides=kept(graph.sides),
-        weights=kept(graph.weights),
-        locations=kept(graph.locations),
-    )
+def induced(graph: Graph, keep: Array) -> Graph:
+    """The graph on the nodes where `keep` is true, less those that are left with no edge."""
+    return with_edges(graph, keep[graph.edges[:, 0]] & keep[graph.edges[:, 1]])
+
+
+def find_nodes(graph: Graph, labels: Any, *, side: int | None = None) -> Ints:
+    """The index of each label, in the shape of `labels`. The label 7 may be given as "7".
+
+    In a bipartite graph, `side` settles a label that both sides have.
+    """
+    import pandas as pd
+
+    integers = isinstance(labels, np.ndarray) and labels.dtype.kind == "i"
+    wanted = np.asarray(labels, None if integers else object)
+    flat, known = wanted.ravel(), graph.labels
+    if not integers or known.dtype == object:
+        flat = np.array([str(label) for label in flat], object)
+        known = known if known.dtype == object else known.astype(str).astype(object)
+    nodes = np.arange(graph.n_nodes)
+    index = pd.Index(known, dtype=known.dtype)
+    if graph.sides is not None:
+        shared = index.duplicated(keep=False)
+        twice = flat[pd.Index(flat).isin(index[shared])]
+        if side is None and twice.size:
+            raise CaronFoxError(f"both sides of the graph have a node {str(twice[0])!r}")
+        nodes = nodes[~shared | (graph.sides == side)]
+        index = index[nodes]
+    found = index.get_indexer(pd.Index(flat, dtype=flat.dtype))
+    if (found < 0).any():
+        raise CaronFoxError(f"the graph has no node {str(flat[found.argmin()])!r}")
+    return nodes[found].reshape(wanted.shape)  # type: ignore[no-any-return]

@@ -13,11 +13,10 @@ from caronfox._core.interrupt import deferred_interrupt
 from caronfox._core.progress import progress_bar
 from caronfox._core.types import Ints, StrPath
 from caronfox._core.workers import workers
-from caronfox._lookup import find_nodes
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.fits.fit import Fit, NodeWeights
-from caronfox.graph import Graph
+from caronfox.graph import Graph, find_nodes
 from caronfox.inference import advice
 from caronfox.inference.checkpoint import Checkpoint
 from caronfox.inference.collapsed.sweep import Collapsed

@@ -13,7 +13,7 @@ import numpy as np
 
 from caronfox._core.types import Array, Ints
 from caronfox.errors import CaronFoxError, ReadError
-from caronfox.graph import Graph, induced
+from caronfox.graph import Graph, with_edges
 from caronfox.io.read import read_graph
 from caronfox.io.source import arrays, declared
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source, build
@@ -179,16 +179,8 @@ def _with_loops(graph: Graph, loops: bool) -> Graph:
     if loops and (graph.info.get("self_loops_dropped") or "generator" in graph.info):
         raise CaronFoxError("this graph's loops were left out; read or generate it with loops=True")
     kept = graph.edges[:, 0] != graph.edges[:, 1]
-    trimmed = Graph(
-        graph.edges[kept],
-        graph.n_nodes,
-        labels=graph.labels,
-        loops=loops,
-        sides=graph.sides,
-        weights=graph.weights,
-        locations=graph.locations,
-    )
-    result = induced(trimmed, np.ones(graph.n_nodes, bool))
+    result = with_edges(graph, kept)
+    result.loops = loops
     isolated = graph.info.get("isolated_dropped", 0) + graph.n_nodes - result.n_nodes
     result.info = {
         key: graph.info[key] for key in graph.info if key not in ("generator", "summary")

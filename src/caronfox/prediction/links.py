@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from caronfox._core.types import Floats
-from caronfox._lookup import find_nodes
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit
+from caronfox.graph import find_nodes
 
 _POINTS = np.arange(-16, 6.1, 0.5)  # In about the sds of a log weight.
 _CHUNK = 2048
