@@ -13,10 +13,12 @@ from caronfox.errors import CaronFoxError
 __all__ = ["Gamma", "LogNormal", "LogUniform", "Uniform"]
 
 
-class _Prior(ABC):
+class Prior(ABC):
+    """A law on a positive number x. Samplers read it by `log_density_of` and `log_bounds_of`."""
+
     @abstractmethod
     def _log_density(self, log_x: Floats) -> Floats | float:
-        """The log density of log x, within `_log_bounds`."""
+        """See `log_density_of`."""
 
     @property
     def _log_bounds(self) -> tuple[float, float]:
@@ -28,7 +30,7 @@ class _Prior(ABC):
 
 
 @dataclass(frozen=True)
-class Gamma(_Prior):
+class Gamma(Prior):
     """Density ∝ x^(shape − 1) e^(−rate x)."""
 
     shape: float
@@ -46,7 +48,7 @@ class Gamma(_Prior):
 
 
 @dataclass(frozen=True)
-class LogNormal(_Prior):
+class LogNormal(Prior):
     """log x is normal, with this `mean` and `sd`."""
 
     mean: float
@@ -63,7 +65,7 @@ class LogNormal(_Prior):
 
 
 @dataclass(frozen=True)
-class _Bounded(_Prior):
+class _Bounded(Prior):
     low: float
     high: float
 
@@ -98,12 +100,22 @@ class Uniform(_Bounded):
         return log_x - math.log(self.high - self.low)
 
 
-_BY_NAME: dict[str, type[_Prior]] = {
+_BY_NAME: dict[str, type[Prior]] = {
     kind.__name__.lower(): kind for kind in (Gamma, LogNormal, LogUniform, Uniform)
 }
 
 
-def _parse(text: str) -> _Prior:
+def log_density_of(prior: Prior, log_x: Floats) -> Floats | float:
+    """The log density of log x, within its bounds."""
+    return prior._log_density(log_x)
+
+
+def log_bounds_of(prior: Prior) -> tuple[float, float]:
+    """The least and the greatest log x, which may be infinite."""
+    return prior._log_bounds
+
+
+def prior_from(text: str) -> Prior:
     """A prior from text such as "gamma:2,1"."""
     name, _, numbers = text.partition(":")
     kind = _BY_NAME.get(name.strip().lower().replace("-", "").replace("_", ""))
@@ -115,6 +127,6 @@ def _parse(text: str) -> _Prior:
     return kind(*numbers.split(","))
 
 
-def _format(prior: _Prior) -> str:
-    """The text that `_parse` reads."""
+def text_of(prior: Prior) -> str:
+    """The text that `prior_from` reads."""
     return f"{type(prior).__name__.lower()}:{','.join(map(repr, vars(prior).values()))}"

@@ -9,7 +9,7 @@ from caronfox._core.types import Floats
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
 from caronfox.models.space import Space
-from caronfox.priors import LogUniform
+from caronfox.priors import LogUniform, log_bounds_of
 
 _FEW_NODES = 30
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
@@ -70,7 +70,7 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
     for name, prior, logs in space.free(x):
         if not isinstance(prior, LogUniform):
             continue
-        low, high = prior._log_bounds
+        low, high = log_bounds_of(prior)
         near = min(1.0, (high - low) / 50)
         first, last = np.quantile(logs, [0.025, 0.975])
         if last - first > _PLATEAU:

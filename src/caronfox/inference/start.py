@@ -20,7 +20,7 @@ from caronfox.inference.conditionals.likelihood import (
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
-from caronfox.models.model import Model
+from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
 
 MOST_COMPONENTS = 4
@@ -111,9 +111,9 @@ def _grow(network: Network, model: Model, smaller: Start | None) -> Start:
 def find_start(network: Network, model: Model, seed: int) -> Start:
     """Add a model's components one at a time. If it leaves their number open, choose it."""
     families = model.components or ("gg",) * MOST_COMPONENTS
-    start = _settle(network, _grow(network, model._first(families, 1), None), seed, 40)
+    start = _settle(network, _grow(network, with_components(model, families[:1]), None), seed, 40)
     for count in range(2, len(families) + 1):
-        larger = _grow(network, model._first(families, count), start)
+        larger = _grow(network, with_components(model, families[:count]), start)
         needed = max(LEAST_GAIN[0], LEAST_GAIN[1] * len(network.degrees))
         if model.components is None and larger.mode.evidence - start.mode.evidence < needed:
             break

@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 from caronfox._core import seeds, validate
 from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
-from caronfox.measures.terms import REACH, Terms
+from caronfox.measures.terms import NEAR_ZERO, REACH, Terms
 
-_LOG_RANGE = 690.0
+_LOG_TIMES = 690.0  # Ψ is inverted among times within e^±this, which leaves a float some room.
+_LEAST = math.ulp(0.0)  # The least positive float.
+_LOG_MOST = 709  # The exp of anything under this is finite.
 
 
 def _array(name: str, values: ArrayLike, least: float) -> Array:
@@ -47,22 +49,18 @@ class Measure(ABC):
     def scaled(self, factor: float) -> Self:
         """The same measure with η multiplied by `factor`."""
 
-    def _terms_at(self, scales: Array) -> Terms:
-        logs = np.abs(np.log(np.abs(scales[scales != 0])))
-        return self._terms(REACH + logs.max(initial=0.0))
-
     def density(self, w: ArrayLike) -> Array:
         """ρ(w)."""
-        w = _array("w", w, 5e-324)
+        w = _array("w", w, _LEAST)
         with np.errstate(over="ignore"):
-            return np.exp(self._terms_at(w).log_density(w))[()]
+            return np.exp(terms_at(self, w).log_density(w))[()]
 
     def tail_intensity(self, w: ArrayLike) -> Array:
         """ρ̄(w), the integral of ρ from w > 0 up: the expected number of weights over w."""
         from caronfox.measures.tail import tail
 
-        w = _reals("w", w, 5e-324)
-        return tail(self._terms_at(w), w)[()]
+        w = _reals("w", w, _LEAST)
+        return tail(terms_at(self, w), w)[()]
 
     def inverse_tail_intensity(self, x: ArrayLike) -> Array:
         """The w with ρ̄(w) = x. It is 0 where ρ̄, being bounded, never reaches x."""
@@ -87,12 +85,12 @@ class Measure(ABC):
     def laplace_exponent(self, t: ArrayLike) -> Array:
         """Ψ(t) = ∫ (1 − e^(−tw)) ρ(dw), for real or complex t with Re t ≥ 0."""
         t = _array("t", t, 0)
-        terms = self._terms_at(t)
+        terms = terms_at(self, t)
         if not np.iscomplexobj(t):
             return terms.psi(t)[()]
         from scipy import special
 
-        sigma = np.where(terms.sigma == 0, 1e-100, terms.sigma)
+        sigma = np.where(terms.sigma == 0, NEAR_ZERO, terms.sigma)
         with np.errstate(all="ignore"):
             growth = special.expm1(sigma * special.log1p(t[..., None] / terms.rate))
             tilted = np.exp(terms.log_eta + sigma * np.log(terms.rate)) * growth
@@ -104,11 +102,11 @@ class Measure(ABC):
         from scipy.optimize.elementwise import find_root
 
         y = _array("y", y, 0)
-        terms = self._terms(REACH + _LOG_RANGE)
+        terms = self._terms(REACH + _LOG_TIMES)
         found = find_root(
             lambda log_t, log_y: terms.log_psi(np.exp(log_t)) - log_y,
-            (-_LOG_RANGE, _LOG_RANGE),
-            args=(np.log(np.maximum(y, 5e-324)),),
+            (-_LOG_TIMES, _LOG_TIMES),
+            args=(np.log(np.maximum(y, _LEAST)),),
         )
         outside = np.where(y > terms.psi(1.0), np.inf, 0.0)
         return np.where(found.success & (y > 0), np.exp(found.x), outside)[()]
@@ -116,11 +114,11 @@ class Measure(ABC):
     def log_tilted_moment(self, m: ArrayLike, t: ArrayLike) -> Array:
         """log κ(m, t) = log ∫ w^m e^(−tw) ρ(dw), for m ≥ 1 and real or complex t."""
         t = _array("t", t, 0)
-        return self._terms_at(t).log_kappa(_array("m", m, 1), t)[()]
+        return terms_at(self, t).log_kappa(_array("m", m, 1), t)[()]
 
     def draw_tilted(self, m: float, t: float, *, size: int = 1, seed: int | None = None) -> Floats:
         """Weights from the density ∝ w^m e^(−tw) ρ(w), for m ≥ 1."""
-        terms = self._terms_at(_array("t", t, 0))
+        terms = terms_at(self, _array("t", t, 0))
         logs = terms.log_kappa_by_term(_array("m", m, 1), t)
         if not np.isfinite(logs).all():
             raise CaronFoxError("t must be above 0 for a measure with no exponential tail")
@@ -134,7 +132,7 @@ class Measure(ABC):
         from caronfox.measures.mass import fill_total_mass
 
         out = np.empty(validate.count("size", size))
-        terms = self._terms_at(_array("t", t, 0)).tilted(t)
+        terms = terms_at(self, _array("t", t, 0)).tilted(t)
         fill_total_mass(seeds.stream(seeds.resolve(seed), "mass"), terms, out)
         return out
 
@@ -148,6 +146,20 @@ class Measure(ABC):
 def terms_of(measure: Measure, reach: float = REACH) -> Terms:
     """A measure as the algorithms see it. It is no method, so that it is no public name."""
     return measure._terms(reach)
+
+
+def terms_at(measure: Measure, scales: Array) -> Terms:
+    """The terms, exact as far out as these weights or times."""
+    logs = np.abs(np.log(np.abs(scales[scales != 0])))
+    return terms_of(measure, REACH + logs.max(initial=0.0))
+
+
+class Mixing(NamedTuple):
+    """For a family that is a mean of s c^s GG(s) over a range of s: its parameters' names."""
+
+    low: str
+    high: str
+    scale: str
 
 
 class Parameter(NamedTuple):
@@ -168,15 +180,14 @@ class Family(Measure):
     """A measure with named parameters and a size η. A subclass is all that a new family needs."""
 
     shape: ClassVar[tuple[Parameter, ...]]
-    _mixing: ClassVar[tuple[str, str, str] | None] = None
-    """If its terms stand for a mean of s c^s GG(s) over a range: the names of the ends and of c."""
+    _mixing: ClassVar[Mixing | None] = None
 
     def __init__(self, eta: float | None, log_eta: float | None) -> None:
         if (eta is None) == (log_eta is None):
             raise CaronFoxError("give one of eta and log_eta")
         if eta is None:
             self.log_eta = validate.real("log_eta", log_eta)
-            self.eta = math.exp(self.log_eta) if self.log_eta < 709 else math.inf
+            self.eta = math.exp(self.log_eta) if self.log_eta < _LOG_MOST else math.inf
         else:
             self.eta = validate.positive("eta", eta)
             self.log_eta = math.log(self.eta)
@@ -213,3 +224,18 @@ class Family(Measure):
         size = {"eta": self.eta} if 0 < self.eta < math.inf else {"log_eta": self.log_eta}
         listed = ", ".join(f"{k}={v:.10g}" for k, v in (self._shape_values | size).items())
         return f"{type(self).__name__}({listed})"
+
+
+def unit_terms_of(family: type[Family], values: Mapping[str, Array]) -> Terms:
+    """A family's terms at η = 1, for arrays of parameters."""
+    return family._unit_terms(values)
+
+
+def guess_of(family: type[Family], index: float, rate: float) -> dict[str, float]:
+    """A family's parameters that resemble a GG with this σ and τ."""
+    return family._guess(index, rate)
+
+
+def mixing_of(family: type[Family]) -> Mixing | None:
+    """How a family mixes over the index, if it does."""
+    return family._mixing

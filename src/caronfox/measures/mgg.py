@@ -9,8 +9,10 @@ import numpy as np
 from caronfox._core import validate
 from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
-from caronfox.measures.base import Family, Parameter
+from caronfox.measures.base import Family, Mixing, Parameter
 from caronfox.measures.terms import REACH, Terms
+
+_ORDINARY = 30  # `REACH` has room for a β and a c within e^±this.
 
 
 @cache
@@ -41,7 +43,7 @@ class MixedGeneralizedGamma(Family):
         Parameter("s_min", "logit", (0.0, 1.0), default=0.0),
         Parameter("s_max", "logit", (0.0, 1.0), default=1.0),
     )
-    _mixing = ("s_min", "s_max", "c")
+    _mixing = Mixing(low="s_min", high="s_max", scale="c")
 
     def __init__(
         self,
@@ -69,11 +71,12 @@ class MixedGeneralizedGamma(Family):
 
     def _terms(self, reach: float = REACH) -> Terms:
         extreme = max(abs(math.log(self.c)), abs(math.log(self.beta or 1)))
-        return super()._terms(reach + max(0.0, 2 * (extreme - 30)))
+        return super()._terms(reach + max(0.0, 2 * (extreme - _ORDINARY)))
 
     @staticmethod
     def _unit_terms(values: Mapping[str, Array], reach: float = REACH) -> Terms:
-        # With n nodes, the rule's relative error on z^s is about exp(−4n² / |log z|).
+        # With n nodes, the rule's relative error on z^s is about exp(−4n² / |log z|),
+        # which is e^−40 at n² = 10 reach. Multiples of 8 suit SIMD.
         nodes, log_weights = _rule(8 * math.ceil(math.sqrt(10 * reach) / 8))
         beta, c, low, high = (values[name][..., None] for name in ("beta", "c", "s_min", "s_max"))
         s = np.minimum(low + np.where(low < high, high - low, np.nan) * nodes, 1 - 2**-53)
@@ -81,5 +84,6 @@ class MixedGeneralizedGamma(Family):
 
     @staticmethod
     def _guess(index: float, rate: float) -> dict[str, float]:
+        # The lower c is, the more the low indices count: c = 1 acts as σ = 1, and e^−12 as σ = 0.
         c = math.exp(12 * max(index, -0.5) - 12)
         return {"beta": rate * c, "c": c, "s_min": 0.1, "s_max": 0.9}

@@ -16,6 +16,8 @@ from caronfox._core.types import Array, Floats, Ints
 
 REACH = 100.0
 """By default, terms stand for their measure at scales from e^−REACH to e^REACH of its own."""
+NEAR_ZERO = 1e-100
+"""Stands in for σ = 0, where a formula such as (z^σ − 1) / σ has only a limit."""
 
 
 def log_sum(logs: Array) -> Array:
@@ -70,10 +72,10 @@ class Terms(NamedTuple):
     def log_psi_by_term(self, t: float | Array) -> Array:
         """Each term's log Ψ(t) = log η ((r + t)^σ − r^σ) / σ, for real t ≥ 0."""
         t = np.asarray(t)[..., None]
-        size = np.maximum(np.abs(self.sigma), 1e-150)
+        size = np.maximum(np.abs(self.sigma), NEAR_ZERO)
         with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
             growth = np.where(t > 0, np.log1p(t / self.rate), 0.0)
-            larger = self.sigma * np.log(self.rate + t * (self.sigma > 0))
+            larger = self.sigma * np.log(self.rate + np.where(self.sigma > 0, t, 0.0))
             ratio = np.where(size * growth < 1e-17, growth, -np.expm1(-size * growth) / size)
             return np.asarray(self.log_eta + larger + np.log(ratio))
 

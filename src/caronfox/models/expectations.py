@@ -13,6 +13,7 @@ from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Measure, terms_of
 from caronfox.measures.terms import REACH, log_sum
+from caronfox.models.wiring import ONE_MODE
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class _Integral:
         terms = terms_of(measure)
         if terms.rate.min() == 0:
             raise CaronFoxError("the expected size is infinite when beta is 0")
-        log_slope = math.log(2) + float(log_sum(terms.log_mean_by_term()))
+        log_slope = math.log(ONE_MODE.pair) + float(log_sum(terms.log_mean_by_term()))
         if log_slope > 340:
             raise CaronFoxError("the expected size is too large for a floating-point number")
         terms = terms_of(measure, REACH + max(0.0, log_slope))
@@ -53,7 +54,7 @@ class _Integral:
             raise CaronFoxError("sigma is too far below 0, or max_degree too high, to integrate")
         log_w = np.arange(bottom, top, step)
         self.w = np.exp(log_w)
-        self.log_neighbours = terms.log_psi(2 * self.w)
+        self.log_neighbours = terms.log_psi(ONE_MODE.pair * self.w)
         self._log_mass = terms.log_density(self.w) + log_w + math.log(step)
         self._linear = np.exp(self._log_mass + log_slope + log_w - self._damping * self.w).sum()
         self._linear_exact = math.exp(log_slope + float(terms.log_kappa(1, self._damping)))
@@ -78,7 +79,7 @@ def expect(measure: Measure, *, max_degree: int = 10, loops: bool = False) -> Ex
     integral = _Integral(measure, max_degree)
     with np.errstate(divide="ignore", over="ignore"):
         neighbours = np.exp(integral.log_neighbours)
-        own = integral.w**2 * bool(loops)
+        own = ONE_MODE.loop_rate(integral.w) if loops else np.zeros_like(integral.w)
         log_loop = np.log(-np.expm1(-own))
         nodes = integral(np.log(-np.expm1(-neighbours - own)), linear=True)
     edges = integral(integral.log_neighbours, linear=True) / 2 + integral(log_loop, linear=False)

@@ -7,7 +7,7 @@ from typing import Any
 from caronfox._core import validate
 from caronfox.errors import CaronFoxError
 from caronfox.measures import FAMILIES
-from caronfox.priors import _format, _parse, _Prior
+from caronfox.priors import Prior, prior_from, text_of
 
 SIZES = ("eta", "log_eta", "mass")
 """The names of a measure's size. `mass` is its expected total weight."""
@@ -49,7 +49,7 @@ class Model:
         self,
         name: str = "mgg",
         *,
-        priors: Mapping[str, _Prior | str] | None = None,
+        priors: Mapping[str, Prior | str] | None = None,
         fixed: Mapping[str, float] | None = None,
         components: int | Sequence[str] | None = None,
     ) -> None:
@@ -60,7 +60,7 @@ class Model:
         self.name = name
         self.components = _families(components) if name == "blend" else (name,)
         self.priors = {
-            key: prior if isinstance(prior, _Prior) else _parse(str(prior))
+            key: prior if isinstance(prior, Prior) else prior_from(str(prior))
             for key, prior in (priors or {}).items()
         }
         self.fixed = {key: validate.real(key, value) for key, value in (fixed or {}).items()}
@@ -71,7 +71,7 @@ class Model:
             own + suffix
             for position, family in enumerate(self.components or ["gg"])
             for own in (*(parameter.name for parameter in FAMILIES[family].shape), *SIZES)
-            for suffix in {"", self._suffix(position) if self.components else ""}
+            for suffix in {"", suffix_of(self, position) if self.components else ""}
         }
         for key in (*self.priors, *self.fixed):
             if key not in known:
@@ -82,32 +82,31 @@ class Model:
         if any(key.startswith("log_eta") for key in self.priors):
             raise CaronFoxError("put the prior on eta; a log-normal one is normal in log_eta")
 
-    def _suffix(self, position: int) -> str:
-        return f"_{position + 1}" if self.name == "blend" else ""
-
-    def _record(self) -> dict[str, Any]:
-        """The keyword arguments that make this model again, as JSON values."""
-        listed = list(self.components) if self.components and self.name == "blend" else None
-        priors = {key: _format(prior) for key, prior in self.priors.items()}
-        return {"name": self.name, "priors": priors, "fixed": self.fixed, "components": listed}
-
-    def _first(self, families: tuple[str, ...], count: int) -> "Model":
-        """This model with the first `count` of `families` as its components."""
-        smaller = copy.copy(self)
-        smaller.components = families[:count]
-        return smaller
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and other._record() == self._record()
+        return isinstance(other, Model) and record_of(other) == record_of(self)
 
     def __repr__(self) -> str:
-        given = "".join(f", {k}={v!r}" for k, v in self._record().items() if v and k != "name")
+        given = "".join(f", {k}={v!r}" for k, v in record_of(self).items() if v and k != "name")
         return f"Model({self.name!r}{given})"
+
+
+def suffix_of(model: Model, position: int) -> str:
+    """What follows the names of the parameters of the component at this position."""
+    return f"_{position + 1}" if model.name == "blend" else ""
 
 
 def record_of(model: Model) -> dict[str, Any]:
     """The keyword arguments that make a model again, as JSON values."""
-    return model._record()
+    listed = list(model.components) if model.components and model.name == "blend" else None
+    priors = {key: text_of(prior) for key, prior in model.priors.items()}
+    return {"name": model.name, "priors": priors, "fixed": model.fixed, "components": listed}
+
+
+def with_components(model: Model, families: tuple[str, ...]) -> Model:
+    """The model with these components. It may keep settings of components that it now lacks."""
+    other = copy.copy(model)
+    other.components = families
+    return other
 
 
 def as_model(model: str | Model) -> Model:

@@ -15,11 +15,11 @@ import numpy as np
 from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures import FAMILIES
-from caronfox.measures.base import Family, Measure, Parameter
+from caronfox.measures.base import Family, Measure, Parameter, guess_of, unit_terms_of
 from caronfox.measures.blend import Blend
 from caronfox.measures.terms import Terms, log_sum
-from caronfox.models.model import SIZES, Model
-from caronfox.priors import LogNormal, LogUniform, _Prior
+from caronfox.models.model import SIZES, Model, suffix_of
+from caronfox.priors import LogNormal, LogUniform, Prior, log_bounds_of, log_density_of
 
 _BLEND_MASS = LogNormal(3.0, 3.0)
 _LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
@@ -29,18 +29,18 @@ class Free(NamedTuple):
     """A free parameter in a batch: its prior, and the log of the number that the prior is on."""
 
     name: str
-    prior: _Prior
+    prior: Prior
     log_value: Floats
 
 
-def _default_prior(parameter: Parameter, in_blend: bool) -> _Prior:
+def _default_prior(parameter: Parameter, in_blend: bool) -> Prior:
     if in_blend and parameter.typical:
         return LogNormal(*parameter.typical)
     return LogUniform(*parameter.bounds)
 
 
-def _inside(log_value: float, prior: _Prior, top: float = math.inf) -> float:
-    low, high = prior._log_bounds
+def _inside(log_value: float, prior: Prior, top: float = math.inf) -> float:
+    low, high = log_bounds_of(prior)
     high = min(high, top)
     margin = min(0.3, (high - low) / 4)
     return min(max(log_value, low + margin), high - margin)
@@ -50,10 +50,10 @@ class _Component:
     """One family within a model: its fixed values, its priors and its columns."""
 
     def __init__(self, model: Model, position: int, family: type[Family]) -> None:
-        self.family, self.suffix = family, model._suffix(position)
+        self.family, self.suffix = family, suffix_of(model, position)
         self.fixed: dict[str, float] = {}
         self.reported: list[str] = []
-        self.free: list[tuple[Parameter, _Prior]] = []
+        self.free: list[tuple[Parameter, Prior]] = []
         for parameter in family.shape:
             _, prior, value = self._setting(model, [parameter.name])
             if prior is not None or value is not None or parameter.default is None:
@@ -73,7 +73,7 @@ class _Component:
 
     def _setting(
         self, model: Model, names: Sequence[str]
-    ) -> tuple[str, _Prior | None, float | None]:
+    ) -> tuple[str, Prior | None, float | None]:
         """Which of `names` the user has set, with its prior or its value."""
         for suffix in (self.suffix, ""):
             given = [name for name in names if name + suffix in model.priors | model.fixed]
@@ -98,7 +98,7 @@ class _Component:
             value = -np.expm1(column) if parameter.link == "log1m" else np.exp(column)
             values[parameter.name] = value
             free.append(Free(parameter.name + self.suffix, prior, column))
-        unit = self.family._unit_terms(values)
+        unit = unit_terms_of(self.family, values)
         if self.log_size is not None:
             log_eta = np.full(len(x), self.log_size) - self._log_unit_size(unit)
         else:
@@ -110,7 +110,7 @@ class _Component:
 
     def guess(self, index: float, rate: float, log_psi: float, u: float) -> Floats:
         """A point with prior mass that resembles a GG with this σ and τ."""
-        wanted = self.family._guess(index, rate) | self.fixed
+        wanted = guess_of(self.family, index, rate) | self.fixed
         point = []
         for parameter, prior in self.free:
             value = wanted[parameter.name]
@@ -150,7 +150,7 @@ class Space:
 
     def _check_fixed(self) -> None:
         for component in self.components:
-            typical = component.family._guess(0.0, 1.0)
+            typical = guess_of(component.family, 0.0, 1.0)
             defaults = {p.name: p.default for p in component.family.shape if p.default is not None}
             component.family(**typical | defaults | component.fixed, eta=1.0, log_eta=None)
 
@@ -171,8 +171,8 @@ class Space:
             with np.errstate(all="ignore"):  # NaN marks the outside, and survives a product with 0.
                 log_prior += jacobian + 0 * terms.log_eta.sum(axis=1)
                 for _, prior, log_value in free:
-                    log_prior += prior._log_density(log_value)
-                    for bound, side in zip(prior._log_bounds, (1, -1), strict=True):
+                    log_prior += log_density_of(prior, log_value)
+                    for bound, side in zip(log_bounds_of(prior), (1, -1), strict=True):
                         if math.isfinite(bound):
                             log_prior += barrier * np.log(side * (log_value - bound))
         terms = Terms.join(pieces)

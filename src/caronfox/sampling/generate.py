@@ -14,7 +14,7 @@ from caronfox.graph import Graph
 from caronfox.measures.base import Measure, terms_of
 from caronfox.models.expectations import expect, require_measure
 from caronfox.sampling.exact.assemble import assemble
-from caronfox.sampling.exact.blocks import lay_out
+from caronfox.sampling.exact.blocks import draw_table
 from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
@@ -56,16 +56,16 @@ def _exact(
         _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
 
     with workers(threads) as pool:
-        layout = lay_out(terms_of(measure), seed, loops, admit, pool, keep=True)
-        if layout is None:
+        table = draw_table(terms_of(measure), seed, loops, admit, pool, keep=True)
+        if table is None:
             graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
         else:
-            largest = float(layout.ends.max())
-            size = per_link * layout.links + _BYTES_PER_HUB_END * largest
-            _require_memory(measure, layout.links, size)
+            largest = float(table.ends.max())
+            size = per_link * table.links + _BYTES_PER_HUB_END * largest
+            _require_memory(measure, table.links, size)
             if 1.3 * largest > MAX_BLOCK_ENDS:
-                raise TooLargeError(f"{size_in_words(measure, layout.links)} has too large a hub")
-            graph = assemble(layout, pool, weights)
+                raise TooLargeError(f"{size_in_words(measure, table.links)} has too large a hub")
+            graph = assemble(table, pool, weights)
     return graph
 
 

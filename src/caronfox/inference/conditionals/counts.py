@@ -11,8 +11,11 @@ from caronfox._core.jit import kernel
 from caronfox._core.random import exponential, poisson, positive_poisson, uniform
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.inference.network import Network
+from caronfox.models.wiring import ONE_MODE
 
 _CHUNK = 256
+_OFTEN_REPEATED = 0.4  # From this chance of a repeat on, to try each edge is faster than to skip.
+_OFTEN_LOOPED = 0.25  # Likewise for the rate of loops.
 
 
 @kernel
@@ -20,7 +23,7 @@ def _try_edges(rng: Array, edges: Ints, bound: float, weights: Floats, degrees: 
     """Draw the repeats of edges whose uniforms are known to be under `bound`."""
     for e in range(len(edges)):
         i, j = np.uint64(edges[e, 0]), np.uint64(edges[e, 1])
-        mean = (1 if i == j else 2) * weights[i] * weights[j]
+        mean = (ONE_MODE.loop if i == j else ONE_MODE.pair) * weights[i] * weights[j]
         u = uniform(rng) * bound
         if u < mean / 2:
             extra = positive_poisson(rng, mean, u) - 1
@@ -32,13 +35,13 @@ def _try_edges(rng: Array, edges: Ints, bound: float, weights: Floats, degrees: 
 def _add_repeats(
     rng: Array, edges: Ints, bound: float, weights: Floats, chunk: Ints, degrees: Ints
 ) -> None:
-    """An edge repeats only if its uniform is under w_i w_j ≤ `bound`, so skip to those that are.
+    """An edge repeats only if its uniform is under half its rate, which is at most `bound`.
 
-    They are gathered in chunks first, so that their cache misses overlap.
+    So skip to those under `bound`. They are gathered in chunks, so that cache misses overlap.
     """
     if bound == 0:
         return
-    if bound >= 0.4:
+    if bound >= _OFTEN_REPEATED:
         _try_edges(rng, edges, 1.0, weights, degrees)
         return
     mean_gap, e, filled = -1 / math.log1p(-bound), 0, 0
@@ -75,21 +78,23 @@ def _add_links(
         for a in range(b + 1):
             group = b * (b + 1) // 2 + a
             edges = network.edges[network.groups[group] : network.groups[group + 1]]
-            _add_repeats(rng, edges, tops[a] * tops[b], weights, chunk, out)
+            _add_repeats(rng, edges, ONE_MODE.pair / 2 * tops[a] * tops[b], weights, chunk, out)
         if not network.loops:
-            _add_loops(rng, network.bands[b], network.bands[b + 1], tops[b] ** 2, weights, out)
+            bound = ONE_MODE.loop * tops[b] ** 2
+            _add_loops(rng, network.bands[b], network.bands[b + 1], bound, weights, out)
 
 
 @kernel
 def _add_loops(rng: Array, i: int, stop: int, bound: float, weights: Floats, out: Ints) -> None:
     """Unobserved loops are Poisson(w²): those of rate `bound`, thinned, where that is rare."""
-    if bound > 0.25:
+    if bound > _OFTEN_LOOPED:
         for node in range(i, stop):
-            out[node] += 2 * poisson(rng, weights[node] ** 2)
+            out[node] += 2 * poisson(rng, ONE_MODE.loop * weights[node] ** 2)
         return
     for _ in range(poisson(rng, bound * (stop - i))):
         node = i + int(uniform(rng) * (stop - i))
-        out[node] += 2 * (uniform(rng) * bound < weights[node] ** 2)
+        if uniform(rng) * bound < ONE_MODE.loop * weights[node] ** 2:
+            out[node] += 2
 
 
 def add_links(rng: Array, network: Network, bands: range, weights: Floats, degrees: Ints) -> None:

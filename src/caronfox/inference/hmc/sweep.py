@@ -20,6 +20,7 @@ from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
 from caronfox.inference.sampler import Arrays
 from caronfox.inference.start import Start, tally
+from caronfox.measures.base import mixing_of
 from caronfox.measures.terms import Terms, log_sum
 from caronfox.models.model import Model
 from caronfox.models.space import Space
@@ -54,14 +55,15 @@ class Hmc:
         if model.components is None or len(model.components) > 1:
             raise CaronFoxError(f"the method hmc cannot fit a blend; {advice}")
         (component,) = Space(model, 1).components
-        ends = (component.family._mixing or ())[:2]
+        mixing = mixing_of(component.family)
+        ends = (mixing.low, mixing.high) if mixing else ()
         if inferred := [p.name for p, _ in component.free if p.name in ends]:
             raise CaronFoxError(f"the method hmc cannot infer {' and '.join(inferred)}; {advice}")
 
     def __init__(self, network: Network, start: Start) -> None:
         self.network, self.space, self._start = network, start.space, start
         (self._component,) = self.space.components
-        self._mixing = self._component.family._mixing
+        self._mixing = mixing_of(self._component.family)
         nodes = len(network.degrees)
         self.iterations = min(max(_NODES_PER_DRAW // nodes, 1), _MOST_ITERATIONS)
         # On a large graph, step 2 costs next to nothing beside step 1.
@@ -84,7 +86,8 @@ class Hmc:
     def _sums(self, state: Arrays, weights: Floats) -> _Sums:
         indices = 0.0
         if self._mixing:
-            low, high = (self._component.fixed[name] for name in self._mixing[:2])
+            fixed = self._component.fixed
+            low, high = fixed[self._mixing.low], fixed[self._mixing.high]
             places = (1 + np.tanh(state["logits"] / 2).mean()) / 2
             indices = len(weights) * (low + (high - low) * places)
         return _Sums(weights.sum(), state["log_weights"].sum(), indices)
@@ -95,7 +98,9 @@ class Hmc:
         with np.errstate(all="ignore"):
             if self._mixing:
                 values = self._unpack(x)[0]
-                total += nodes * values["log_eta"] + sums.indices * np.log(values[self._mixing[2]])
+                total += nodes * values["log_eta"] + sums.indices * np.log(
+                    values[self._mixing.scale]
+                )
             else:
                 sigma = terms.sigma[:, 0]
                 norm = np.array([math.lgamma(1 - s) if -1e300 < s < 1 else np.inf for s in sigma])

@@ -18,6 +18,7 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.workers import Workers
 from caronfox.measures.mass import total_mass
 from caronfox.measures.terms import Terms
+from caronfox.models.wiring import ONE_MODE
 from caronfox.sampling.exact.atoms import Classes, discover, draw_classes, draw_poisson, split_mass
 from caronfox.sampling.exact.plan import Admit, Plan, make_plan
 
@@ -53,7 +54,7 @@ def _mass_and_hits(plan: Plan, block: int) -> tuple[float, int]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class LinkTable:
     """How many links each pair of blocks has.
 
     Ends `offsets[a, b]` to `offsets[a, b + 1]` of block a go to block b. Within a block, the
@@ -82,9 +83,9 @@ def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | 
     return make_plan(terms, seeds.child(seed, "attempt", attempt), admit)
 
 
-def lay_out(
+def draw_table(
     terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
-) -> Layout | None:
+) -> LinkTable | None:
     """Draw every block's mass and the links between blocks. None is a graph with no edge."""
     for attempt in itertools.count():
         plan = plan_attempt(terms, seed, attempt, admit)
@@ -94,18 +95,18 @@ def lay_out(
         atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
         totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
         mass, hits = np.array(list(totals)).T
-        admit(float(mass.sum()) ** 2)
+        admit(ONE_MODE.links(float(mass.sum())))
         rng = seeds.stream(plan.seed, "links")
         offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
         for a in range(plan.blocks):
-            means = 2 * mass[a] * mass[a:]
-            means[0] /= 2
-            links = draw_poisson(rng, means)
-            links[0] *= 2
-            offsets[a, a + 1 :] = offsets[a:, a + 1] = links
+            means = ONE_MODE.rate(mass[a], mass[a:])
+            means[0] = ONE_MODE.loop_rate(mass[a])
+            ends = draw_poisson(rng, means)
+            ends[0] *= 2  # A link within the block has both its ends there.
+            offsets[a, a + 1 :] = offsets[a:, a + 1] = ends
         np.cumsum(offsets, axis=1, out=offsets)
         if np.all(offsets[:, -1] <= hits):
-            return Layout(plan, offsets, loops, atoms)
+            return LinkTable(plan, offsets, loops, atoms)
     return None
 
 
@@ -160,23 +161,23 @@ def _keep_freed_pages() -> None:
 
 
 def fill_ends(
-    layout: Layout, block: int, out: Ints, *, weights: bool = False
+    table: LinkTable, block: int, out: Ints, *, weights: bool = False
 ) -> tuple[int, Floats | None]:
-    """Write a block's `layout.ends[block]` link ends to the int32 array `out`.
+    """Write a block's `table.ends[block]` link ends to the int32 array `out`.
 
     Nodes are numbered from 0 within the block. Returns their number and, if asked, their weights.
     """
     _keep_freed_pages()
-    plan = layout.plan
-    atoms = layout.atoms[block] if layout.atoms else _atoms(plan, block)
+    plan = table.plan
+    atoms = table.atoms[block] if table.atoms else _atoms(plan, block)
     light = np.repeat(atoms.classes.hits.astype(np.int32), atoms.classes.size)
     hits = np.concatenate([atoms.hits.astype(np.int32), light])
     del light
     shuffled = np.empty(hits.sum(), np.int32)
     places = np.empty(1024, np.uint32)
     _shuffle_hits(seeds.stream(plan.seed, "shuffle", block), hits, places, shuffled)
-    start, stop = layout.offsets[block, block : block + 2]
-    nodes = _number_nodes(shuffled, hits, start, (stop - start) // 2 * (not layout.loops), out)
+    start, stop = table.offsets[block, block : block + 2]
+    nodes = _number_nodes(shuffled, hits, start, (stop - start) // 2 * (not table.loops), out)
     if not weights:
         return nodes, None
     shares = split_mass(seeds.generator(plan.seed, "weights", block), plan.rest, atoms.classes)

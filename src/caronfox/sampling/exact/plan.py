@@ -14,6 +14,7 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.types import Floats
 from caronfox.measures.terms import Terms
+from caronfox.models.wiring import ONE_MODE
 from caronfox.sampling.exact.atoms import discover
 
 Admit = Callable[[float], None]
@@ -80,7 +81,7 @@ def make_plan(terms: Terms, seed: int, admit: Admit) -> Plan | None:
         with np.errstate(over="ignore"):
             found = float(known.sum())
         least, most = found + _least_mass(rest), found + _most_mass(rest)
-        admit(least * least)
+        admit(ONE_MODE.links(least))
         if most < 1e-6:
             return None
         alone = _horizon(most, least)
@@ -89,7 +90,7 @@ def make_plan(terms: Terms, seed: int, admit: Admit) -> Plan | None:
         span = 3 * time
 
     known = np.sort(known)[::-1].copy()
-    blocks = _block_count(least * least)
+    blocks = _block_count(ONE_MODE.links(least))
     while True:
         share = rest.scaled(-math.log(blocks))
         horizon = _horizon(most, float(known[blocks - 1 :: blocks].sum()) + _least_mass(share))

@@ -11,7 +11,7 @@ import numpy as np
 
 from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Ints
-from caronfox.sampling.exact.blocks import Layout
+from caronfox.sampling.exact.blocks import LinkTable
 
 TILE_LINKS = (2**17, 2**23)  # Within this range, a tile holds a 32nd of the links.
 
@@ -23,20 +23,20 @@ class Tile(NamedTuple):
     columns: range
 
 
-def tiles(layout: Layout) -> list[Tile]:
-    """The tiles of a graph, which depend on its layout alone."""
-    blocks = layout.plan.blocks
-    wanted = min(max(layout.links / 32, TILE_LINKS[0]), TILE_LINKS[1])
-    count = min(blocks, max(1, math.ceil(math.sqrt(2 * layout.links / wanted))))
-    bands = [range(blocks * i // count, blocks * (i + 1) // count) for i in range(count)]
-    return [Tile(rows, columns) for i, rows in enumerate(bands) for columns in bands[i:]]
+def tiles(table: LinkTable) -> list[Tile]:
+    """The tiles of a graph, which depend on its table alone."""
+    blocks = table.plan.blocks
+    wanted = min(max(table.links / 32, TILE_LINKS[0]), TILE_LINKS[1])
+    count = min(blocks, max(1, math.ceil(math.sqrt(2 * table.links / wanted))))
+    strips = [range(blocks * i // count, blocks * (i + 1) // count) for i in range(count)]
+    return [Tile(rows, columns) for i, rows in enumerate(strips) for columns in strips[i:]]
 
 
-def segments(layout: Layout, tile: Tile) -> list[tuple[int, int, int]]:
+def segments(table: LinkTable, tile: Tile) -> list[tuple[int, int, int]]:
     """What a tile needs: for each of its blocks, (block, start, stop) within the block's ends."""
     partners = dict.fromkeys(tile.rows, tile.columns) | dict.fromkeys(tile.columns, tile.rows)
     return [
-        (block, int(layout.offsets[block, other.start]), int(layout.offsets[block, other.stop]))
+        (block, int(table.offsets[block, other.start]), int(table.offsets[block, other.stop]))
         for block, other in partners.items()
     ]
 
@@ -52,16 +52,16 @@ class Merged(NamedTuple):
 
 
 @kernel
-def _merge(ends: Ints, pairs: Merged, loops: bool, table: Array) -> None:
+def _merge(ends: Ints, pairs: Merged, loops: bool, slots: Array) -> None:
     """Move each pair's distinct edges to the front of its segments, and count them."""
     for p in range(len(pairs.a)):
         links, within = pairs.size[p], pairs.a[p] == pairs.b[p]
         left, right = ends[pairs.left[p] :], ends[pairs.right[p] :]
         size, shift = 2, 63
-        while size < 4 * links and size < len(table):
+        while size < 4 * links and size < len(slots):
             size, shift = 2 * size, shift - 1
         for slot in range(size):
-            table[slot] = 0
+            slots[slot] = 0
         kept = 0
         for link in range(links):
             i, j = left[link], right[link]
@@ -71,28 +71,28 @@ def _merge(ends: Ints, pairs: Merged, loops: bool, table: Array) -> None:
                 i, j = min(i, j), max(i, j)
             key = np.uint64((np.int64(i) << 32) + j + 1)
             place = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(shift)
-            while table[place] != 0 and table[place] != key:
+            while slots[place] != 0 and slots[place] != key:
                 place = (place + np.uint64(1)) & np.uint64(size - 1)
-            if table[place] == 0:
-                table[place] = key
+            if slots[place] == 0:
+                slots[place] = key
                 left[np.uint64(kept)], right[np.uint64(kept)] = i, j
                 kept += 1
         pairs.size[p] = kept
 
 
-def merge(layout: Layout, tile: Tile, ends: Ints, origin: Ints) -> Merged:
+def merge(table: LinkTable, tile: Tile, ends: Ints, origin: Ints) -> Merged:
     """Drop the tile's repeats and unwanted loops, in place.
 
     End k of block a is at `ends[origin[a] + k]`. Only the tile's `segments` have to be there.
     """
     a, b = (x.ravel() for x in np.meshgrid(tile.rows, tile.columns, indexing="ij"))
     a, b = a[a <= b], b[a <= b]
-    count = (layout.offsets[a, b + 1] - layout.offsets[a, b]) // (1 + (a == b))
-    left = origin[a] + layout.offsets[a, b]
-    right = origin[b] + layout.offsets[b, a] + count * (a == b)
+    count = (table.offsets[a, b + 1] - table.offsets[a, b]) // (1 + (a == b))
+    left = origin[a] + table.offsets[a, b]
+    right = origin[b] + table.offsets[b, a] + count * (a == b)
     pairs = Merged(a, b, left, right, count)
-    table = np.empty(2 << int(count.max() * 0.75 + 1).bit_length(), np.uint64)
-    _merge(ends, pairs, layout.loops, table)
+    slots = np.empty(2 << int(count.max() * 0.75 + 1).bit_length(), np.uint64)
+    _merge(ends, pairs, table.loops, slots)
     return pairs
 
 

@@ -15,8 +15,9 @@ from caronfox._core.random import exponential, uniform
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxWarning, TooLargeError
 from caronfox.graph import Graph, index_type
-from caronfox.measures.base import Measure
+from caronfox.measures.base import Measure, terms_at
 from caronfox.measures.terms import Terms
+from caronfox.models.wiring import ONE_MODE
 from caronfox.sampling.exact.atoms import draw_poisson
 from caronfox.sampling.size_biased.weights import first_atoms
 
@@ -36,17 +37,17 @@ def _link(rng: Array, weights: Floats, loops: bool, out: Ints) -> int:
     """
     edges = 0
     for i in range(len(weights)):
-        if loops and weights[i] ** 2 > exponential(rng):
+        if loops and ONE_MODE.loop * weights[i] ** 2 > exponential(rng):
             if edges < len(out):
                 out[edges, 0] = out[edges, 1] = i
             edges += 1
-        j, bound = i, 2 * weights[i] ** 2
+        j, bound = i, ONE_MODE.pair * weights[i] ** 2
         while True:
             skip = exponential(rng) / bound
             if not skip < len(weights) - 1 - j:
                 break
             j += 1 + int(skip)
-            rate = 2 * weights[i] * weights[j]
+            rate = ONE_MODE.pair * weights[i] * weights[j]
             if uniform(rng) * math.expm1(-bound) > math.expm1(-rate):
                 if edges < len(out):
                     out[edges, 0], out[edges, 1] = i, j
@@ -58,9 +59,11 @@ def _link(rng: Array, weights: Floats, loops: bool, out: Ints) -> int:
 def _most_edges(rising: Floats) -> float:
     """A bound on the expected edges and loops among sorted weights: Σ min(1, 2 w_i w_j)."""
     with np.errstate(divide="ignore", over="ignore"):
-        unsure = np.searchsorted(rising, 0.5 / rising)
+        certain = 1 / ONE_MODE.pair  # The product of weights at which a pair's rate reaches 1.
+        unsure = np.searchsorted(rising, certain / rising)
         below = np.concatenate([[0.0], np.cumsum(rising)])[unsure]
-        return float((2 * rising * below + (len(rising) - unsure) + (rising > 0.5)).sum() / 2)
+        ends = ONE_MODE.rate(rising, below) + (len(rising) - unsure) + (rising > certain)
+        return float(ends.sum() / 2)
 
 
 def link_weights(seed: int, weights: Floats, dust: float, loops: bool) -> Graph:
@@ -71,7 +74,7 @@ def link_weights(seed: int, weights: Floats, dust: float, loops: bool) -> Graph:
     if not mass + dust < 1e150:
         raise TooLargeError("the weights drawn are too large to link; raise beta or lower eta")
     most = _most_edges(rising)
-    size = most + dust * (2 * mass + dust)
+    size = most + ONE_MODE.rate(dust, mass) + ONE_MODE.loop_rate(dust)
     what = f"a graph of up to {size:.3g} edges"
     memory.require(_BYTES_PER_EDGE * size + 32 * len(weights), what, "lower its size")
 
@@ -83,7 +86,8 @@ def link_weights(seed: int, weights: Floats, dust: float, loops: bool) -> Graph:
         if room <= len(inner):
             break
     inner = inner[:room]
-    counts = draw_poisson(seeds.stream(seed, "dust"), np.append(2 * dust * falling, dust**2))
+    means = np.append(ONE_MODE.rate(dust, falling), ONE_MODE.loop_rate(dust))
+    counts = draw_poisson(seeds.stream(seed, "dust"), means)
     leaves, pairs = counts[:-1], int(counts[-1])
 
     used = leaves > 0
@@ -106,11 +110,11 @@ def _repeated(terms: Terms, ends: float) -> float:
 
 def _shortfall(measure: Measure, atoms: int, log_time: float, mass: float) -> str | None:
     """What the graph lacks for having only these atoms, in words, unless it is negligible."""
-    ends = 2 * mass
+    ends = ONE_MODE.pair * mass
     if not ends > 1e-6 or log_time > math.log(ends) + 30:
         return None
     time = math.exp(max(log_time, -600))
-    terms = measure._terms_at(np.array([ends, time]))
+    terms = terms_at(measure, np.array([ends, time]))
     wanted, missing = _repeated(terms, ends), _repeated(terms.tilted(time), ends)
     if not missing > TOLERATED * max(wanted, 1):
         return None
