@@ -4,13 +4,11 @@ A measure says how many link ends each node has. A wiring says whose ends they m
 rate. The generators, the expectations, the link counts and the predictions all read it here.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from caronfox._core.types import Floats
-
-Weight = TypeVar("Weight", float, Floats)
 
 
 class Wiring(NamedTuple):
@@ -24,22 +22,22 @@ class Wiring(NamedTuple):
     pair: float
     loop: float
 
-    def rate(self, w: float | Weight, v: Weight) -> Weight:
+    def rate(self, w: Any, v: Any) -> Any:
         """The expected links between two nodes, or two sets of nodes, of these weights."""
         return self.pair * w * v
 
-    def loop_rate(self, w: Weight) -> Weight:
+    def loop_rate(self, w: Any) -> Any:
         """The expected links within a node, or within a set of nodes, of this weight."""
         return self.loop * w * w
 
     def chance(self, w: Floats, v: Floats) -> Floats:
         """The probability of an edge between each of `w`, by row, and each of `v`, by column."""
-        return -np.expm1(-self.rate(w.reshape(-1, 1), v))
+        return np.asarray(-np.expm1(-self.rate(w.reshape(-1, 1), v)))
 
     def links(self, *masses: float) -> float:
         """The expected links of a graph whose measures have these total masses."""
         sides = zip(masses, self.partners, strict=True)
-        return sum(self.rate(mass, masses[partner]) for mass, partner in sides) / 2
+        return float(sum(self.rate(mass, masses[partner]) for mass, partner in sides) / 2)
 
 
 ONE_MODE = Wiring(partners=(0,), pair=2.0, loop=1.0)

@@ -8,6 +8,7 @@ from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit
 from caronfox.graph import find_nodes
+from caronfox.models.wiring import ONE_MODE
 
 _POINTS = np.arange(-16, 6.1, 0.5)  # In about the sds of a log weight.
 _CHUNK = 2048
@@ -24,7 +25,8 @@ def _chance(mean: Floats, shape: Floats, loop: Any) -> Floats:
     x = _POINTS / np.sqrt(biased)
     odds = np.exp(biased * (x - np.expm1(x)))
     w = mean[0] * biased / shape[0] * np.exp(x)
-    rate = np.where(loop[:, None], w * w, shape[1] * np.log1p(2 * w * mean[1] / shape[1]))
+    with_partner = shape[1] * np.log1p(ONE_MODE.rate(w, mean[1]) / shape[1])
+    rate = np.where(loop[:, None], ONE_MODE.loop_rate(w), with_partner)
     total = (odds * -np.expm1(-rate) * mean[0] / w).sum(axis=1)
     return np.asarray(np.minimum(total / odds.sum(axis=1), 1))
 

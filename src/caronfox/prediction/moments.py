@@ -23,6 +23,7 @@ from scipy import special
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.measures.terms import Terms, log_sum
+from caronfox.models.wiring import ONE_MODE
 from caronfox.prediction.grid import Grid
 
 _DUST = 1e-5  # Atoms with fewer neighbours than this matter only by their total mass.
@@ -89,7 +90,8 @@ class Cells:
         top = max(float(((40 + 3 * (1 - t.sigma)) / t.rate).max()) for t in measures)
         log_mass = max(float(log_sum(terms.log_mean_by_term())) for terms in measures)
         rate = max(float(terms.rate.max()) for terms in measures)
-        log_damping = max(math.log(2 + 2 * growth) + log_mass, math.log(max(rate, top, 1)))
+        log_slope = math.log(ONE_MODE.pair * (1 + growth)) + log_mass
+        log_damping = max(log_slope, math.log(max(rate, top, 1)))
         grid = Grid(measures)
         log_w = grid.points(math.log(_DUST) - log_damping, math.log(top), _MOST_CELLS)
         if log_damping > 80 or log_w is None:
@@ -103,10 +105,10 @@ class Cells:
         self._sharpest = 2.5 / np.concatenate([self._step, self._step, at_seen])[:, None] ** 2
         self._seen = seen
         self._counts = np.repeat(seen.counts / _SLICES, _SLICES)
-        self._link = -np.expm1(-2 * np.outer(self._w, self._w))
-        self._link_seen = -np.expm1(-2 * np.outer(seen.weights, self._w))
+        self._link = ONE_MODE.chance(self._w, self._w)
+        self._link_seen = ONE_MODE.chance(seen.weights, self._w)
         self._from_seen = _dot(self._counts, self._link_seen)
-        self._loop = -np.expm1(-(self._w**2)) * loops
+        self._loop = -np.expm1(-ONE_MODE.loop_rate(self._w)) if loops else 0.0
 
     def atoms(self, terms: Terms, unseen_mass: float) -> Atoms:
         """A measure's atoms. The unseen ones are those that missed every node, scaled to a mass."""
@@ -116,9 +118,8 @@ class Cells:
         damped = w * np.exp(-self._damping * w)
         left = math.exp(terms.log_kappa(1, self._damping)) - float((new * damped).sum())
         new[0] += max(left, 0.0) / damped[0]
-        unseen = new * np.exp(
-            -2 * w * (_dot(self._counts, self._seen.weights.ravel()) + unseen_mass)
-        )
+        old_mass = _dot(self._counts, self._seen.weights.ravel()) + unseen_mass
+        unseen = new * np.exp(-ONE_MODE.rate(w, old_mass))
         return Atoms(new, unseen * (unseen_mass / max((unseen * w).sum(), 1e-300)))
 
     def _gains(self, atoms: Atoms, growth: float) -> tuple[Floats, Floats, Floats]:

@@ -19,7 +19,7 @@ from caronfox.io.shards.folder import Folder, cause
 from caronfox.io.shards.manifest import EXTENSIONS, UNFINISHED, Manifest, Shard
 from caronfox.measures.base import Measure, terms_of
 from caronfox.models.expectations import expect, require_measure
-from caronfox.sampling.exact.blocks import lay_out, plan_attempt
+from caronfox.sampling.exact.blocks import draw_table, plan_attempt
 from caronfox.sampling.exact.tiles import tiles
 from caronfox.sampling.generate import provenance, size_in_words
 from caronfox.streaming import room
@@ -88,7 +88,7 @@ class _Writer:
             stage = partial(Stage, pool, report, budget)
             weighing = stage("weighing blocks", (0, weighed), needs.weighing)
             seed, loops = self._generator["seed"], self._generator["loops"]
-            layout = lay_out(terms_of(self._measure), seed, loops, self._admit, weighing)
+            layout = draw_table(terms_of(self._measure), seed, loops, self._admit, weighing)
         if layout is None:
             self._begin(0, intact)
             return Manifest(self._format, 0, 0, "int32", self._generator, 0, [])

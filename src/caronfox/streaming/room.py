@@ -16,7 +16,7 @@ from caronfox._core.memory import size_text
 from caronfox.errors import TooLargeError
 from caronfox.io.shards.files import GROUP_EDGES
 from caronfox.io.shards.folder import Folder
-from caronfox.sampling.exact.blocks import Layout
+from caronfox.sampling.exact.blocks import LinkTable
 from caronfox.sampling.exact.plan import Plan
 from caronfox.sampling.exact.tiles import Tile
 
@@ -92,7 +92,7 @@ class Needs:
         heaviest = float(self._plan.known[:: self._plan.blocks].sum())
         return 2 * mass * max(heaviest, mass / self._plan.blocks)
 
-    def tile(self, layout: Layout, tile: Tile) -> int:
+    def tile(self, layout: LinkTable, tile: Tile) -> int:
         """Memory to merge a tile and write it."""
         rows, columns = tile.rows, tile.columns
         counts = np.diff(layout.offsets[rows.start : rows.stop, columns.start : columns.stop + 1])

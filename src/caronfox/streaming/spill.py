@@ -16,7 +16,7 @@ from caronfox._core.types import Array, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.io.shards.bits import pack, unpack
 from caronfox.io.shards.folder import Folder
-from caronfox.sampling.exact.blocks import Layout, fill_ends
+from caronfox.sampling.exact.blocks import LinkTable, fill_ends
 from caronfox.sampling.exact.tiles import Tile, segments
 
 BLOCK = r"block-\d+\.bin"
@@ -36,7 +36,7 @@ def _checksum(words: Array, nodes: int, block: int, band: int) -> int:
 class Spill:
     """The spill files of one layout, whose bands of blocks start at `cuts`."""
 
-    def __init__(self, folder: Folder, layout: Layout, tiles: Sequence[Tile]) -> None:
+    def __init__(self, folder: Folder, layout: LinkTable, tiles: Sequence[Tile]) -> None:
         self.folder = folder
         self.layout = layout
         self._cuts = [*sorted({tile.rows.start for tile in tiles}), layout.plan.blocks]
