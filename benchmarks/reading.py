@@ -17,7 +17,7 @@ EDGES_PER_NODE = 5
 
 def _write(path: Path, edges: int, spread: int) -> None:
     """Random edges in no order, which is the worst case for the processor's cache."""
-    from caronfox.io.write import edge_bytes
+    from caronfox.io.writing.integers import edge_bytes
 
     rng = np.random.default_rng(1)
     with path.open("wb") as file:

@@ -130,6 +130,24 @@ def test_encodings(tmp_path, encoding):
     assert edges_of(cf.read_graph(path)) == edges("José-Zoë Zoë-€uro")
 
 
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Иван", "Windows-1251"), ("José", "Windows-1252"), ("José", "UTF-8")]
+)
+def test_the_encoding_is_found_and_named(tmp_path, name, encoding, rows_before):
+    rows = "".join(f"user{i:040},a\n" for i in range(rows_before))  # Over a megabyte, or none.
+    text = f"source,target\n{rows}{name},a\n"
+    graph = cf.read_graph(saved(tmp_path, text.encode(encoding)))
+    assert name in graph.labels
+    assert encoding in graph.info["summary"]
+
+
+def test_a_lone_western_name_is_not_taken_for_another_script(tmp_path):
+    for name in "Zoë", "Muñoz", "Niccolò", "à", "Þór", "Anaïs", "Peña", "Straße", "O’Brien", "€":
+        path = saved(tmp_path, f"source,target\n{name},Smith\n".encode("cp1252"))
+        assert name in cf.read_graph(path).labels
+
+
 def test_other_encodings_need_naming(tmp_path):
     with pytest.raises(cf.ReadError, match=r"line 2 is not UTF-8.*--encoding"):
         cf.read_graph(saved(tmp_path, "Zoë,a\n".encode() + "Zoë,b\n".encode("cp1252")))

@@ -12,10 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import caronfox as cf
-from caronfox.io.edgelist.reader import parse_integers
+from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.source.labels import integer
-from caronfox.io.source.rows import Splitter
-from caronfox.io.write import edge_bytes
+from caronfox.io.table.rows import Splitter
+from caronfox.io.writing.integers import edge_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 

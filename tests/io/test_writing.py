@@ -13,7 +13,7 @@ import scipy.io
 from graph_helpers import edges_of, simple
 
 import caronfox as cf
-from caronfox.io.source.formulas import unguard
+from caronfox.io.table.formulas import unguard
 from caronfox.io.write import check_graph_output
 from caronfox.io.writing.tables import write_table
 

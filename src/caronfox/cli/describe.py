@@ -1,6 +1,5 @@
 """`caronfox describe`."""
 
-from dataclasses import asdict
 from typing import Any
 
 from caronfox.cli import output
@@ -35,9 +34,7 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
 def _streamed(folder: str, reading: ReadOptions | None) -> dict[str, Any]:
     from caronfox._core.progress import progress_bar
     from caronfox.io.shards.read import describe_folder
-    from caronfox.io.source.options import Options
 
-    options = asdict(reading or ReadOptions())
-    loops = options.pop("loops")
+    reading = reading or ReadOptions()
     with progress_bar(True) as report:
-        return describe_folder(folder, Options(**options), loops=loops, report=report)
+        return describe_folder(folder, reading, loops=reading.loops, report=report)

@@ -1,11 +1,12 @@
 """The flags of every command that reads a graph."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
 from caronfox.cli import output
+from caronfox.io.source.options import Options
 
 if TYPE_CHECKING:
     from caronfox._core.types import StrPath
@@ -17,34 +18,17 @@ GraphFile = Annotated[str, Parameter(allow_leading_hyphen=True)]
 _GROUP = Group("Reading (needed only where an error asks for one)", sort_key=90)
 
 
-@Parameter(name="*", group=_GROUP)
+@Parameter(name="*", group=_GROUP, negative=None)
 @dataclass(kw_only=True)
-class ReadOptions:
-    """How to read a graph.
+class ReadOptions(Options):
+    """The library's options, as flags.
 
     Attributes:
         loops: Keep loops.
-        format: The file's format.
-        delimiter: tab, comma, semicolon, pipe, space, or the character itself.
-        header: Whether the first row names the columns.
-        columns: The two columns of ids, by name or by number from 1: from,to or 2,3.
-        skip: The number of lines before the table.
-        comments: Whether lines that start with # or % are comments.
-        ids: Take ids as typed even if they look damaged, or as whole numbers (7 = 07 = 7.0).
-        encoding: The text encoding, if it is not Unicode or Windows-1252.
-        bipartite: Whether the two columns hold separate spaces of ids.
     """
 
-    loops: bool = False
-    format: Literal["edgelist", "mtx", "parquet", "gml", "graphml", "pajek"] | None = None
-    delimiter: str | None = None
-    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
-    columns: str | None = None
-    skip: int | None = None
-    comments: Annotated[bool | None, Parameter(negative="--no-comments")] = None
-    ids: Literal["text", "integer"] | None = None
-    encoding: str | None = None
-    bipartite: Annotated[bool | None, Parameter(negative="--no-bipartite")] = None
+    loops: Annotated[bool, Parameter(negative="")] = False
+    columns: str | None = None  # One word, such as from,to.
 
 
 def read(

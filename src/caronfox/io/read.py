@@ -4,18 +4,19 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
+from caronfox.io.content.stream import open_content
+from caronfox.io.content.text import wide_encoding
 from caronfox.io.edgelist.layout import OUR_TEXT
 from caronfox.io.shards.folder import is_folder
 from caronfox.io.source.build import Batch, Source, build
 from caronfox.io.source.options import Options
-from caronfox.io.source.stream import open_content
-from caronfox.io.source.text import wide_encoding
 
 _NOT_GRAPHS = {
     rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
@@ -36,6 +37,7 @@ _OTHER_TEXT = {
     r"(?i)dl[\s,]+n\s*=": "UCINET DL; export it as Pajek",
     r"(?i)nodedef>": "GDF; export it as GraphML",
 }
+_TELLING_BYTES = 2**16  # How much of a text is looked at to tell its format.
 _COMMENTS = r"(?:\s*+[#%][^\r\n]*+)*+\s*+"
 _FORMATS = {
     "mtx": r"(?i)%+\s*MatrixMarket\b",
@@ -48,13 +50,13 @@ _FORMATS = {
 def _format(head: bytes, encoding: str | None) -> str:
     if head.startswith(OUR_TEXT.encode()):
         return "edgelist"
-    if head.startswith(b"PAR1") and (len(head) < 5 or head[4] < 32) and head[4:5] != b"\t":
+    if re.match(rb"PAR1(?![\t -\xff])", head):  # An edge list may start with the gene PAR1.
         return "parquet"
     for magic, kind in _NOT_GRAPHS.items():
         if re.match(magic, head, re.DOTALL):
             raise ReadError(f"it is {kind}")
     try:
-        text = head[: 2**16].decode(encoding or wide_encoding(head) or "utf-8", "replace")
+        text = head[:_TELLING_BYTES].decode(encoding or wide_encoding(head) or "utf-8", "replace")
     except UnicodeError:
         raise ReadError(f"it is not {encoding} text; check --encoding") from None
     text = text.lstrip("\ufeff \t\r\n")
@@ -100,7 +102,8 @@ def read_graph(
     """Read a graph, as undirected and simple, with the file's own labels.
 
     The format is told from the content, and `graph.info["summary"]` says what was understood.
-    The options from `format` on are needed only where an error asks for one.
+    The options from `format` on are needed only where an error asks for one. They are the flags
+    that `caronfox describe --help` and docs/formats.md explain, such as `columns=("from", "to")`.
 
     Args:
         path: An edge list, or a Matrix Market, Parquet, GML, GraphML or Pajek file, which may be
@@ -108,24 +111,15 @@ def read_graph(
         loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
         sample: Keep each node with this probability, while streaming the file.
         seed: Chooses the sample.
-        format: "edgelist", "mtx", "parquet", "gml", "graphml" or "pajek".
-        delimiter: "tab", "comma", "semicolon", "pipe", "space" (any run of blanks) or a mark.
-        header: Whether the first row names the columns.
-        columns: The two columns of ids, by name or by number from 1. Rows may then be ragged.
-        skip: The number of lines before the table.
-        comments: Whether lines that start with # or % are comments.
-        ids: "text" takes ids as typed even if they look damaged. "integer" reads them as whole
-            numbers, so that 7, 07 and 7.0 are one node.
-        encoding: The text encoding, if it is not Unicode or Windows-1252.
-        bipartite: Whether the two columns hold separate spaces of ids.
 
     Raises:
         ReadError: The file is missing, damaged or ambiguous, or has no edge.
         TooLargeError: The graph would not fit in memory.
     """
+    given = locals()
     if not isinstance(path, str | os.PathLike):
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
-    options = Options(format, delimiter, header, columns, skip, comments, ids, encoding, bipartite)
+    options = Options(**{option.name: given[option.name] for option in fields(Options)})
     if is_folder(path):
         from caronfox.io.shards.read import read_folder
 

@@ -11,8 +11,6 @@ from caronfox.graph import Graph
 from caronfox.io.adapters import as_graph
 from caronfox.io.writing import writers
 from caronfox.io.writing.packing import format_of, packed_output
-from caronfox.io.writing.writers import edge_bytes as edge_bytes
-from caronfox.io.writing.writers import text_header as text_header
 
 _WRITERS: dict[str, Callable[[Graph, IO[bytes]], None]] = {
     "text": writers.text,

@@ -11,9 +11,12 @@ from caronfox.errors import CaronFoxWarning
 from caronfox.graph import Graph
 from caronfox.io.edgelist import header
 from caronfox.io.edgelist.layout import Layout
-from caronfox.io.source.rows import Row, is_number, refusal, shown
+from caronfox.io.table.rows import Row, is_number, refusal, shown
 
-_FEW = 8
+_FEW = 8  # With more distinct words than this among the ids, words are not strays.
+_FLOAT_EXACT = 2**53
+_SHEET_EXACT = 10**11  # Spreadsheets show a number of twelve digits rounded.
+_SHEET_DIGITS = 15  # They keep this many digits, and put zeros after them.
 _AS_TYPED = "if these are real ids, pass --ids text"
 _FLOAT = re.compile(
     r"[-+]?[0-9]{1,400}(?:[.,][0-9]{0,400}[eE]\+?[0-9]{1,3}|[eE]\+[0-9]{1,3}|\.0{1,400})"
@@ -37,15 +40,15 @@ def is_rounded(label: str) -> bool:
     if not _FLOAT.fullmatch(label):
         return False
     value = _value(label)
-    return abs(value) >= 2**53 or int(value.as_tuple().exponent) > 0
+    return abs(value) >= _FLOAT_EXACT or int(value.as_tuple().exponent) > 0
 
 
 def as_integer(label: str) -> str | None:
     """The plain spelling of a whole number, unless `label` is none or has surely lost digits."""
     if _DIGITS.fullmatch(label) and len(label) < 400:
         return str(int(label))
-    # R writes 100000 as 1e+05, and spreadsheets start to round at twelve digits.
-    if _FLOAT.fullmatch(label) and not (is_rounded(label) and abs(_value(label)) >= 10**11):
+    # R writes 100000 as 1e+05, which has lost nothing.
+    if _FLOAT.fullmatch(label) and not (is_rounded(label) and abs(_value(label)) >= _SHEET_EXACT):
         value = _value(label)
         return str(int(value)) if value == int(value) else None
     return None
@@ -190,7 +193,7 @@ class Audit:
         if (
             len(long) >= 5
             and not self._layout.ours
-            and not any(label[15:].strip("0") for label in long)
+            and not any(label[_SHEET_DIGITS:].strip("0") for label in long)
         ):
             _warn(
                 f"the long ids, such as {min(long)[:40]}, all end in zeros after 15 digits, as "

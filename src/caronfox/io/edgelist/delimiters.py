@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from caronfox.errors import ReadError
-from caronfox.io.source import columns
 from caronfox.io.source.options import DELIMITERS
-from caronfox.io.source.rows import Row, Splitter, is_number
+from caronfox.io.table import columns
+from caronfox.io.table.rows import Row, Splitter, is_number
 
 NAMES = {mark: name for name, mark in DELIMITERS.items()}
 
@@ -75,7 +75,8 @@ def choose(lines: Sequence[tuple[int, str]]) -> str:
         best.remove(",")
     if best == [","] and all(is_number(row.fields[-1]) for row in words[1:] if row.fields):
         decimals = blank.even == len(words) > 1 and usual_width(words) > 2
-        best += [" "] * (decimals and not fit.header and not re.search(r"\D,|,\D", text))
+        if decimals and not fit.header and not re.search(r"\D,|,\D", text):
+            best.append(" ")
     if len(best) > 1 and best[0] != "\t":
         raise ReadError(
             f"line {lines[0][0]} and those after it split as well at a {NAMES[best[0]]} as at a "

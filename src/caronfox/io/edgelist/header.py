@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from caronfox.io.source import columns
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import Row, is_number, refusal
+from caronfox.io.table import columns
+from caronfox.io.table.rows import Row, is_number, refusal
 
 MAX_TITLES = 30
 CURE = "pass --header if it names the columns, or --no-header if it is an edge"

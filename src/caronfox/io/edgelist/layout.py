@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.io.edgelist import delimiters, header
-from caronfox.io.source import columns
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import PADDING, Row, Splitter, is_number, refusal, shown
+from caronfox.io.table import columns
+from caronfox.io.table.rows import PADDING, Row, Splitter, is_number, refusal, shown
 
 SAMPLE_ROWS = 1000
 OUR_TEXT = "# caronfox edge list"

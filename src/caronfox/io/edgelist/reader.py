@@ -6,44 +6,22 @@ meets anything unusual. The two give the same result wherever the first gives on
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-
-import numpy as np
+from itertools import chain, islice
 
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
+from caronfox.io.content.text import Blocks, from_line, text_blocks
 from caronfox.io.edgelist import audit
+from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.layout import Layout, sniff
-from caronfox.io.source import columns, formulas, kernels
 from caronfox.io.source.build import Batch, Source
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import Row, Splitter, is_number, refusal, shown
-from caronfox.io.source.stream import Content
-from caronfox.io.source.text import text_blocks
+from caronfox.io.table import columns, formulas
+from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
 
 # The first word of an opening comment such as "#nodes 34".
 _SETTING = re.compile(r"(?i).*[:=]|!.*|n|m|nodes|vertices|edges|arcs|version|seed|\w+_\w+")
-
-Blocks = Iterator[tuple[int, bytes]]
-
-
-def from_line(blocks: Blocks, start: int) -> Blocks:
-    """`blocks` without the lines before line `start`."""
-    for line, block in blocks:
-        if line >= start:
-            yield line, block
-        elif block.count(b"\n") > start - line:
-            yield start, block.split(b"\n", start - line)[-1]
-
-
-def parse_integers(
-    block: bytes, delimiter: str, pair: columns.Pair, width: int, *, comments: bool = True
-) -> Batch | None:
-    """The edges in a block, or None unless every id is a plain integer and every row is regular."""
-    out = np.empty((2, len(block) // 4 + 1), np.int64)
-    text = np.frombuffer(block, np.uint8)
-    rows = kernels.parse_pairs(text, ord(delimiter), *pair, width, comments, out)
-    return None if rows < 0 else (out[0, :rows], out[1, :rows])
 
 
 class _Parser:
@@ -106,7 +84,7 @@ class _Parser:
             cure = "mend or remove it, or check --delimiter"
         else:
             numbers = ",".join(str(i + 1) for i in layout.pair)
-            past_header = f"--no-header --skip {layout.start - 1} " * layout.header
+            past_header = f"--no-header --skip {layout.start - 1} " if layout.header else ""
             cure = (
                 "put quotes around an id that holds the delimiter, or, if rows may differ in "
                 f"length, pass {past_header}--columns {numbers}"
@@ -178,9 +156,9 @@ class _Parser:
 def source(content: Content, options: Options) -> Source:
     """The edges of a table in text."""
     blocks = from_line(text_blocks(content, options.encoding), (options.skip or 0) + 1)
-    head = [block for _, block in zip(range(2), blocks, strict=False)]
+    head = list(islice(blocks, 2))
     if not head:
-        raise ReadError("there is no edge" + " after the lines to skip" * bool(options.skip))
+        raise ReadError("there is no edge" + (" after the lines to skip" if options.skip else ""))
     layout = sniff(b"".join(block for _, block in head).decode(), head[0][0], options)
     batches = _Parser(layout, options).batches(from_line(chain(head, blocks), layout.start))
     bipartite = layout.bipartite if options.bipartite is None else options.bipartite

@@ -2,18 +2,20 @@
 
 import html.entities
 import re
+import sys
 from collections.abc import Iterator
 
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
+from caronfox.io.content.text import MAX_LINE, text_blocks
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import shown
-from caronfox.io.source.stream import Content
-from caronfox.io.source.text import MAX_LINE, text_blocks
+from caronfox.io.table.rows import shown
 
 _LONGEST_LINE = 64 * MAX_LINE
 _MAX_DEPTH = 100
+_SURROGATES = range(0xD800, 0xE000)
 _TOKEN = re.compile(r'"[^"]*+"?|[\[\]\n]|#[^\n]*+|[^\s\[\]"]++')
 _KEY = re.compile(r"[^\W\d][\w.:-]*")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,8});")
@@ -44,7 +46,7 @@ def _character(entity: re.Match[str]) -> str:
     if name[0] != "#":
         return html.unescape(entity[0]) if f"{entity[1]};" in html.entities.html5 else entity[0]
     code = int(name[2:], 16) if name[1] == "x" else int(name[1:])
-    return chr(code) if code < 0xD800 or 0xDFFF < code < 0x110000 else entity[0]
+    return chr(code) if code <= sys.maxunicode and code not in _SURROGATES else entity[0]
 
 
 def _value(token: str) -> str:

@@ -1,5 +1,6 @@
 """GraphML, streamed through Expat. Entities are refused, and nothing outside the file is opened."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -7,12 +8,12 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
+from caronfox.io.content.text import MAX_LINE, encoding_name, transcoded, wide_encoding
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import shown
-from caronfox.io.source.stream import Content
-from caronfox.io.source.text import MAX_LINE, transcoded, wide_encoding
+from caronfox.io.table.rows import shown
 
 _LONGEST_TAG = 16 * MAX_LINE
 _MAX_DEPTH = 100
@@ -108,8 +109,9 @@ def _utf8(content: Content, encoding: str | None) -> Iterator[bytes]:
     if re.match("(?i)utf-?(16|32)", declared):  # It could not be read as ASCII if that were so.
         declared = "utf-8"
     encoding = encoding or wide_encoding(content.head) or Options(encoding=declared).encoding
+    content.notes.append(encoding_name(str(encoding)))
     chunks = content.chunks if encoding == "utf-8" else transcoded(content.chunks, str(encoding))
-    return chain([next(chunks).removeprefix(b"\xef\xbb\xbf").lstrip()], chunks)
+    return chain([next(chunks).removeprefix(codecs.BOM_UTF8).lstrip()], chunks)
 
 
 def source(content: Content, options: Options) -> Source:

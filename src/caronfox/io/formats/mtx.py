@@ -1,7 +1,4 @@
-"""Matrix Market coordinate files.
-
-`scipy.io.mmread` refuses the one-% banner that Network Repository ships, and cannot stream.
-"""
+"""Matrix Market coordinate files. They are parsed here because `scipy.io.mmread` cannot stream."""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +8,13 @@ import numpy as np
 
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
+from caronfox.io.content.text import Blocks, from_line, text_blocks
+from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.layout import declares_bipartite
-from caronfox.io.edgelist.reader import Blocks, from_line, parse_integers
 from caronfox.io.source.build import Batch, Source
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import Row, is_number, refusal
-from caronfox.io.source.stream import Content
-from caronfox.io.source.text import text_blocks
+from caronfox.io.table.rows import Row, is_number, refusal
 
 ZERO_BASED = "% caronfox: the label of a node is its index less one"
 _BANNER = re.compile(r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
+from caronfox.io.content.text import text_blocks
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.source.rows import Row, is_number, refusal
-from caronfox.io.source.stream import Content
-from caronfox.io.source.text import text_blocks
+from caronfox.io.table.rows import Row, is_number, refusal
 
 _FIELD = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\S)|"([^"]*+)"(?!\S)|(\S++)')
 _NUMBER = re.compile("[0-9]{1,18}")

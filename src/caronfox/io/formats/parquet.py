@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from caronfox.errors import ReadError
+from caronfox.io.content.stream import Content
 from caronfox.io.source import arrays
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
-from caronfox.io.source.stream import Content
 
 
 @contextmanager

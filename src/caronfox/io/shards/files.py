@@ -8,11 +8,11 @@ import numpy as np
 
 from caronfox._core.types import Ints
 from caronfox.errors import ReadError
+from caronfox.io.edgelist.integers import parse_pairs
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import Shard
 from caronfox.io.shards.parquet import COLUMNS, parquet_bytes
-from caronfox.io.source import kernels
-from caronfox.io.write import edge_bytes
+from caronfox.io.writing.integers import edge_bytes
 
 GROUP_EDGES = 2**19
 """Edges are written this many at a time, each lot as one Parquet row group."""
@@ -70,7 +70,7 @@ def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
     while stop := data.rfind(b"\n", start, start + _PIECE) + 1:
         text = np.frombuffer(data, np.uint8, stop - start, start)
         pairs = np.empty((2, len(text) // 4 + 1), np.int64)
-        rows = max(0, kernels.parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
+        rows = max(0, parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
         yield pairs[0, :rows], pairs[1, :rows]
         start = stop
 

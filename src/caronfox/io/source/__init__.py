@@ -1,1 +1,1 @@
-"""What all readers share: from bytes to text, and from pairs of labels to a `Graph`."""
+"""From pairs of labels, whatever held them, to a `Graph`."""

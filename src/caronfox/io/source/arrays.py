@@ -9,8 +9,8 @@ import numpy as np
 
 from caronfox._core.types import Array
 from caronfox.errors import ReadError
-from caronfox.io.source import columns
 from caronfox.io.source.labels import Labels
+from caronfox.io.table import columns
 
 
 def _missing(row: int) -> ReadError:

@@ -34,6 +34,8 @@ A source does not change a batch after yielding it.
 
 BATCH_ROWS = 2**17
 _ROWS_BETWEEN_CHECKS = 2**20
+_KEY_BYTES = 8  # An edge is sorted as one int64, with an end in each half.
+_LABEL_BYTES = 200  # A short text label, with its entries in the tables that sort it.
 
 
 @dataclass
@@ -79,12 +81,11 @@ class _Ids:
         labels: Array = _labels.number_integers(numbers)
         if words:
             total = len(self.names) + len(labels)
-            memory.require(200 * total, f"sorting {total:,} labels", ADVICE)
+            memory.require(_LABEL_BYTES * total, f"sorting {total:,} labels", ADVICE)
             labels, rank = _labels.number_texts(chain(self.names, _labels.texts(labels)))
             _labels.renumber(words, rank)
             _labels.renumber(numbers, rank[len(self.names) :])
-        parts = [iter(numbers), iter(words)]
-        return labels, [next(parts[is_text]) for is_text in kinds]
+        return labels, [(words if is_text else numbers).pop(0) for is_text in kinds]
 
 
 def _pieces(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -133,7 +134,8 @@ def _distinct_edges(lefts: list[Ints], rights: list[Ints], offset: int) -> Ints:
         edges[end : end + len(fresh), 0] = fresh[:, high]
         edges[end : end + len(fresh), 1] = fresh[:, 1 - high]
         end += len(fresh)
-    return edges[:end] if 10 * end > 9 * len(keys) else edges[:end].copy()
+    worth_freeing = end <= 0.9 * len(keys)
+    return edges[:end].copy() if worth_freeing else edges[:end]
 
 
 def _count_absent(labels: Array, among: Array) -> int:
@@ -190,12 +192,13 @@ def build(
         if rows + dropped - checked >= _ROWS_BETWEEN_CHECKS:
             checked = rows + dropped
             # What is still to come: a sort key for each row, and the nodes' labels.
-            needed = 16 * checked + 200 * len(first.names)
+            needed = 2 * _KEY_BYTES * checked + _LABEL_BYTES * len(first.names)
             memory.require(needed, f"a graph of {checked:,} edges or more", ADVICE)
     if not rows:
         if "sample" in info:
             raise ReadError(f"a sample of {sample:g} has no edge; raise --sample")
-        raise ReadError("there is no edge" + (", only loops; --loops keeps them" * bool(dropped)))
+        hint = ", only loops; --loops keeps them" if dropped else ""
+        raise ReadError(f"there is no edge{hint}")
 
     labels, lefts = first.number()
     sides, offset = None, 0
@@ -211,7 +214,7 @@ def build(
         lefts, rights = lefts[::2], lefts[1::2]
     if len(labels) >= 2**31:
         raise TooLargeError(f"the graph has more than 2^31 nodes; {ADVICE}")
-    memory.require(8 * rows, f"sorting {rows:,} edges", ADVICE)
+    memory.require(_KEY_BYTES * rows, f"sorting {rows:,} edges", ADVICE)
     edges = _distinct_edges(lefts, rights, offset)
 
     isolated = _count_absent(looped.number()[0], labels)

@@ -10,8 +10,10 @@ from caronfox.errors import ReadError
 from caronfox.io.source import labels as _labels
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.labels import Labels
-from caronfox.io.source.rows import shown
+from caronfox.io.table.rows import shown
 
+_ITEMS_BETWEEN_CHECKS = 2**19
+_NODE_BYTES, _END_BYTES = 300, 30  # As Python objects, while the file is parsed.
 _SIDES = {"0": 0, "false": 0, "0.0": 0, "1": 1, "true": 1, "1.0": 1}
 
 
@@ -61,8 +63,8 @@ class Declared:
         return place
 
     def _check_memory(self, count: int) -> None:
-        if count % 2**19 == 0:
-            size = 300 * len(self._places) + 30 * len(self._ends)
+        if count % _ITEMS_BETWEEN_CHECKS == 0:
+            size = _NODE_BYTES * len(self._places) + _END_BYTES * len(self._ends)
             advice = "save it as an edge list, which can be streamed with `fit --sample P`"
             memory.require(size, f"a file of over {len(self._places):,} nodes", advice)
 

@@ -16,6 +16,11 @@ Labels: TypeAlias = Ints | list[str]
 
 ADVICE = "take a sample of its nodes with `fit --sample P`"
 
+_ALWAYS_DENSE = 2**16  # Ids below this are numbered by a plain table, however few they are.
+_DENSE_BYTES = 6  # For each possible id: a flag and an int32 rank, rounded up.
+_MOST_LOAD = 5 / 8  # The share of a hash table's slots that may be filled.
+_SLOT_BYTES = 22  # Two int64, and its share of the array of distinct ids.
+
 _PLAIN = r"(?:0|-?[1-9][0-9]{0,18})"
 _ONE_INTEGER = re.compile(_PLAIN)
 _INTEGERS = re.compile(rf"(?:{_PLAIN}\n)*+")
@@ -91,9 +96,9 @@ def _codes_by_hashing(parts: list[Ints]) -> Ints:
     for position, part in enumerate(parts):
         if count + len(part) > len(distinct):
             slots = 1 << (2 * (count + len(part))).bit_length()
-            memory.require(22 * slots, f"numbering over {count:,} nodes", ADVICE)
+            memory.require(_SLOT_BYTES * slots, f"numbering over {count:,} nodes", ADVICE)
             seen, table = distinct[:count], np.zeros((slots, 2), np.int64)
-            distinct = np.empty(slots * 5 // 8, np.int64)
+            distinct = np.empty(int(slots * _MOST_LOAD), np.int64)
             kernels.intern(seen, table, distinct, 0, np.empty(count, np.int32))
         parts[position] = np.empty(len(part), np.int32)
         count = kernels.intern(part.astype(np.int64), table, distinct, count, parts[position])
@@ -107,10 +112,10 @@ def number_integers(parts: list[Ints]) -> Ints:
         return np.empty(0, np.int64)
     low = min(0, *(int(part.min()) for part in filled))
     span = max(int(part.max()) for part in filled) + 1
-    dense = low == 0 and span <= 2 * sum(map(len, filled)) + 2**16
+    dense = low == 0 and span <= 2 * sum(map(len, filled)) + _ALWAYS_DENSE
     del filled
     if dense:
-        memory.require(6 * span, f"numbering ids up to {span:,}", ADVICE)
+        memory.require(_DENSE_BYTES * span, f"numbering ids up to {span:,}", ADVICE)
         used = np.zeros(span, bool)
         for part in parts:
             used[part] = True

@@ -3,32 +3,46 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Literal, get_args
 
 from caronfox._core import validate
 from caronfox.errors import CaronFoxError, ReadError
 
-FORMATS = ("edgelist", "mtx", "parquet", "gml", "graphml", "pajek")
+Format = Literal["edgelist", "mtx", "parquet", "gml", "graphml", "pajek"]
+Ids = Literal["text", "integer"]
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Options:
-    """The arguments of `read_graph` of the same names, checked. None means "work it out"."""
+    """How to read a file. None means "work it out". The command's flags are made from this.
 
-    format: str | None = None
+    Attributes:
+        format: The file's format.
+        delimiter: tab, comma, semicolon, pipe, space (any run of blanks), or the mark itself.
+        header: Whether the first row names the columns.
+        columns: The two columns of ids, by name or by number from 1: from,to or 2,3.
+        skip: The number of lines before the table.
+        comments: Whether lines that start with # or % are comments.
+        ids: Take ids as typed even if they look damaged, or as whole numbers (7 = 07 = 7.0).
+        encoding: The text encoding, if the summary names a wrong one.
+        bipartite: Whether the two columns hold separate spaces of ids.
+    """
+
+    format: Format | None = None
     delimiter: str | None = None
     header: bool | None = None
     columns: Sequence[str | int] | None = None
     skip: int | None = None
     comments: bool | None = None
-    ids: str | None = None
+    ids: Ids | None = None
     encoding: str | None = None
     bipartite: bool | None = None
 
     def __post_init__(self) -> None:
         if self.format in ("text", "csv", "tsv"):
             self.format = "edgelist"
-        for name, allowed in ("format", FORMATS), ("ids", ("text", "integer")):
+        for name, allowed in ("format", get_args(Format)), ("ids", get_args(Ids)):
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise CaronFoxError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
         for name in "header", "comments", "bipartite":
@@ -60,6 +74,6 @@ class Options:
 
     def allow_only(self, format_name: str, *names: str) -> None:
         """Refuse the options that would have no effect on this format."""
-        for option in fields(self):
+        for option in fields(Options):
             if option.name not in ("format", *names) and getattr(self, option.name) is not None:
                 raise ReadError(f"--{option.name} does not apply to {format_name}")

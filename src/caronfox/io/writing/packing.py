@@ -13,6 +13,8 @@ from caronfox._core.atomic import atomic_path
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 
+_GZIP_LEVEL, _XZ_LEVEL = 4, 2  # Low levels, which favour speed.
+_ZIP_PERMISSIONS = 0o644 << 16  # rw-r--r--, where zip keeps a Unix mode.
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 # Text under one of these names would mislead both people and programs.
 _NOT_WRITTEN = (
@@ -39,15 +41,15 @@ def packed_output(path: StrPath) -> Iterator[IO[bytes]]:
         file: Any = stack.enter_context(scratch.open("wb"))
         match Path(path).suffix.lower():
             case ".gz":
-                file = stack.enter_context(gzip.GzipFile("", "wb", 4, file, mtime=0))
+                file = stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0))
             case ".bz2":
                 file = stack.enter_context(bz2.BZ2File(file, "wb"))
             case ".xz":
-                file = stack.enter_context(lzma.LZMAFile(file, "wb", preset=2))
+                file = stack.enter_context(lzma.LZMAFile(file, "wb", preset=_XZ_LEVEL))
             case ".zip":
                 member = zipfile.ZipInfo(Path(path).stem)
                 member.compress_type = zipfile.ZIP_DEFLATED
-                member.external_attr = 0o644 << 16
+                member.external_attr = _ZIP_PERMISSIONS
                 archive = stack.enter_context(zipfile.ZipFile(file, "w"))
                 file = stack.enter_context(archive.open(member, "w", force_zip64=True))
         yield file

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from caronfox._core.atomic import check_output
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
-from caronfox.io.source.formulas import guard
+from caronfox.io.table.formulas import guard
 from caronfox.io.writing.packing import format_of, packed_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_ROWS = 2**16
 _EXTENSIONS = {".csv": ",", ".tsv": "\t", ".parquet": "parquet", ".pq": "parquet"}
 
 
@@ -42,8 +43,8 @@ def write_table(frame: "pd.DataFrame", path: StrPath) -> None:
                 frame[name] = frame[name].astype(object).map(_guarded)
             style = {"sep": kind, "index": False, "lineterminator": "\n"}
             file.write(frame[:0].rename(columns=_guarded).to_csv(**style).encode())
-            for start in range(0, len(frame), 2**16):
-                rows = frame[start : start + 2**16]
+            for start in range(0, len(frame), _ROWS):
+                rows = frame[start : start + _ROWS]
                 file.write(
                     rows.to_csv(header=False, quoting=csv.QUOTE_NONNUMERIC, **style).encode()
                 )

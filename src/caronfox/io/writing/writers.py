@@ -7,32 +7,25 @@ from typing import IO, Any
 
 import numpy as np
 
-from caronfox._core.types import Array, Ints
+from caronfox._core.types import Array
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
+from caronfox.io.content.text import MAX_LINE
 from caronfox.io.edgelist.layout import OUR_TEXT
 from caronfox.io.formats.mtx import ZERO_BASED
-from caronfox.io.source import columns, formulas, kernels
-from caronfox.io.source.rows import PADDING, shown
-from caronfox.io.source.text import MAX_LINE
+from caronfox.io.table import columns, formulas
+from caronfox.io.table.rows import PADDING, shown
+from caronfox.io.writing.integers import edge_bytes
 
 _ROWS = 2**15
+_PARQUET_GROUP_ROWS = 2**20
+_LONGEST_LABEL = MAX_LINE // 16  # Two of them fit on a line, however they are escaped.
 _NOT_IN_A_LINE = re.compile("[\0\r\n\ud800-\udfff]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NEEDS_QUOTES = re.compile(f'^[#%{PADDING}]|[\t"]|[{PADDING}]$')
 _XML_ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\t\n\r"}
 )
-
-
-def edge_bytes(edges: Ints, delimiter: str = " ") -> bytes:
-    """(E, 2) integers of any width as text, one edge to a line."""
-    out = np.empty(min(len(edges), _ROWS) * kernels.LONGEST_LINE, np.uint8)
-    parts = []
-    for start in range(0, len(edges), _ROWS):
-        ends = edges[start : start + _ROWS].astype(np.int64).ravel()
-        parts.append(out[: kernels.format_pairs(ends, ord(delimiter), out)].tobytes())
-    return b"".join(parts)
 
 
 def _record(generator: Mapping[str, Any], mark: str) -> list[str]:
@@ -62,7 +55,7 @@ def _spelled(graph: Graph, spell: Callable[[str], str], barred: re.Pattern[str])
     if labels.dtype != object:
         return labels
     for label in labels:
-        if barred.search(label) or len(label) > MAX_LINE // 16:
+        if barred.search(label) or len(label) > _LONGEST_LABEL:
             raise CaronFoxError(f"this format cannot hold the label {shown(label)}; use Parquet")
     return np.array([spell(label) for label in labels], dtype=object)
 
@@ -115,8 +108,8 @@ def mtx(graph: Graph, file: IO[bytes]) -> None:
     lines = [
         f"%%MatrixMarket matrix coordinate pattern {symmetry}",
         *_record(graph.info.get("generator", {}), "%"),
-        *[ZERO_BASED] * shift,
-        *["% bipartite"] * (graph.sides is not None),
+        *([ZERO_BASED] if shift else []),
+        *([] if graph.sides is None else ["% bipartite"]),
         f"{sides[0].max(initial=0)} {sides[1].max(initial=0)} {graph.n_edges}",
     ]
     file.write(_lines(lines))
@@ -172,5 +165,5 @@ def parquet(graph: Graph, file: IO[bytes]) -> None:
         metadata={"caronfox.generator": json.dumps(record)} if record else None,
     )
     with pq.ParquetWriter(file, schema, use_dictionary=is_text, write_page_checksum=True) as out:
-        for ends in _ends(graph, labels, 2**20):
+        for ends in _ends(graph, labels, _PARQUET_GROUP_ROWS):
             out.write_table(pa.table([ends[:, 0], ends[:, 1]], schema=schema))

@@ -1,7 +1,9 @@
 """From a path to bytes, unpacked."""
 
 import bz2
+import gzip
 import lzma
+import os
 import re
 import shutil
 import sys
@@ -23,6 +25,9 @@ MAX_RATIO = 200
 FREE_BYTES = 2**26
 _MAX_LAYERS = 3
 _SIP = 2**13
+_XZ_MEMORY = 2**30
+_SPARE_DISK = 16 * CHUNK
+_MOST_HELD_CHUNKS = 2 * FREE_BYTES // CHUNK
 
 _PACKED = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -49,32 +54,10 @@ class _Peeked:
         return data
 
 
-class _GzipDecompressor:
-    """zlib's decompressor, with the interface of bzip2's."""
-
-    def __init__(self) -> None:
-        self._zlib = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        self.eof, self.needs_input, self.unused_data = False, True, b""
-
-    def decompress(self, data: bytes, size: int) -> bytes:
-        out = self._zlib.decompress(self._zlib.unconsumed_tail + data, size)
-        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
-        self.needs_input = len(out) < size
-        return out
-
-
-_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
-    "gzip": _GzipDecompressor,
-    "bzip2": bz2.BZ2Decompressor,
-    "xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=2**30),
-}
-
-
 class _Streams:
     """Unpacks streams laid end to end, by sips, so that what it has taken is known closely.
 
-    `bz2.open` and `lzma.open` stop without a word at a later stream whose start is damaged, and
-    `gzip.open` can read far ahead.
+    `bz2.open` and `lzma.open` stop without a word at a later stream whose start is damaged.
     """
 
     def __init__(self, packed: _Peeked, start: Callable[[], Any]) -> None:
@@ -95,6 +78,13 @@ class _Streams:
                 raise EOFError
             out += self._unpacker.decompress(data, size - len(out))
         return bytes(out)
+
+
+_UNPACKERS: dict[str, Callable[[Any], Any]] = {
+    "gzip": gzip.open,
+    "bzip2": lambda packed: _Streams(packed, bz2.BZ2Decompressor),
+    "xz": lambda packed: _Streams(packed, lambda: lzma.LZMADecompressor(memlimit=_XZ_MEMORY)),
+}
 
 
 @dataclass
@@ -119,7 +109,7 @@ def _spooled(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
     """A stream as a temporary file, for the formats whose index is at their end."""
     with tempfile.TemporaryFile() as file:
         for chunk in chunks:
-            if shutil.disk_usage(tempfile.gettempdir()).free < 16 * CHUNK:
+            if shutil.disk_usage(tempfile.gettempdir()).free < _SPARE_DISK:
                 raise ReadError("there is no room for a temporary copy; unpack it to a file first")
             file.write(chunk)
         file.flush()
@@ -190,10 +180,10 @@ def open_content(path: StrPath) -> Iterator[Content]:
                 layers.append(kind)
                 if kind == "zip":
                     file = file or stack.enter_context(_spooled(iter(stream.read, b"")))
-                    zipped = file.seek(0, 2)
+                    zipped = file.seek(0, os.SEEK_END)
                     stream = _Peeked(_only_member(file, stack))
                 else:
-                    stream = _Peeked(_Streams(stream, _DECOMPRESSORS[kind]))
+                    stream = _Peeked(_UNPACKERS[kind](stream))
         if not stream.head:
             raise ReadError("the file is empty")
 
@@ -209,7 +199,7 @@ def open_content(path: StrPath) -> Iterator[Content]:
                             f"the archive unpacks to over {MAX_RATIO} times its size, which is "
                             "the limit; if you trust it, unpack it first"
                         )
-                    if excess <= 0 or len(held) > 2 * FREE_BYTES // CHUNK:
+                    if excess <= 0 or len(held) > _MOST_HELD_CHUNKS:
                         yield from held
                         held.clear()
             yield from held

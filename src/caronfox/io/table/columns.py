@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, permutations
+from enum import IntEnum, auto
+from itertools import pairwise, permutations, product
 from typing import TypeAlias
 
 from caronfox.errors import ReadError
-from caronfox.io.source.rows import is_number, shown
+from caronfox.io.table.rows import is_number, shown
 
 Pair: TypeAlias = tuple[int, int]
 
@@ -55,23 +56,43 @@ def _rests(name: str, word: str) -> set[str]:
     return {rest for rest in (name.removeprefix(word), name.removesuffix(word)) if rest != name}
 
 
-def _rank(one: str, two: str) -> int | None:
-    """How surely two names are those of an edge's ends, with 0 as the surest."""
-    ranks = []
-    for words, exact, loose in (_DIRECTED, 0, 4), (_WEAKLY_DIRECTED, 3, 7), (_COUNTED, 2, 5):
+class _Match(IntEnum):
+    """How surely two names are those of an edge's ends, surest first."""
+
+    DIRECTED = auto()  # source, target
+    DIRECTED_IDS = auto()  # from_id, to_id
+    COUNTED_IDS = auto()  # node1, node2
+    WEAK_IDS = auto()  # start_id, end_id
+    DIRECTED_THINGS = auto()  # from_city, to_city
+    COUNTED_THINGS = auto()  # gene1, gene2
+    BARE = auto()  # x, y
+    WEAK_THINGS = auto()  # start_city, end_city
+    NONE = auto()
+
+
+# Pairs of words, and how they match alone, beside a word for "id", and beside any other word.
+_MATCHES = [
+    (_DIRECTED, _Match.DIRECTED, _Match.DIRECTED_IDS, _Match.DIRECTED_THINGS),
+    (_WEAKLY_DIRECTED, _Match.BARE, _Match.WEAK_IDS, _Match.WEAK_THINGS),
+    (_COUNTED, _Match.BARE, _Match.COUNTED_IDS, _Match.COUNTED_THINGS),
+]
+
+
+def _rank(one: str, two: str) -> _Match:
+    ranks = [_Match.NONE]
+    for words, alone, with_id, with_thing in _MATCHES:
         for first, second in words:
-            for a in _rests(one, first):
-                for b in _rests(two, second):
-                    if not a and not b:
-                        ranks.append(0 if words is _DIRECTED else 6)
-                    elif _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or not exact):
-                        ranks.append(exact or 1)
-                    elif a == b and not _NOT_ID.fullmatch(a) and not a.isdigit():
-                        ranks.append(loose)
-    return min(ranks, default=None)
+            for a, b in product(_rests(one, first), _rests(two, second)):
+                if not a and not b:
+                    ranks.append(alone)
+                elif _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or words is _DIRECTED):
+                    ranks.append(with_id)
+                elif a == b and not _NOT_ID.fullmatch(a) and not a.isdigit():
+                    ranks.append(with_thing)
+    return min(ranks)
 
 
-def _ranked(names: Sequence[str]) -> tuple[int, list[Pair]]:
+def _ranked(names: Sequence[str]) -> tuple[_Match, list[Pair]]:
     plain = [_plain(name) for name in names[:200]]
     words = {word for pair in _DIRECTED + _WEAKLY_DIRECTED + _COUNTED for word in pair}
     marks = tuple(words)
@@ -79,16 +100,17 @@ def _ranked(names: Sequence[str]) -> tuple[int, list[Pair]]:
     ranks = {
         (i, j): rank
         for i, j in permutations(likely[:40], 2)
-        if (rank := _rank(plain[i], plain[j])) is not None
+        if (rank := _rank(plain[i], plain[j])) != _Match.NONE
     }
-    best = min(ranks.values(), default=8)
+    best = min(ranks.values(), default=_Match.NONE)
     return best, [pair for pair, rank in ranks.items() if rank == best]
 
 
 def names_ends(names: Sequence[str]) -> bool:
     """Whether two of `names` are a usual pair such as source and target, or from_id and to_id."""
     text = _plain("".join(names[:3])) + "".join(map(_plain, names[3:200]))
-    return any(a in text and b in text for a, b in _DIRECTED) and _ranked(names)[0] <= 1
+    possible = any(a in text and b in text for a, b in _DIRECTED)
+    return possible and _ranked(names)[0] <= _Match.DIRECTED_IDS
 
 
 def sound_like_names(names: Sequence[str]) -> bool:
@@ -138,7 +160,8 @@ def by_name(names: Sequence[str], cure: str, *, strict: bool = False) -> tuple[P
     spare = [bool(_NOT_ID.fullmatch(_plain(name))) for name in names]
     rest = [i for i in range(len(names)) if not spare[i]]
     # Such as x and y, or start and end, are as likely to be attributes of an edge.
-    if rank >= 5 and pairs and rest[:2] == [0, 1] and _plain(names[0]) != "id":
+    unsure = rank >= _Match.COUNTED_THINGS
+    if unsure and pairs and rest[:2] == [0, 1] and _plain(names[0]) != "id":
         pairs = [pair for pair in pairs if set(pair) == {0, 1}]
     if len(pairs) == 1:
         return pairs[0], True

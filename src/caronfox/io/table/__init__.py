@@ -1,0 +1,1 @@
+"""What all tables share: rows of fields, and which columns hold the ids."""
