@@ -17,7 +17,8 @@ from stats import assert_rejected, assert_within_error, z_score
 import caronfox as cf
 from caronfox.inference import network as networks
 from caronfox.inference.collapsed.sweep import Collapsed
-from caronfox.inference.conditionals.likelihood import Histogram, log_likelihood
+from caronfox.inference.conditionals.likelihood import log_likelihood
+from caronfox.inference.conditionals.saddle import Histogram
 from caronfox.inference.hmc.sweep import Hmc
 from caronfox.inference.start import find_start
 from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform

@@ -9,7 +9,8 @@ from scipy import integrate, special, stats
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.inference.conditionals.likelihood import Histogram, log_likelihood
+from caronfox.inference.conditionals.likelihood import log_likelihood
+from caronfox.inference.conditionals.saddle import Histogram
 from caronfox.measures.base import terms_of
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma

@@ -8,7 +8,7 @@ from stats import assert_rejected, assert_within_error, z_between, z_score
 import caronfox as cf
 from caronfox._core import seeds
 from caronfox.inference.conditionals.counts import add_links, draw_degrees
-from caronfox.inference.conditionals.likelihood import ROOT_TOLERANCE, Histogram, saddle, workspace
+from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, Histogram, saddle, workspace
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import arrange
 from caronfox.measures.base import terms_of

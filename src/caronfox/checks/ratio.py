@@ -13,13 +13,8 @@ from caronfox._core import seeds
 from caronfox._core.types import Array
 from caronfox.fits.fit import Fit
 from caronfox.inference.conditionals.counts import draw_degrees
-from caronfox.inference.conditionals.likelihood import (
-    ROOT_TOLERANCE,
-    Histogram,
-    log_likelihood,
-    saddle,
-    workspace,
-)
+from caronfox.inference.conditionals.likelihood import log_likelihood
+from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, Histogram, saddle, workspace
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network, arrange
 from caronfox.inference.start import tally

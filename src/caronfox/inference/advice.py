@@ -12,6 +12,7 @@ from caronfox.models.space import Space
 from caronfox.priors import LogUniform, log_bounds_of
 
 _FEW_NODES = 30
+_NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
 
 
@@ -22,12 +23,13 @@ def about_graph(graph: Graph) -> Iterator[str]:
             "the graph is bipartite, and the model is one-mode: it can follow the degrees, "
             "but its graphs have no two sides"
         )
+    density = 2 * graph.n_edges / max(graph.n_nodes * (graph.n_nodes - 1), 1)
     if graph.n_nodes < _FEW_NODES:
         yield (
             f"a graph of {graph.n_nodes} nodes cannot pin the parameters down, so the result "
             "mostly reflects the priors; set priors that you believe, or fix parameters"
         )
-    elif graph.n_edges > 0.45 * graph.n_nodes * (graph.n_nodes - 1):
+    elif density > _NEARLY_COMPLETE:
         yield (
             "nearly every pair of nodes is linked, which any large enough weights explain, so "
             "the data cannot pin the parameters down; these models are for sparse networks"

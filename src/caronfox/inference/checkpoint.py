@@ -19,7 +19,8 @@ from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
 
 FORMAT_VERSION = 1
-_SECONDS = 2.0  # Between checkpoints, or longer if they would take over a twentieth of the time.
+_SECONDS = 2.0  # The least wait between checkpoints,
+_WAIT_PER_WRITE = 20  # and the least in multiples of the time that one takes to write.
 _COUNTERS = ("segments", "window", "goal", "finished")
 
 
@@ -116,7 +117,7 @@ class Checkpoint:
             if not self._failing:
                 warnings.warn(f"{error}; the fit goes on without it", CaronFoxWarning, stacklevel=3)
             self._failing = True
-        self._due = time.monotonic() + max(_SECONDS, 20 * (time.monotonic() - began))
+        self._due = time.monotonic() + max(_SECONDS, _WAIT_PER_WRITE * (time.monotonic() - began))
 
     @contextmanager
     def until_saved(self, run: Run) -> Iterator[None]:

@@ -19,9 +19,10 @@ from caronfox.inference import diagnostics
 from caronfox.inference.sampler import Arrays, Sampler
 
 MOST_DRAWS = 5000
-_FIRST_CHECK = 128
+_FIRST_CHECK = 128  # Convergence is first judged after this many draws,
+_CHECK_EVERY = 6  # and then whenever they have grown by one part in this many.
 _REVIEWS = 384, 1024  # Chains still far apart after this many draws take them as more warm-up.
-_FAR_APART = 1.04
+_FAR_APART = 1.04  # The R-hat over which they are.
 _ROUND_SECONDS = 0.5
 
 
@@ -125,13 +126,14 @@ class Driver:
         self._expected = min(run.length * shortfall, self._most_draws)
         reviewed = run.window - len(self._sampler.windows)
         hopeless = ess * self._most_draws / run.length < diagnostics.LEAST_ESS / 4
-        if shortfall <= 1 or (reviewed and run.length >= _REVIEWS[0] and hopeless):
+        had_its_chance = reviewed > 0 and run.length >= min(_REVIEWS)
+        if shortfall <= 1 or (hopeless and had_its_chance):
             run.finished = True
         elif rhat > _FAR_APART and any(run.length >= at for at in _REVIEWS[reviewed:]):
             self._adapt(run)
         else:
             segment = self._sampler.segment
-            more = segment * max(2, run.length // 6 // segment)
+            more = segment * max(2, run.length // _CHECK_EVERY // segment)
             run.goal = min(run.length + more, self._most_draws)
 
     def rounds(self, run: Run, pool: Workers, report: Report) -> Iterator[None]:

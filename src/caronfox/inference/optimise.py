@@ -8,7 +8,8 @@ import numpy as np
 from caronfox._core.types import Floats
 
 _WIDEST = 3.0  # The longest step, and the largest sd, in any direction.
-_DIFFERENCE = 0.05  # In sds.
+_DIFFERENCE = 0.05  # The step of the finite differences, in sds.
+_LEAST_GAIN = 0.01  # The climb ends at a step that gains less.
 
 
 class Mode(NamedTuple):
@@ -56,9 +57,10 @@ def climb(function: Callable[[Floats], Floats], mode: Mode, steps: int) -> Mode:
         derivatives = _derivatives(function, mode)
         if derivatives is None:
             break
-        curvature, directions = np.linalg.eigh(-derivatives[1])
+        gradient, hessian = derivatives
+        curvature, directions = np.linalg.eigh(-hessian)
         curvature = np.maximum(np.abs(curvature), _WIDEST**-2)
-        slope = directions.T @ derivatives[0]
+        slope = directions.T @ gradient
         damping = np.append(0, np.geomspace(curvature.min(), 10 * curvature.max(), 9))
         moves = slope / (curvature + damping[:, None])
         moves = np.concatenate([moves, np.outer([0.2, 0.5, 2], moves[0])]) @ directions.T
@@ -69,6 +71,6 @@ def climb(function: Callable[[Floats], Floats], mode: Mode, steps: int) -> Mode:
         mode = mode._replace(axes=directions / np.sqrt(curvature))
         if gain > 0:
             mode = mode._replace(x=mode.x + moves[best], value=float(values[best]))
-        if gain < 0.01:
+        if gain < _LEAST_GAIN:
             break
     return mode

@@ -10,7 +10,7 @@ from caronfox._core import seeds
 from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.inference.conditionals.counts import draw_degrees
-from caronfox.inference.conditionals.likelihood import (
+from caronfox.inference.conditionals.saddle import (
     ROOT_TOLERANCE,
     Histogram,
     approximate_log_posterior,
@@ -24,8 +24,12 @@ from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
 
 MOST_COMPONENTS = 4
-LEAST_GAIN = 5.0, 0.003
-"""Another component has to add this much log evidence: in all, and for each node."""
+LEAST_GAIN = 5.0  # Another component has to add this much log evidence in all,
+LEAST_GAIN_PER_NODE = 0.003  # and this much for each node.
+_LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
+_FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
+_ROUND_STEPS = 10  # The most Newton steps in a round.
+_SETTLED = 0.1  # EM ends when the links grow by less than this many Poisson sds.
 
 
 class Start(NamedTuple):
@@ -60,9 +64,9 @@ def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
             "the priors and the fixed parameters leave no value under which this graph is possible"
         )
     while len(modes) > 1:
-        modes = [climb(function, mode, 5) for mode in modes]
+        modes = [climb(function, mode, _LAP) for mode in modes]
         modes = sorted(modes, key=lambda mode: -mode.value)[: len(modes) // 2]
-    return Start(space, climb(function, modes[0], 150), degrees)
+    return Start(space, climb(function, modes[0], _LAST_LAP), degrees)
 
 
 def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
@@ -77,14 +81,18 @@ def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
         saddle(terms, histogram, ROOT_TOLERANCE, work)
         Conditional(terms, histogram, work).draw(rng, degrees, None, weights)
         before, degrees = degrees.sum(), draw_degrees(rng, network, weights)
-        mode = climb(objective(space, degrees), mode, 10)
-        if degrees.sum() - before < 0.1 * math.sqrt(before):
+        mode = climb(objective(space, degrees), mode, _ROUND_STEPS)
+        if degrees.sum() - before < _SETTLED * math.sqrt(before):
             break
     return Start(space, mode, degrees)
 
 
 def _guesses(space: Space, degrees: Ints, known: Floats) -> list[Floats]:
-    """Points that keep the `known` coordinates, and try the last component in several places."""
+    """Points that keep the `known` coordinates, and try the last component in several places.
+
+    A place is a σ, a typical degree and a number of nodes. A first component is tried sparse and
+    dense. A later one is tried as a bump at each of six degrees, as leaves, and as hubs.
+    """
     nodes, mean = float(len(degrees)), float(degrees.mean())
     typical = float(np.square(degrees, dtype=float).sum() / degrees.sum())
     if len(space.components) == 1:
@@ -111,11 +119,12 @@ def _grow(network: Network, model: Model, smaller: Start | None) -> Start:
 def find_start(network: Network, model: Model, seed: int) -> Start:
     """Add a model's components one at a time. If it leaves their number open, choose it."""
     families = model.components or ("gg",) * MOST_COMPONENTS
-    start = _settle(network, _grow(network, with_components(model, families[:1]), None), seed, 40)
+    first = _grow(network, with_components(model, families[:1]), None)
+    start = _settle(network, first, seed, _FIRST_ROUNDS)
     for count in range(2, len(families) + 1):
         larger = _grow(network, with_components(model, families[:count]), start)
-        needed = max(LEAST_GAIN[0], LEAST_GAIN[1] * len(network.degrees))
+        needed = max(LEAST_GAIN, LEAST_GAIN_PER_NODE * len(network.degrees))
         if model.components is None and larger.mode.evidence - start.mode.evidence < needed:
             break
-        start = _settle(network, larger, seed, 10)
+        start = _settle(network, larger, seed, _LATER_ROUNDS)
     return start

@@ -8,6 +8,8 @@ from caronfox._core.types import Array, Floats
 from caronfox.measures.terms import Terms
 
 _CERTAIN = 1e18  # With more atoms than this, the mass has a relative spread under 1e-9.
+_FLAT = 0.16  # Under this precision, a uniform is a closer envelope than a half-normal.
+_LEAST_DROP = 0.7  # The flat envelope reaches to where the density has halved.
 
 
 @kernel
@@ -34,12 +36,12 @@ def _tilted_stable(rng: Array, alpha: float, size: float) -> float:
     is under a half-normal in u times the log-concave exp(−Λ h(x)), at a cost bounded in Λ and α.
     """
     precision = (size - 1) * alpha * (1 - alpha)
-    if precision < 0.16:  # A uniform is the closer envelope.
+    if precision < _FLAT:
         precision = 0.0
     # The envelope in d = x − 1 is flat from −left to right, and follows the chords beyond.
     right = math.sqrt(2 * alpha / (size * (1 - alpha)))
     left = min(right, 1.0)
-    while size * _excess(alpha, right) < 0.7:
+    while size * _excess(alpha, right) < _LEAST_DROP:
         right *= 2
     drop_right = size * _excess(alpha, right)
     drop_left = size * _excess(alpha, -left) if left < 1 else math.inf

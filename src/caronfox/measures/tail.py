@@ -10,7 +10,7 @@ import numpy as np
 
 from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Floats
-from caronfox.measures.terms import Terms
+from caronfox.measures.terms import NEAR_ZERO, Terms
 
 LOG_RANGE = 746.0
 """A weight whose log is further than this from 0 is 0 or infinite as a float."""
@@ -47,7 +47,7 @@ def _log_upper_gamma(a: float, log_y: float, at_one: float) -> float:
         return math.lgamma(a) + math.log1p(-total * math.exp(a * log_y - y - math.lgamma(a + 1)))
     # Add ∫ t^(a−1) e^(−t) dt from y to 1, term by term. Only the first term can overflow.
     scale = max(0.0, a * log_y)
-    size = max(abs(a), 1e-100)
+    size = max(abs(a), NEAR_ZERO)
     first = -math.expm1(size * log_y) / size
     rest = at_one + math.expm1((a + 1) * log_y) / (a + 1)
     power, factor = math.exp((a + 1) * log_y), -1.0
@@ -120,18 +120,18 @@ def _apply(terms: Terms, values: Array, inverse: bool) -> Array:
 def tail(terms: Terms, w: Array) -> Array:
     """ρ̄(w), for w > 0."""
     with np.errstate(over="ignore"):
-        return np.asarray(np.exp(_apply(terms, w, False)))
+        return np.asarray(np.exp(_apply(terms, w, inverse=False)))
 
 
 def inverse_tail(terms: Terms, x: Array) -> Array:
     """The least w with ρ̄(w) ≤ x, for terms that reach `LOG_RANGE`."""
     with np.errstate(over="ignore"):
-        return np.asarray(np.exp(_apply(terms, x, True)))
+        return np.asarray(np.exp(_apply(terms, x, inverse=True)))
 
 
 def graphex(terms: Terms, x: Array, y: Array) -> Array:
     """1 − exp(−2 ρ̄⁻¹(x) ρ̄⁻¹(y)), without the 2 where x = y."""
     with np.errstate(over="ignore", invalid="ignore"):
-        product = np.exp(_apply(terms, x, True) + _apply(terms, y, True))
+        product = np.exp(_apply(terms, x, inverse=True) + _apply(terms, y, inverse=True))
         # Beyond the last of finitely many atoms there is no node, even for an infinite partner.
         return np.asarray(np.nan_to_num(-np.expm1(-np.where(x == y, 1, 2) * product)))

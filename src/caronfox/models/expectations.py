@@ -15,6 +15,11 @@ from caronfox.measures.base import Measure, terms_of
 from caronfox.measures.terms import REACH, log_sum
 from caronfox.models.wiring import ONE_MODE
 
+_MOST_LOG_SLOPE = 340  # The edges are about the square of the slope, which has to fit a float.
+_MOST_POINTS = 1e7  # Of the trapezoid rule.
+_LONGEST_RESCALING = 500  # In log η, so that the factor fits a float.
+_STRIDE, _FARTHEST = 3, 330  # Of the search for two values of log η that bracket a size.
+
 
 @dataclass(frozen=True)
 class Expectation:
@@ -42,15 +47,16 @@ class _Integral:
         if terms.rate.min() == 0:
             raise CaronFoxError("the expected size is infinite when beta is 0")
         log_slope = math.log(ONE_MODE.pair) + float(log_sum(terms.log_mean_by_term()))
-        if log_slope > 340:
+        if log_slope > _MOST_LOG_SLOPE:
             raise CaronFoxError("the expected size is too large for a floating-point number")
         terms = terms_of(measure, REACH + max(0.0, log_slope))
         shape = 1 - terms.sigma
         self._damping = max(math.exp(log_slope), 1 / terms.rate.min(), 1.0)
+        # The step resolves the narrowest peak, and the ends lie where under e^−30 is left out.
         step = min(0.1, 0.5 / math.sqrt(max_degree + shape.max()))
         top = math.log(((60 + 3 * shape) / terms.rate).max())
         bottom = -30 - math.log(max(self._damping, terms.rate.max()))
-        if (top - bottom) / step > 1e7:
+        if (top - bottom) / step > _MOST_POINTS:
             raise CaronFoxError("sigma is too far below 0, or max_degree too high, to integrate")
         log_w = np.arange(bottom, top, step)
         self.w = np.exp(log_w)
@@ -113,7 +119,7 @@ def resize(
 
     # First bring η near, in steps that a float can hold, to a mass of 1 among weights under 1.
     offset = -float(terms_of(measure).log_psi(1.0))
-    steps = math.ceil(abs(offset) / 500)
+    steps = math.ceil(abs(offset) / _LONGEST_RESCALING)
     for _ in range(steps):
         measure = measure.scaled(math.exp(offset / steps))
 
@@ -124,7 +130,7 @@ def resize(
     near = far = 0.0
     first = miss(near)
     while miss(far) * first > 0:
-        near, far = far, far - math.copysign(3, first)
-        if abs(far) > 330:
+        near, far = far, far - math.copysign(_STRIDE, first)
+        if abs(far) > _FARTHEST:
             raise CaronFoxError(f"no eta gives that many {name}")
     return measure.scaled(math.exp(brentq(miss, near, far, xtol=1e-13) if near != far else near))

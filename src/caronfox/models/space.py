@@ -21,7 +21,8 @@ from caronfox.measures.terms import Terms, log_sum
 from caronfox.models.model import SIZES, Model, suffix_of
 from caronfox.priors import LogNormal, LogUniform, Prior, log_bounds_of, log_density_of
 
-_BLEND_MASS = LogNormal(3.0, 3.0)
+_BLEND_MASS = LogNormal(3.0, 3.0)  # Proper, so that a component which is not needed stays put.
+_MARGIN = 0.3  # How far inside a prior's bounds a guess is put, in logs.
 _LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
 
 
@@ -33,6 +34,15 @@ class Free(NamedTuple):
     log_value: Floats
 
 
+class Unpacked(NamedTuple):
+    """One component at a batch of points."""
+
+    values: dict[str, Array]
+    terms: Terms
+    free: list[Free]
+    log_jacobian: Floats
+
+
 def _default_prior(parameter: Parameter, in_blend: bool) -> Prior:
     if in_blend and parameter.typical:
         return LogNormal(*parameter.typical)
@@ -42,7 +52,7 @@ def _default_prior(parameter: Parameter, in_blend: bool) -> Prior:
 def _inside(log_value: float, prior: Prior, top: float = math.inf) -> float:
     low, high = log_bounds_of(prior)
     high = min(high, top)
-    margin = min(0.3, (high - low) / 4)
+    margin = min(_MARGIN, (high - low) / 4)
     return min(max(log_value, low + margin), high - margin)
 
 
@@ -69,7 +79,9 @@ class _Component:
         self.log_size = value if value is None or self.size == "log_eta" else math.log(value)
         if self.suffix and self.size_prior is None and value is None:
             self.size, self.size_prior = "mass", _BLEND_MASS
-        self.width = len(self.free) + (self.log_size is None)
+        self.names = [parameter.name for parameter, _ in self.free]
+        if self.log_size is None:
+            self.names.append("log_eta")
 
     def _setting(
         self, model: Model, names: Sequence[str]
@@ -87,7 +99,8 @@ class _Component:
     def _log_unit_size(self, unit: Terms) -> Array | float:
         return log_sum(unit.log_mean_by_term()) if self.size == "mass" else 0.0
 
-    def unpack(self, x: Floats, u: float) -> tuple[dict[str, Array], Terms, list[Free], Floats]:
+    @np.errstate(all="ignore")
+    def unpack(self, x: Floats, u: float) -> Unpacked:
         """The parameters, the terms, the free parameters and the links' log Jacobian."""
         values = {name: np.full(len(x), value) for name, value in self.fixed.items()}
         free, jacobian = [], np.zeros(len(x))
@@ -106,7 +119,7 @@ class _Component:
             if self.size_prior:
                 log_size = log_eta + self._log_unit_size(unit)
                 free.append(Free(self.size + self.suffix, self.size_prior, log_size))
-        return values | {"log_eta": log_eta}, unit.scaled(log_eta), free, jacobian
+        return Unpacked(values | {"log_eta": log_eta}, unit.scaled(log_eta), free, jacobian)
 
     def guess(self, index: float, rate: float, log_psi: float, u: float) -> Floats:
         """A point with prior mass that resembles a GG with this σ and τ."""
@@ -123,7 +136,7 @@ class _Component:
         if self.log_size is None:
             point.append(log_psi)
             if self.size_prior:
-                log_size = self.unpack(np.array([point]), u)[2][-1].log_value[0]
+                log_size = self.unpack(np.array([point]), u).free[-1].log_value[0]
                 point[-1] += _inside(log_size, self.size_prior) - log_size
         return np.array(point)
 
@@ -143,7 +156,7 @@ class Space:
             _Component(model, position, FAMILIES[family])
             for position, family in enumerate(model.components)
         ]
-        ends = np.cumsum([0, *(component.width for component in self.components)])
+        ends = np.cumsum([0, *(len(component.names) for component in self.components)])
         self.columns = [slice(start, stop) for start, stop in itertools.pairwise(ends)]
         self.dimension = int(ends[-1])
         self._check_fixed()
@@ -154,11 +167,9 @@ class Space:
             defaults = {p.name: p.default for p in component.family.shape if p.default is not None}
             component.family(**typical | defaults | component.fixed, eta=1.0, log_eta=None)
 
-    def _unpacked(self, x: Floats) -> Iterator[tuple[dict[str, Array], Terms, list[Free], Floats]]:
+    def _unpacked(self, x: Floats) -> Iterator[Unpacked]:
         for component, columns in zip(self.components, self.columns, strict=True):
-            with np.errstate(all="ignore"):
-                unpacked = component.unpack(x[:, columns], self.u)
-            yield unpacked
+            yield component.unpack(x[:, columns], self.u)
 
     def evaluate(self, x: Floats, *, barrier: bool = False) -> tuple[Terms, Floats]:
         """The terms and the log prior density of each point, which is −∞ outside the model.
@@ -172,9 +183,10 @@ class Space:
                 log_prior += jacobian + 0 * terms.log_eta.sum(axis=1)
                 for _, prior, log_value in free:
                     log_prior += log_density_of(prior, log_value)
-                    for bound, side in zip(log_bounds_of(prior), (1, -1), strict=True):
+                    low, high = log_bounds_of(prior)
+                    for bound, room in (low, log_value - low), (high, high - log_value):
                         if math.isfinite(bound):
-                            log_prior += barrier * np.log(side * (log_value - bound))
+                            log_prior += np.log(room) if barrier else np.where(room > 0, 0, np.nan)
         terms = Terms.join(pieces)
         inside = np.isfinite(log_prior) & (terms.sigma.min(axis=1) >= _LEAST_SIGMA)
         return terms, np.where(inside, log_prior, -np.inf)
@@ -199,9 +211,8 @@ class Space:
         """
         if len(self.components) == 1:
             (only,) = self.components
-            names = [p.name for p, _ in only.free] + ["log_eta"] * (only.log_size is None)
             values = self.values(x)
-            return {name + only.suffix: values[name + only.suffix] for name in names}
+            return {name + only.suffix: values[name + only.suffix] for name in only.names}
         if not self.dimension:
             return {}
         terms, _ = self.evaluate(x)

@@ -18,6 +18,8 @@ from caronfox.sampling.exact.blocks import draw_table
 from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
+_BYTES_FOR_WEIGHTS, _BYTES_FOR_LOCATIONS = 32, 16  # More for each link, if they are asked for.
+_HITS_PER_END = 1.3  # A block draws more hits than it needs, and they too are counted in int32.
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
 MAX_BLOCK_ENDS = 2**31 - 1
 
@@ -50,7 +52,8 @@ def _require_memory(measure: Measure, links: float, size: float) -> None:
 def _exact(
     measure: Measure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
 ) -> Graph:
-    per_link = _BYTES_PER_LINK + 32 * weights + 16 * locations
+    per_link = _BYTES_PER_LINK + (_BYTES_FOR_WEIGHTS if weights else 0)
+    per_link += _BYTES_FOR_LOCATIONS if locations else 0
 
     def admit(links: float) -> None:
         _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
@@ -63,7 +66,7 @@ def _exact(
             largest = float(table.ends.max())
             size = per_link * table.links + _BYTES_PER_HUB_END * largest
             _require_memory(measure, table.links, size)
-            if 1.3 * largest > MAX_BLOCK_ENDS:
+            if _HITS_PER_END * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, table.links)} has too large a hub")
             graph = assemble(table, pool, weights)
     return graph

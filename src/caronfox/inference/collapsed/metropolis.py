@@ -5,22 +5,16 @@ import math
 from caronfox._core.jit import kernel
 from caronfox._core.random import exponential
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.inference.conditionals.likelihood import (
+from caronfox.inference.conditionals.likelihood import evaluate
+from caronfox.inference.conditionals.saddle import (
     ROOT_TOLERANCE,
     Histogram,
     Work,
-    log_integral,
     one_of,
     rough_root,
     saddle,
 )
 from caronfox.measures.terms import Terms
-
-
-@kernel
-def _exact(terms: Terms, histogram: Histogram, work: Work) -> float:
-    _, value = saddle(terms, histogram, ROOT_TOLERANCE, work)
-    return value + log_integral(terms, histogram, work) if value > -math.inf else value
 
 
 @kernel
@@ -53,8 +47,8 @@ def walk(
                 reached, level = proposal, screened
         visited[step] = reached
     if reached != current:
-        old_error = _exact(one_of(pool, current), histogram, work) - start
-        new_error = _exact(one_of(pool, reached), histogram, work) - level
+        old_error = evaluate(one_of(pool, current), histogram, work) - start
+        new_error = evaluate(one_of(pool, reached), histogram, work) - level
         if new_error - old_error > -exponential(rng):
             return reached
     saddle(one_of(pool, current), histogram, ROOT_TOLERANCE, work)

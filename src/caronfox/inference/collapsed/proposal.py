@@ -17,8 +17,16 @@ from caronfox._core.types import Array, Floats, Ints
 # The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
 _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
 _SQUARED, _CUBED, _SCALED = 5, 3, 3  # How many of the widest axes enter in each way.
-_REACH, _MOST_ROUNDS = 1.5, 16
 _TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
+_MEMORY = 0.6  # What a sample counts for, once a newer one follows it.
+_PRIOR_POINTS = 30  # The spread's slopes are shrunk to 0 as if by this many points,
+_STEEPEST = 0.4  # and are no steeper than this, in logs for each sd.
+
+_MOST_ROUNDS = 16  # Of `explore`,
+_POINTS_PER_AXIS = 60  # each of this many points,
+_STRETCH = 1.5  # spread this much further along the two widest axes.
+_STEADY = 1.05  # It ends once the widest axis has grown by less than this in three rounds,
+_EFFICIENT = 0.45  # and the effective share of the points is over this.
 
 
 @cache
@@ -117,7 +125,7 @@ class Sample(NamedTuple):
         """Both samples, with this one counting for less."""
         kept = self.weights > 0.01
         x = np.concatenate([self.x[kept], newer.x])
-        return Sample(x, np.concatenate([0.6 * self.weights[kept], newer.weights]))
+        return Sample(x, np.concatenate([_MEMORY * self.weights[kept], newer.weights]))
 
 
 def _regress(
@@ -159,13 +167,10 @@ def fitted(sample: Sample, previous: Proposal) -> Proposal:
         # One Fisher scoring step for how the spread changes along the widest axes.
         wide = tame[:, 1 : 1 + min(i, _SCALED)]
         mean_square = (weights * squares).sum() / count
-        slopes = np.einsum("n,nj->j", weights * (squares / mean_square - 1), wide) / (
-            2 * count + 60
-        )
-        slopes = np.clip(slopes, -0.4, 0.4)
-        rescaled = (
-            weights * squares * np.exp(-2 * np.einsum("nj,j->n", wide, slopes))
-        ).sum() / count
+        score = np.einsum("n,nj->j", weights * (squares / mean_square - 1), wide)
+        slopes = np.clip(score / (2 * (count + _PRIOR_POINTS)), -_STEEPEST, _STEEPEST)
+        levelling = np.exp(-2 * np.einsum("nj,j->n", wide, slopes))
+        rescaled = (weights * squares * levelling).sum() / count
         proposal.scales[i, 0] = math.log(rescaled * variance / mean_square) / 2
         proposal.scales[i, 1 : 1 + len(slopes)] = slopes
     return proposal
@@ -181,8 +186,10 @@ def explore(
     for _ in range(_MOST_ROUNDS if size else 0):
         # A ridge shows only as far as it is followed, so reach further along the widest axes.
         scales = proposal.scales.copy()
-        scales[:2, 0] += math.log(_REACH)
-        points = proposal._replace(scales=scales).place(proposal.draw_noise(rng, 60 * size))
+        scales[:2, 0] += math.log(_STRETCH)
+        points = proposal._replace(scales=scales).place(
+            proposal.draw_noise(rng, _POINTS_PER_AXIS * size)
+        )
         logs = log_posterior(points.x) - points.log_density
         if not np.isfinite(logs.max()):
             break
@@ -192,7 +199,7 @@ def explore(
         sample = sample.followed_by(newer)
         proposal = fitted(sample, proposal)
         lengths.append(np.linalg.norm(proposal.axes[:, 0]))
-        steady = len(lengths) > 3 and lengths[-1] < 1.05 * min(lengths[-4:-1])
-        if steady and newer.weights.sum() > 0.45 * len(logs):
+        steady = len(lengths) > 3 and lengths[-1] < _STEADY * min(lengths[-4:-1])
+        if steady and newer.weights.sum() > _EFFICIENT * len(logs):
             break
     return proposal, sample

@@ -18,7 +18,8 @@ from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
 from caronfox.inference.start import Start, objective, tally
 
-_MOMENTS_EVERY = 4
+_MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
+_CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
 
 
 @kernel
@@ -54,7 +55,7 @@ class Collapsed:
         )
         states = []
         for _ in range(chains):
-            spread = fitted.place(2 * rng.standard_normal((8, len(mode.x)))).x
+            spread = fitted.place(2 * rng.standard_normal((_CANDIDATES, len(mode.x)))).x
             points = np.vstack([spread, mode.x])
             state: Arrays = {"x": points[np.isfinite(log_posterior(points)).argmax()]}
             state["degrees"] = degrees.copy()
@@ -70,19 +71,24 @@ class Collapsed:
         weights, fringe = np.empty(len(degrees)), None
         x, visited = np.empty((draws, self.space.dimension)), []
         tracked, scalars = np.empty((draws, network.tracked)), np.empty((3, draws))
+        # How often `sums` has been added to, for the nodes of the core and for the others.
+        core_sums, fringe_sums = state["summed"]
         for sweep in range(draws):
+            whole_graph = sweep == 0
             histogram = tally(counts)
             terms, work = walker.step(histogram)
             x[sweep] = walker.x
             if not keep:
                 visited.append(walker.visited)
             conditional = Conditional(terms, histogram, work)
-            active = degrees[:core] if sweep else degrees
+            active = degrees if whole_graph else degrees[:core]
             if keep and sweep % _MOMENTS_EVERY == 0:
                 conditional.add_moments(active, state["sums"])
-                state["summed"] += 1, not sweep
+                core_sums += 1
+                if whole_graph:
+                    fringe_sums += 1
             unseen = conditional.draw(rng, active, fringe, weights)
-            if not sweep:
+            if whole_graph:
                 degrees[:] = network.degrees
                 outer = range(network.core_bands, len(network.bands) - 1)
                 add_links(rng, network, outer, weights, degrees)
@@ -94,7 +100,7 @@ class Collapsed:
             tracked[sweep] = weights[: network.tracked]
             links = histogram.degrees @ histogram.counts / 2
             scalars[:, sweep] = unseen, links, weights[:core].max()
-        state["x"] = walker.x.copy()
+        state["x"], state["summed"] = walker.x.copy(), np.array([core_sums, fringe_sums])
         trace = dict(zip(("w_star", "links", "largest_weight"), scalars, strict=True))
         trace |= {"x": x, "weights": tracked}
         return trace if keep else trace | {"visited": np.array(visited)}
@@ -111,8 +117,8 @@ class Collapsed:
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
         """From the exact conditional moments, which are far less noisy than the draws."""
         sums = np.sum([state["sums"] for state in states], axis=0)
-        in_core, outside = np.sum([state["summed"] for state in states], axis=0)
-        sums[: self.network.core] /= in_core
-        sums[self.network.core :] /= outside
+        core_sums, fringe_sums = np.sum([state["summed"] for state in states], axis=0)
+        sums[: self.network.core] /= core_sums
+        sums[self.network.core :] /= fringe_sums
         mean, square = sums.T
         return mean, np.sqrt(np.maximum(square - mean**2, 0))

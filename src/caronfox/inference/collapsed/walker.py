@@ -8,15 +8,17 @@ from caronfox._core import seeds
 from caronfox._core.types import Floats
 from caronfox.inference.collapsed.metropolis import walk
 from caronfox.inference.collapsed.proposal import Proposal, Sample, fitted
-from caronfox.inference.conditionals.likelihood import Histogram, Work, workspace
+from caronfox.inference.conditionals.saddle import Histogram, Work, workspace
 from caronfox.inference.sampler import Arrays
 from caronfox.measures.terms import Terms
 from caronfox.models.space import Space
 
 _MOVES = 4  # A step makes enough independent proposals to accept about this many,
-_TRIES = 4, 48  # within this range.
-_BATCH = 128  # About this many are drawn at once, after a local move of this many tries:
-_LOCAL_TRIES = 6
+_LEAST_TRIES, _MOST_TRIES = 4, 48  # within this range.
+_BATCH = 128  # Up to this many proposals are drawn at once,
+_BATCH_STEPS = 16  # for up to this many steps.
+_LOCAL_TRIES = 6  # A local move of this many tries comes before each batch.
+_LOCAL_LOG_SCALES = -1.5, 0.7  # The range of the log of its length, in sds.
 
 
 def _tuning(proposal: Proposal, sample: Sample, tries: int) -> Arrays:
@@ -29,13 +31,13 @@ def _proposal(tuning: Arrays) -> Proposal:
 
 def first_tuning(proposal: Proposal, sample: Sample) -> Arrays:
     """The tuning for a proposal, with the sample that it was fitted to."""
-    return _tuning(proposal, sample, 4 + 2 * len(proposal.centre))
+    return _tuning(proposal, sample, _LEAST_TRIES + 2 * len(proposal.centre))
 
 
 def retuned(tuning: Arrays, path: Floats) -> Arrays:
     """The tuning after the chains have visited the rows of `path`, in order."""
     moved = np.mean(path[1:, 0] != path[:-1, 0])
-    tries = int(np.clip(math.ceil(_MOVES / max(moved, 1e-3)), *_TRIES))
+    tries = int(np.clip(math.ceil(_MOVES / max(moved, 1e-3)), _LEAST_TRIES, _MOST_TRIES))
     newer = Sample.weighted(*np.unique(path, axis=0, return_counts=True))
     sample = Sample(tuning["x"], tuning["weights"]).followed_by(newer)
     return _tuning(fitted(sample, _proposal(tuning)), sample, tries)
@@ -57,7 +59,7 @@ class Walker:
         It goes by way of a midpoint, around which its own proposals are independent.
         """
         size = len(self.x)
-        scale = math.exp(self._generator.uniform(-1.5, 0.7)) / math.sqrt(max(1, size))
+        scale = math.exp(self._generator.uniform(*_LOCAL_LOG_SCALES)) / math.sqrt(max(1, size))
         steps = scale * self._generator.standard_normal((_LOCAL_TRIES + 1, size))
         steps[1:] += steps[0]
         steps[0] = 0
@@ -69,7 +71,7 @@ class Walker:
             self.x = points.x[reached]
 
     def _refill(self) -> None:
-        size = len(self._path) * min(16, _BATCH // len(self._path))
+        size = len(self._path) * min(_BATCH_STEPS, _BATCH // len(self._path))
         here = self._proposal.noise_of(self.x[None])
         noise = np.vstack([here, self._proposal.draw_noise(self._generator, size)])
         self._points, log_density, _ = self._proposal.place(noise)

@@ -8,18 +8,12 @@ from caronfox._core.jit import kernel
 from caronfox._core.random import gamma, uniform
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
-from caronfox.inference.conditionals.likelihood import (
-    NEGLIGIBLE,
-    Y_MAX,
-    Histogram,
-    Work,
-    index_moments,
-    raised,
-    rotate,
-    transform,
-)
+from caronfox.inference.conditionals.likelihood import NEGLIGIBLE, Y_MAX, raised, rotate, transform
+from caronfox.inference.conditionals.saddle import Histogram, Work, index_moments
 from caronfox.measures.mass import total_mass
 from caronfox.measures.terms import Terms
+
+_MOST_TRIES = 100_000  # A measure that suits the graph needs one or two.
 
 
 @kernel
@@ -40,8 +34,10 @@ def _make_aliases(table: Floats, alias: Ints, stack: Ints) -> None:
         for j in range(size):
             row[j] *= size
             alias[k, j] = j
-            stack[under if row[j] < 1 else over - 1] = j
-            under, over = under + (row[j] < 1), over - (row[j] >= 1)
+            if row[j] < 1:
+                stack[under], under = j, under + 1
+            else:
+                stack[over - 1], over = j, over - 1
         while under and over < size:
             short, tall = stack[under - 1], stack[over]
             alias[k, short] = tall
@@ -93,7 +89,7 @@ def _draw(
 @kernel
 def _fill_grid(terms: Terms, histogram: Histogram, unseen: bool, work: Work, out: Array) -> None:
     for g in range(len(out)):
-        out[g] = transform(terms, histogram, g * work.root[2], unseen, work)
+        out[g] = transform(terms, histogram, g * work.root[0].step, unseen, work)
 
 
 @kernel
@@ -103,26 +99,27 @@ def _fill_moments(terms: Terms, degrees: Ints, grid: Array, work: Work, out: Flo
     for g in range(len(grid)):
         if abs(grid[g].real) + abs(grid[g].imag) < NEGLIGIBLE:
             break
-        y, point = g * work.root[2], grid[g] * (2 if g else 1)
+        y, point = g * work.root[0].step, grid[g] * (2 if g else 1)
         total += point.real
         rotate(terms, y, work)
         for k in range(len(degrees)):
-            zero = one = two = 0j
-            for p in range(len(terms.starts) - 1):
-                first, stop = terms.starts[p], terms.starts[p + 1]
-                gap = degrees[k] - (degrees[k - 1] if k else 0)
-                work.power[1, p] *= raised(work.power[0, p], gap)
+            m, gap = degrees[k], degrees[k] - (degrees[k - 1] if k else 0)
+            zero = one = two = 0j  # κ(m, t), κ(m + 1, t) and κ(m + 2, t), each over κ(m, u).
+            for p in range(len(work.parts)):
+                part, first, stop = work.parts[p], terms.starts[p], terms.starts[p + 1]
+                part.power *= raised(part.ratio, gap)
                 row, sigma = work.rising[k, first:stop], terms.sigma[first:stop]
-                a, b, c = index_moments(row, work.rotation[0, first:stop], sigma)
-                d, e, f = index_moments(row, work.rotation[1, first:stop], sigma)
-                m, plain, index, square = degrees[k], complex(a, d), complex(b, e), complex(c, f)
-                factor = work.share[k, p] * work.power[1, p]
-                scale = work.power[0, p] * (1 / (terms.rate[first] + work.root[0]))
+                re = index_moments(row, work.real[first:stop], sigma)
+                im = index_moments(row, work.imaginary[first:stop], sigma)
+                plain, index = complex(re[0], im[0]), complex(re[1], im[1])
+                square = complex(re[2], im[2])
+                factor = work.share[k, p] * part.power
+                scale = part.ratio * (1 / (terms.rate[first] + work.root[0].u))  # 1 / (r + t)
+                # A term's κ gains (m − σ) / (r + t), and then (m + 1 − σ) / (r + t).
                 zero += factor * plain
                 one += factor * scale * (m * plain - index)
-                two += (
-                    factor * scale * scale * (m * (m + 1.0) * plain - (2 * m + 1) * index + square)
-                )
+                twice = m * (m + 1.0) * plain - (2 * m + 1) * index + square
+                two += factor * scale * scale * twice
             weight = point * zero.conjugate() * (1 / max(zero.real**2 + zero.imag**2, 1e-300))
             out[k, 0] += (weight * one).real
             out[k, 1] += (weight * two).real
@@ -144,11 +141,12 @@ class Conditional:
 
     def __init__(self, terms: Terms, histogram: Histogram, work: Work) -> None:
         self._terms, self._histogram, self._work = terms, histogram, work
+        self._root = work.root[0]
         self._row = np.empty(histogram.degrees[-1] + 1, np.int64)
         self._row[histogram.degrees] = np.arange(len(histogram.degrees))
 
     def _grid(self, histogram: Histogram, unseen: bool) -> Array:
-        grid = np.empty(int(Y_MAX / self._work.root[2]) + 1, complex)
+        grid = np.empty(int(Y_MAX / self._root.step) + 1, complex)
         _fill_grid(self._terms, histogram, unseen, self._work, grid)
         return grid
 
@@ -158,7 +156,7 @@ class Conditional:
         `fringe[m]` more nodes have degree m, and are integrated out. Independent tilted draws
         are accepted with probability E exp(−(W − u/2)²): about 3 times in 4, at any size.
         """
-        u, _, step = self._work.root
+        u, step = self._root.u, self._root.step
         tilted = self._terms.tilted(u)
         table = np.empty_like(self._work.rising)
         _fill_chances(self._terms, self._work, table)
@@ -170,7 +168,7 @@ class Conditional:
             centre = u / 2 - _mean_mass(tilted, others, table)
         alias = np.empty(table.shape, np.int32)
         _make_aliases(table, alias, np.empty(table.shape[1], np.int32))
-        for _ in range(100_000):
+        for _ in range(_MOST_TRIES):
             seen, unseen, coin = _draw(rng, tilted, table, alias, self._row, degrees, out)
             if fringe is None:
                 chance = math.exp(-((seen + unseen - u / 2) ** 2))

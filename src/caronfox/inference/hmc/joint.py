@@ -12,7 +12,7 @@ from caronfox._core.jit import kernel
 from caronfox._core.random import exponential
 from caronfox._core.types import Array, Floats
 from caronfox.measures.mass import total_mass
-from caronfox.measures.terms import Terms
+from caronfox.measures.terms import NEAR_ZERO, Terms
 
 
 @kernel
@@ -22,7 +22,7 @@ def _psi(pool: Terms, i: int, t: float) -> float:
     growth, total = math.log1p(t / rate), 0.0
     for j in range(pool.sigma.shape[1]):
         sigma = pool.sigma[i, j]
-        size = max(abs(sigma), 1e-100)
+        size = max(abs(sigma), NEAR_ZERO)
         larger = math.exp(pool.log_eta[i, j] + sigma * math.log(rate + t if sigma > 0 else rate))
         total -= larger * math.expm1(-size * growth) / size
     return total

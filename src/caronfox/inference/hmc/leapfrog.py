@@ -14,7 +14,7 @@ from typing import NamedTuple
 from caronfox._core.jit import inline, kernel
 from caronfox._core.random import exponential, normal
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.inference.conditionals.likelihood import lgamma
+from caronfox.inference.conditionals.saddle import lgamma
 
 COORDINATES = 3
 """A node's log zw or log G, its log E, and its logit."""
@@ -51,6 +51,7 @@ def _index(target: Target, logit: float) -> tuple[float, float, float, float]:
 @inline
 def _digamma_of_one_plus(a: float) -> float:
     """Good to 2e-4 on [0, 1]. An error in the force costs only acceptance."""
+    # −γ + Σ a / (k (k + a)): three terms, and a rational fit to the others.
     head = 1 / (1 + a) + 1 / (4 + 2 * a) + 1 / (9 + 3 * a)
     return a * (head + 0.283823 / (1 + 0.135292 * a)) - 0.5772157
 
@@ -142,17 +143,17 @@ def trajectory(
     force, pull, momentum, mobility = work[0], work[1], work[2], work[3]
     fill_force(target, q, force, pull)
     gain, middle = -log_density(target, q), (target.low + target.high) / 2
-    first = second = third = leaves = 0.0
+    on_size = on_depth = on_index = leaves = 0.0  # The squared forces, summed by coordinate.
     for i in range(len(q)):
-        leaf = _is_split(target, i)
-        shape = target.degrees[i] + leaf - middle
+        shape, mobility[i, 1] = target.degrees[i] - middle, 0.0
+        if _is_split(target, i):
+            shape, mobility[i, 1] = 2 - middle, 1 / masses[1]
+            leaves += 1
         mobility[i, 0] = 1 / (masses[0] * shape)
-        mobility[i, 1] = leaf / masses[1]
-        mobility[i, 2] = (target.low < target.high) / masses[2]
-        first += force[i, 0] ** 2 / shape
-        second += force[i, 1] ** 2
-        third += force[i, 2] ** 2
-        leaves += leaf
+        mobility[i, 2] = 1 / masses[2] if target.low < target.high else 0.0
+        on_size += force[i, 0] ** 2 / shape
+        on_depth += force[i, 1] ** 2
+        on_index += force[i, 2] ** 2
         for k in range(COORDINATES):
             momentum[i, k] = normal(rng) / math.sqrt(mobility[i, k]) if mobility[i, k] else 0.0
             gain += mobility[i, k] * momentum[i, k] ** 2 / 2
@@ -167,5 +168,5 @@ def trajectory(
         for k in range(COORDINATES):
             gain -= mobility[i, k] * (momentum[i, k] + step / 2 * force[i, k]) ** 2 / 2
     gain += log_density(target, q)
-    squares = first / len(q), second / max(leaves, 1.0), third / len(q)
+    squares = on_size / len(q), on_depth / max(leaves, 1.0), on_index / len(q)
     return gain if math.isfinite(gain) else -math.inf, squares

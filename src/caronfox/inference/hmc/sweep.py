@@ -14,7 +14,7 @@ from caronfox._core import seeds
 from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
 from caronfox.inference.conditionals.counts import draw_degrees
-from caronfox.inference.conditionals.likelihood import approximate_log_posterior
+from caronfox.inference.conditionals.saddle import approximate_log_posterior
 from caronfox.inference.hmc import joint, leapfrog
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
@@ -31,6 +31,12 @@ _TRIES = 16  # Proposals in one round of step 2.
 _ACCEPTANCE = np.array([0.75, 0.25])  # What the warm-up aims for, in steps 1 and 2.
 _NODES_PER_DRAW = 8000  # A draw of a smaller graph takes several iterations, up to:
 _MOST_ITERATIONS = 8
+_NODES_PER_ROUND = 4000  # On a large graph step 2 costs next to nothing, so it gains rounds, up to:
+_MOST_ROUNDS = 4
+_JITTER = 0.7, 1.2  # The range of a random factor on the step size, against resonance.
+_NUDGE = 0.15  # A log step size moves by this times the miss in acceptance,
+_LOG_STEPS = -9, 2  # within this range.
+_MASSES = 0.2, 5.0  # The range of the adapted masses.
 _FARTHEST = 15.0  # How far a start may lie under the mode, in log density.
 
 
@@ -66,11 +72,10 @@ class Hmc:
         self._mixing = mixing_of(self._component.family)
         nodes = len(network.degrees)
         self.iterations = min(max(_NODES_PER_DRAW // nodes, 1), _MOST_ITERATIONS)
-        # On a large graph, step 2 costs next to nothing beside step 1.
-        self._rounds = min(1 + nodes // 4000, 4)
+        self._rounds = min(1 + nodes // _NODES_PER_ROUND, _MOST_ROUNDS)
 
     def _target(self, state: Arrays) -> leapfrog.Target:
-        values, terms, _, _ = self._unpack(state["x"][None])
+        values, terms, _, _ = self._component.unpack(state["x"][None], self.space.u)
         low = high = float(terms.sigma[0, 0])
         c = 1.0
         if self._mixing:
@@ -78,10 +83,6 @@ class Hmc:
         degrees, rate = state["degrees"], float(terms.rate[0, 0])
         u = math.sqrt(2 * degrees.sum())
         return leapfrog.Target(degrees, low, high, math.log(c), rate, float(state["w_star"]), u)
-
-    def _unpack(self, x: Floats) -> tuple[dict[str, Array], Terms, object, Floats]:
-        with np.errstate(all="ignore"):
-            return self._component.unpack(x, self.space.u)
 
     def _sums(self, state: Arrays, weights: Floats) -> _Sums:
         indices = 0.0
@@ -97,10 +98,9 @@ class Hmc:
         (terms, total), nodes = self.space.evaluate(x), len(self.network.degrees)
         with np.errstate(all="ignore"):
             if self._mixing:
-                values = self._unpack(x)[0]
-                total += nodes * values["log_eta"] + sums.indices * np.log(
-                    values[self._mixing.scale]
-                )
+                values = self._component.unpack(x, self.space.u).values
+                log_c = np.log(values[self._mixing.scale])
+                total += nodes * values["log_eta"] + sums.indices * log_c
             else:
                 sigma = terms.sigma[:, 0]
                 norm = np.array([math.lgamma(1 - s) if -1e300 < s < 1 else np.inf for s in sigma])
@@ -183,7 +183,7 @@ class Hmc:
     ) -> tuple[float, tuple[float, float, float]]:
         """Step 1. Returns the chance of acceptance, and the mean squared forces."""
         target, q = self._target(state), work[0]
-        step *= generator.uniform(0.7, 1.2)
+        step *= generator.uniform(*_JITTER)
         leaps = min(math.ceil(generator.uniform(*_DURATION) / step), _MOST_LEAPS)
         leapfrog.split(rng, target, state["log_weights"], state["logits"], q)
         gain, squares = leapfrog.trajectory(rng, target, step, leaps, masses, q, work[1:])
@@ -226,7 +226,9 @@ class Hmc:
                 state["degrees"] = draw_degrees(rng, self.network, weights)
                 accepted = np.array([chance, moved / self._rounds])
                 if not keep:
-                    log_steps[:] = np.clip(log_steps + 0.15 * (accepted - _ACCEPTANCE), -9, 2)
+                    log_steps[:] = np.clip(
+                        log_steps + _NUDGE * (accepted - _ACCEPTANCE), *_LOG_STEPS
+                    )
             if keep:
                 state["sums"][:, 0] += weights
                 state["sums"][:, 1] += weights**2
@@ -254,7 +256,7 @@ class Hmc:
         for state in states:
             state["sums"][:] = state["summed"][...] = 0
             state["log_steps"] = log_steps.copy()
-        masses = np.clip(squares, 0.2, 5.0)
+        masses = np.clip(squares, *_MASSES)
         return {"log_steps": log_steps, "masses": masses, "axes": self._axes(states)}
 
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ import numpy as np
 from caronfox._core.jit import kernel
 from caronfox._core.random import gamma, poisson, uniform
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.measures.terms import Terms
+from caronfox.measures.terms import NEAR_ZERO, Terms
 
 _NEVER = 1e-18  # Classes of atoms are left out once all that remain expect fewer than this.
 
@@ -23,8 +23,8 @@ def _fill_weights(rng: Array, terms: Terms, span: float, counts: Ints, out: Floa
     i = 0
     for j in range(len(counts)):
         sigma, rate = terms.sigma[j], terms.rate[j]
-        if abs(sigma) < 1e-100:
-            sigma = 1e-100
+        if abs(sigma) < NEAR_ZERO:
+            sigma = NEAR_ZERO
         spread = math.expm1(-abs(sigma) * math.log1p(span / rate))
         larger = rate + span if sigma > 0 else rate
         for _ in range(counts[j]):
@@ -97,7 +97,7 @@ def draw_classes(rng: Array, terms: Terms, horizon: float) -> Classes:
     Gamma(m − σ, r + T), so the sum of all of them is one gamma variate.
     """
     expected = np.exp(terms.log_psi_by_term(horizon))
-    room = 4096
+    room = 4096  # If it is too little, the same draws are made again with more.
     while True:
         trial = rng.copy()
         term, hits, count = np.empty((3, room), np.int64)

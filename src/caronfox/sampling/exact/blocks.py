@@ -22,6 +22,8 @@ from caronfox.models.wiring import ONE_MODE
 from caronfox.sampling.exact.atoms import Classes, discover, draw_classes, draw_poisson, split_mass
 from caronfox.sampling.exact.plan import Admit, Plan, make_plan
 
+_SHUFFLE_BATCH = 1024
+
 
 class _Atoms(NamedTuple):
     """A block's atoms that matter: the heavy ones singly, and the light ones in classes."""
@@ -79,7 +81,7 @@ class LinkTable:
 
 
 def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | None:
-    """The plan of one attempt at a graph. All but one graph in 1e12 come from attempt 0."""
+    """The plan of one attempt at a graph. A second is all but never needed."""
     return make_plan(terms, seeds.child(seed, "attempt", attempt), admit)
 
 
@@ -174,10 +176,11 @@ def fill_ends(
     hits = np.concatenate([atoms.hits.astype(np.int32), light])
     del light
     shuffled = np.empty(hits.sum(), np.int32)
-    places = np.empty(1024, np.uint32)
+    places = np.empty(_SHUFFLE_BATCH, np.uint32)
     _shuffle_hits(seeds.stream(plan.seed, "shuffle", block), hits, places, shuffled)
     start, stop = table.offsets[block, block : block + 2]
-    nodes = _number_nodes(shuffled, hits, start, (stop - start) // 2 * (not table.loops), out)
+    may_be_dropped = 0 if table.loops else (stop - start) // 2  # Links that could be loops.
+    nodes = _number_nodes(shuffled, hits, start, may_be_dropped, out)
     if not weights:
         return nodes, None
     shares = split_mass(seeds.generator(plan.seed, "weights", block), plan.rest, atoms.classes)

@@ -2,7 +2,7 @@
 
 The heaviest atoms are drawn in stages until they pin the total mass W down. That takes a bounded
 number of atoms, whatever the size of the graph. They alone choose the horizon T, by which every
-block has all the hits it needs, except with a probability under 1e-12.
+block has all the hits it needs, but for the tiny chance that `_horizon` derives.
 """
 
 import math
@@ -24,7 +24,11 @@ BLOCK_ENDS = 2**19  # A block of this many link ends is shuffled within the cach
 MANY_BLOCKS = 2**10  # From here on blocks grow instead, so that their pairs stay large,
 LARGE_BLOCK_ENDS = 2**26  # until they reach this size.
 HEAVY_SHARE = 1 / 16  # Atoms hit within this share of the horizon are drawn one by one.
-_LOG_ODDS = 30.0  # Each bound on a mass fails with a probability under e^−30.
+_LOG_ODDS = 30.0  # Each bound on a mass fails with a probability under e^−30, or 1e-13.
+_FIRST_ATOMS = 1000  # The first stage expects at most this many atoms.
+_PINNED = 1.03  # The stages end once the bounds on the mass are within this ratio.
+_NO_EDGE = 1e-6  # A graph of less mass than this has a link with a probability under 1e-12.
+_MOST_DELAY = 1.25  # Cutting into blocks may lengthen the horizon by this factor.
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,22 @@ def _most_mass(terms: Terms) -> float:
 
 
 def _horizon(most: float, least_in_block: float) -> float:
+    """A time T by which a block has more hits H than it needs ends N, under one-mode wiring.
+
+    Let W ≤ M = `most`, and let the block's mass be V ≥ m = `least_in_block`. H is Poisson(TV), and
+    N is twice a Poisson(V²) plus a Poisson(2V(W − V)). For any θ > 0, Chernoff's bound is then
+
+        log P(N > H) ≤ V (M (e^2θ − 1) − T (1 − e^−θ)).
+
+    With y² = Mm, this T has Tm = 2y² + 30y + 40: the mean of N, room for its spread, and room for
+    a block with few ends. At the best θ the bound is under −37 for every y, and tends to −75.
+    M and each block's m can also fail, so a graph of B blocks falls short with a probability under
+    (B + 1) · 1e-13. It is then drawn again.
+    """
     if least_in_block == 0:
         return math.inf
-    return 2 * most + 30 * math.sqrt(most / least_in_block) + 40 / least_in_block
+    mean = ONE_MODE.pair * most
+    return mean + 30 * math.sqrt(most / least_in_block) + 40 / least_in_block
 
 
 def _block_count(links: float) -> int:
@@ -67,12 +84,12 @@ def _block_count(links: float) -> int:
 
 
 def make_plan(terms: Terms, seed: int, admit: Admit) -> Plan | None:
-    """The plan for one graph, or None if its mass is under 1e-6, so that it has no edge."""
+    """The plan for one graph, or None if its mass is too small for any edge."""
     rng = seeds.stream(seed, "plan")
     known, time, span = np.empty(0), 0.0, 1.0
-    while terms.psi(span) > 1000:
+    while terms.psi(span) > _FIRST_ATOMS:
         span /= 16
-        if span < 1e-40:  # A thousand atoms are heavier than 1e40.
+        if span < 1e-40:  # That many atoms are heavier than 1e40.
             admit(math.inf)
     while True:
         known = np.concatenate([known, discover(rng, terms.tilted(time), span)])
@@ -82,10 +99,10 @@ def make_plan(terms: Terms, seed: int, admit: Admit) -> Plan | None:
             found = float(known.sum())
         least, most = found + _least_mass(rest), found + _most_mass(rest)
         admit(ONE_MODE.links(least))
-        if most < 1e-6:
+        if most < _NO_EDGE:
             return None
         alone = _horizon(most, least)
-        if most <= 1.03 * least or time >= HEAVY_SHARE * alone:
+        if most <= _PINNED * least or time >= HEAVY_SHARE * alone:
             break
         span = 3 * time
 
@@ -94,6 +111,6 @@ def make_plan(terms: Terms, seed: int, admit: Admit) -> Plan | None:
     while True:
         share = rest.scaled(-math.log(blocks))
         horizon = _horizon(most, float(known[blocks - 1 :: blocks].sum()) + _least_mass(share))
-        if blocks == 1 or horizon <= 1.25 * alone:
+        if blocks == 1 or horizon <= _MOST_DELAY * alone:
             return Plan(seed, blocks, horizon, known, share, max(0.0, HEAVY_SHARE * horizon - time))
         blocks //= 2

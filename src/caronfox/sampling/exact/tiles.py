@@ -13,7 +13,9 @@ from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Ints
 from caronfox.sampling.exact.blocks import LinkTable
 
-TILE_LINKS = (2**17, 2**23)  # Within this range, a tile holds a 32nd of the links.
+_TILES = 32  # A graph is cut into about this many tiles,
+TILE_LINKS = (2**17, 2**23)  # unless their links would fall outside this range.
+_GOLDEN = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, for Fibonacci hashing.
 
 
 class Tile(NamedTuple):
@@ -26,7 +28,7 @@ class Tile(NamedTuple):
 def tiles(table: LinkTable) -> list[Tile]:
     """The tiles of a graph, which depend on its table alone."""
     blocks = table.plan.blocks
-    wanted = min(max(table.links / 32, TILE_LINKS[0]), TILE_LINKS[1])
+    wanted = np.clip(table.links / _TILES, *TILE_LINKS)
     count = min(blocks, max(1, math.ceil(math.sqrt(2 * table.links / wanted))))
     strips = [range(blocks * i // count, blocks * (i + 1) // count) for i in range(count)]
     return [Tile(rows, columns) for i, rows in enumerate(strips) for columns in strips[i:]]
@@ -70,7 +72,7 @@ def _merge(ends: Ints, pairs: Merged, loops: bool, slots: Array) -> None:
                     continue
                 i, j = min(i, j), max(i, j)
             key = np.uint64((np.int64(i) << 32) + j + 1)
-            place = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(shift)
+            place = (key * np.uint64(_GOLDEN)) >> np.uint64(shift)
             while slots[place] != 0 and slots[place] != key:
                 place = (place + np.uint64(1)) & np.uint64(size - 1)
             if slots[place] == 0:
@@ -87,10 +89,12 @@ def merge(table: LinkTable, tile: Tile, ends: Ints, origin: Ints) -> Merged:
     """
     a, b = (x.ravel() for x in np.meshgrid(tile.rows, tile.columns, indexing="ij"))
     a, b = a[a <= b], b[a <= b]
-    count = (table.offsets[a, b + 1] - table.offsets[a, b]) // (1 + (a == b))
+    length = table.offsets[a, b + 1] - table.offsets[a, b]
+    count = np.where(a == b, length // 2, length)  # A block's own segment holds both ends.
     left = origin[a] + table.offsets[a, b]
-    right = origin[b] + table.offsets[b, a] + count * (a == b)
+    right = np.where(a == b, left + count, origin[b] + table.offsets[b, a])
     pairs = Merged(a, b, left, right, count)
+    # A hash table whose size is a power of 2, and which is at most two thirds full.
     slots = np.empty(2 << int(count.max() * 0.75 + 1).bit_length(), np.uint64)
     _merge(ends, pairs, table.loops, slots)
     return pairs

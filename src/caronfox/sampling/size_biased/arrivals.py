@@ -11,13 +11,14 @@ import numpy as np
 from caronfox._core.jit import inline, kernel
 from caronfox._core.random import exponential, log_gamma, uniform
 from caronfox._core.types import Array, Floats
+from caronfox.measures.terms import NEAR_ZERO
 
 
 @inline
 def _log_psi(x: float, low: float, width: float) -> tuple[float, float]:
     """log ψ(z) and its slope in x = log z, where ψ is the mean of z^s over `width` from `low`."""
     k = width * x
-    if abs(k) < 1e-2:
+    if abs(k) < 1e-2:  # The series of log((e^k − 1) / k), whose closed form cancels here.
         value = k / 2 + k**2 / 24 - k**4 / 2880
         slope = 0.5 + k / 12 - k**3 / 720
     else:
@@ -51,7 +52,7 @@ def draw_index(rng: Array, x: float, low: float, width: float) -> float:
                 return low + width * u
         else:
             u = uniform(rng)
-            if abs(k) > 1e-100:
+            if abs(k) > NEAR_ZERO:
                 u = 1 + math.log1p(u * math.expm1(-k)) / k
             s = low + width * u
             if uniform(rng) * (low + width) < s:
@@ -87,7 +88,7 @@ def _fill_mixed(
 
 @kernel
 def _fill_single(rng: Array, log_eta: float, sigma: float, log_rate: float, out: Floats) -> int:
-    size = max(abs(sigma), 1e-100)
+    size = max(abs(sigma), NEAR_ZERO)
     xi = 0.0
     for j in range(out.shape[1]):
         xi += exponential(rng)

@@ -26,6 +26,8 @@ TOLERATED = 0.01
 
 _BYTES_PER_ATOM = 96
 _BYTES_PER_EDGE = 48
+_BYTES_PER_SORTED_ATOM = 32
+_MOST_MASS = 1e150  # Its square has to fit a float.
 
 
 @kernel
@@ -71,15 +73,17 @@ def link_weights(seed: int, weights: Floats, dust: float, loops: bool) -> Graph:
     rising = np.sort(weights)
     with np.errstate(over="ignore"):
         mass = float(rising.sum())
-    if not mass + dust < 1e150:
+    if not mass + dust < _MOST_MASS:
         raise TooLargeError("the weights drawn are too large to link; raise beta or lower eta")
     most = _most_edges(rising)
     size = most + ONE_MODE.rate(dust, mass) + ONE_MODE.loop_rate(dust)
     what = f"a graph of up to {size:.3g} edges"
-    memory.require(_BYTES_PER_EDGE * size + 32 * len(weights), what, "lower its size")
+    memory.require(
+        _BYTES_PER_EDGE * size + _BYTES_PER_SORTED_ATOM * len(weights), what, "lower its size"
+    )
 
     falling = rising[::-1].copy()
-    room = int(most + 10 * math.sqrt(most) + 10)
+    room = int(most + 10 * math.sqrt(most) + 10)  # If too little, the same coins are tossed again.
     while True:
         inner = np.empty((room, 2), index_type(len(falling)))
         room = _link(seeds.stream(seed, "pairs"), falling, loops, inner)
@@ -111,14 +115,14 @@ def _repeated(terms: Terms, ends: float) -> float:
 def _shortfall(measure: Measure, atoms: int, log_time: float, mass: float) -> str | None:
     """What the graph lacks for having only these atoms, in words, unless it is negligible."""
     ends = ONE_MODE.pair * mass
-    if not ends > 1e-6 or log_time > math.log(ends) + 30:
+    if not ends > 1e-6 or log_time > math.log(ends) + 30:  # No link, or no atom left that matters.
         return None
     time = math.exp(max(log_time, -600))
     terms = terms_at(measure, np.array([ends, time]))
     wanted, missing = _repeated(terms, ends), _repeated(terms.tilted(time), ends)
     if not missing > TOLERATED * max(wanted, 1):
         return None
-    later = time
+    later = time  # Aim under the limit, and add four sds of the atoms found by then.
     while _repeated(terms.tilted(later), ends) > 0.8 * TOLERATED * wanted:
         later *= 1.1
     enough = max(float(terms.psi(later)), atoms)
