@@ -133,9 +133,9 @@ def test_strong_priors_prevail(graph, prior, low, high):
 
 
 def test_the_s_range_is_inferred():
-    graph = cf.generate(MGG(beta=0.1, c=0.01, eta=2e4, s_min=0.1, s_max=0.7), seed=1)
+    graph = cf.generate(MGG(beta=0.01, c=0.01, eta=2e4, s_min=0.1, s_max=0.7), seed=1)
     priors = dict.fromkeys(["s_min", "s_max"], cf.priors.Uniform(0, 1))
-    model = cf.Model("mgg", priors=priors | {"c": cf.priors.LogNormal(-4, 1)})
+    model = cf.Model("mgg", priors=priors)
     fit = cf.fit(graph, model=model, seed=1)
     assert fit.converged
     assert_within_error([sds_from(fit.draws["s_min"], 0.1), sds_from(fit.draws["s_max"], 0.7)])
