@@ -9,7 +9,7 @@ import pytest
 from stats import assert_within_error
 
 import caronfox as cf
-from caronfox.inference import diagnostics
+from caronfox.inference import advice, diagnostics
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
@@ -187,9 +187,15 @@ def test_awkward_graphs_finish_with_a_warning(name, model):
         warnings.simplefilter("always", cf.CaronFoxWarning)
         fit = cf.fit(AWKWARD[name], model=model, seed=1, max_draws=200)
     assert [str(warning.message) for warning in caught] == fit.warnings
-    assert model == "blend" or any("pin" in text for text in fit.warnings)
+    assert any("pin" in text for text in fit.warnings)
     assert not np.isnan(fit.summary()[["median", "q025", "q975", "mean", "sd"]]).any(axis=None)
     assert np.isfinite(fit.sociability()[["mean", "sd"]]).all(axis=None)
+
+
+@pytest.mark.parametrize("mean_degree", [0.5, 3, 100])
+def test_equal_weights_are_not_too_even(mean_degree):
+    pairs = np.argwhere(np.triu(np.random.default_rng(1).random((300, 300)) < mean_degree / 300, 1))
+    assert not list(advice.about_graph(cf.as_graph(pairs)))
 
 
 @pytest.mark.parametrize("file", ["polblogs.gml", "facebook107.edges", "power.gml"])

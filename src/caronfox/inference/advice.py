@@ -39,6 +39,12 @@ def about_graph(graph: Graph) -> Iterator[str]:
             "one node holds most of the edges, so the data cannot pin down its weight or the "
             "parameters that depend on it; try the graph without that node"
         )
+    # Equal weights give the least variance, which is about (mean − 1)(1 − density) or more.
+    elif graph.degrees.var() <= (graph.degrees.mean() - 1) * (1 - density) / 2:
+        yield (
+            "the degrees are more even than those of any of these models, so the data cannot pin "
+            "the parameters down, and the fit's graphs will have more varied degrees"
+        )
 
 
 def about_convergence(monitored: Mapping[str, Floats], fixed_length: bool) -> Iterator[str]:
