@@ -125,24 +125,21 @@ def judge(ranks: Floats) -> Verdict:
 
 
 def table(results: Mapping[str, Result]) -> Iterator[str]:
-    """The lines of a Markdown table."""
-    yield "| Model | Quantity | Ranks by fifth | Uniform, p | 95% coverage | Coverage, p |"
-    yield "| --- | --- | --- | ---: | ---: | ---: |"
+    """The lines of a Markdown table, with each model's worst figures over its quantities."""
+    yield "| Model | Nodes | Quantities | Uniform, least p | 95% coverage | Coverage, least p |"
+    yield "| --- | ---: | ---: | ---: | ---: | ---: |"
     for name, (nodes, ranks) in results.items():
         low, high = np.quantile(nodes, [0.05, 0.95])
-        title = f"{SCENARIOS[name].title} ({low:.0f} to {high:.0f} nodes)"
-        for quantity, values in ranks.items():
-            fifths = " ".join(map(str, np.histogram(values, 5, (0, 1))[0]))
-            verdict = judge(values)
-            yield (
-                f"| {title} | {quantity} | {fifths} | {verdict.uniform_p:.2g} "
-                f"| {verdict.coverage:.1%} | {verdict.coverage_p:.2g} |"
-            )
-            title = ""
+        uniform_p, coverage, coverage_p = zip(*map(judge, ranks.values()), strict=True)
+        yield (
+            f"| {SCENARIOS[name].title} | {low:.0f} to {high:.0f} | {len(ranks)} "
+            f"| {min(uniform_p):.2g} | {min(coverage):.1%} to {max(coverage):.1%} "
+            f"| {min(coverage_p):.2g} |"
+        )
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Print the table, and return 1 if a quantity fails."""
+    """Print the table, and return 1 if a quantity fails, naming it."""
     parser = argparse.ArgumentParser(description="Simulation-based calibration of caronfox.")
     parser.add_argument("scenarios", nargs="*", help=f"out of {', '.join(SCENARIOS)}; default: all")
     parser.add_argument("--replicates", type=int, default=500)
@@ -157,14 +154,20 @@ def main(arguments: list[str] | None = None) -> int:
         print(f"calibrating {name}", file=sys.stderr)
         results[name] = calibrate(name, options.replicates, options.seed)
     print(*table(results), sep="\n")
-    verdicts = [judge(values) for result in results.values() for values in result.ranks.values()]
-    failed = sum(not verdict.passed for verdict in verdicts)
+    verdicts = {
+        f"{name}, {quantity}": judge(values)
+        for name, result in results.items()
+        for quantity, values in result.ranks.items()
+    }
+    failed = [f"{key}: {verdict}" for key, verdict in verdicts.items() if not verdict.passed]
     print(
         f"\n{options.replicates} replicates a model, seed {options.seed}. Mean coverage "
-        f"{np.mean([verdict.coverage for verdict in verdicts]):.1%}. "
-        f"{failed} of {len(verdicts)} quantities have a p-value under {LEVEL:g}."
+        f"{np.mean([verdict.coverage for verdict in verdicts.values()]):.1%}. "
+        f"{len(failed)} of {len(verdicts)} quantities have a p-value under {LEVEL:g}.",
+        *failed,
+        sep="\n",
     )
-    return int(failed > 0)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -34,8 +34,9 @@ def test_the_verdict_notices_a_shift_and_narrow_intervals():
     assert judge(np.where(np.arange(500) < 30, 0.001, ranks)).coverage_p < calibration.LEVEL
 
 
-def test_the_command_prints_a_row_for_each_quantity(capsys):
+def test_the_command_prints_a_row_for_each_model(capsys):
     assert calibration.main(["gg-loops", "--replicates", "2"]) == 0
-    rows = [line.split("|") for line in capsys.readouterr().out.splitlines() if "|" in line]
-    assert [row[2].strip() for row in rows[2:6]] == ["sigma", "tau", "log_eta", "Ψ(u)"]
-    assert [sum(map(int, row[3].split())) for row in rows[2:]] == [2] * 7
+    _, _, row = [line.split(" | ") for line in capsys.readouterr().out.splitlines() if "|" in line]
+    ranks = calibrate("gg-loops", 2, seed=1).ranks
+    assert list(ranks)[:4] == ["sigma", "tau", "log_eta", "Ψ(u)"]
+    assert row[2:4] == ["7", f"{min(judge(values).uniform_p for values in ranks.values()):.2g}"]
