@@ -15,7 +15,7 @@ MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=2500)
 def test_a_cluster_writes_the_same_bytes(tmp_path, monkeypatch, cli, cluster):
     cf.generate_shards(MEASURE, tmp_path / "threads", seed=1)
     monkeypatch.chdir(tmp_path)  # The workers are elsewhere, so a relative path must be resolved.
-    monkeypatch.delattr("caronfox.streaming.tasks.merge")  # No edges in this process.
+    monkeypatch.delattr("caronfox.streaming.exact.tasks.merge")  # No edges in this process.
     model = "--beta", 1, "--c", 1, "--eta", 2500, "--seed", 1
     assert cli("generate", *model, "--out", "dask", "--scheduler", cluster).status == 0
     assert contents(tmp_path / "dask") == contents(tmp_path / "threads")

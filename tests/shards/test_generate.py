@@ -12,7 +12,9 @@ from folders import contents, edges_in
 
 import caronfox as cf
 from caronfox.sampling.exact import plan
-from caronfox.streaming import generate, room, spill, tasks
+from caronfox.streaming import room, stage
+from caronfox.streaming.exact import spill, writer
+from caronfox.streaming.workspace import Workspace
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 MEASURE = MGG(beta=1, c=1, eta=200)
@@ -155,7 +157,7 @@ def test_bad_outputs_leave_nothing(tmp_path, monkeypatch, cli, arguments, messag
 )
 def test_too_large_is_refused_before_any_work(tmp_path, monkeypatch, measure, free, message):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=int(free)))
-    monkeypatch.delattr(generate, "draw_table")
+    monkeypatch.delattr(writer, "lay_out")
     with pytest.raises(cf.TooLargeError, match=message):
         cf.generate_shards(measure, tmp_path / "graph", seed=1)
     assert not contents(tmp_path)
@@ -167,14 +169,14 @@ def test_too_large_is_refused_before_any_work(tmp_path, monkeypatch, measure, fr
 )
 def test_the_estimate_of_the_disk_is_safe_and_close(tmp_path, monkeypatch, measure, format):
     asked, used = [], []
-    finish = generate.Run.finish
+    finish = Workspace.finish
 
     def measured(run, manifest):
         used.extend(run.written())
         finish(run, manifest)
 
     monkeypatch.setattr(room, "require_disk", lambda out, spill, sizes, graph: asked.append(sizes))
-    monkeypatch.setattr(generate.Run, "finish", measured)
+    monkeypatch.setattr(Workspace, "finish", measured)
     cf.generate_shards(measure, tmp_path, seed=1, format=format)
     assert np.all(np.divide(asked[-1], used) > 0.99)
     assert sum(asked[-1]) < 1.6 * sum(used)
@@ -188,7 +190,7 @@ def test_the_estimate_of_the_disk_is_safe_and_close(tmp_path, monkeypatch, measu
 def test_no_task_takes_more_memory_than_it_reserves(tmp_path, monkeypatch, measure):
     cf.generate_shards(MEASURE, tmp_path / "compile", seed=1)
     monkeypatch.setattr(plan, "BLOCK_ENDS", 2**21)
-    call, excess = tasks._WithinBudget.__call__, []
+    call, excess = stage._WithinBudget.__call__, []
 
     def traced(self, shared, sized):
         tracemalloc.start()
@@ -197,7 +199,7 @@ def test_no_task_takes_more_memory_than_it_reserves(tmp_path, monkeypatch, measu
         tracemalloc.stop()
         return result
 
-    monkeypatch.setattr(tasks._WithinBudget, "__call__", traced)
+    monkeypatch.setattr(stage._WithinBudget, "__call__", traced)
     cf.generate_shards(measure, tmp_path / "graph", seed=1, threads=1)
     assert max(excess) <= 0
 
@@ -206,10 +208,10 @@ def test_tasks_wait_for_the_budget():
     entered = threading.Event()
 
     def task(size):
-        with room.reserve(size, 10):
+        with stage.reserve(size, 10):
             entered.set()
 
-    with room.reserve(6, 10):
+    with stage.reserve(6, 10):
         task(4)
         entered.clear()
         waiting = threading.Thread(target=task, args=(5,))

@@ -1,8 +1,10 @@
 import errno
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +12,12 @@ from folders import contents, edges_in, flip_a_bit
 
 import caronfox as cf
 from caronfox.io.shards import files
-from caronfox.streaming import spill
+from caronfox.streaming.exact import spill
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=300)
+VERSION_1 = Path(__file__).with_name("version1")
+VERSION_1_MEASURE = cf.MixedGeneralizedGamma(beta=1, c=1, eta=120)
 COMMAND = ("generate", "--beta", "1", "--c", "1", "--eta", "300")
 
 KILLED_WHILE_WRITING = """
@@ -24,14 +28,14 @@ from caronfox.sampling.exact import tiles
 from caronfox.io.shards import files
 
 plan.BLOCK_ENDS, tiles.TILE_LINKS, files.GROUP_EDGES = 2**10, (2**9, 2**11), 100
-parquet_bytes, calls = files.parquet_bytes, itertools.count()
+write_parquet, calls = files._write_parquet, itertools.count()
 
 def die_in_the_sixth(*arguments):
-    yield from parquet_bytes(*arguments)
+    write_parquet(*arguments)
     if next(calls) == 5:
         os.kill(os.getpid(), signal.SIGKILL)
 
-files.parquet_bytes = die_in_the_sixth
+files._write_parquet = die_in_the_sixth
 main()
 """
 
@@ -151,6 +155,36 @@ def test_a_finished_folder_is_kept_or_mended(tmp_path, whole, work):
         cf.generate_shards(MEASURE, out, threads=1)
     assert [w for w in work if isinstance(w, str)] == ["part-00003.parquet", "part-00007.parquet"]
     assert contents(out) == whole
+
+
+@pytest.fixture
+def later_version(monkeypatch):
+    monkeypatch.setattr("caronfox.sampling.generate.__version__", "99.0")
+
+
+@pytest.mark.usefixtures("later_version")
+def test_an_unfinished_run_of_version_1_resumes(tmp_path, work):
+    out = shutil.copytree(VERSION_1 / "unfinished", tmp_path / "graph")
+    flip_a_bit(next(out.rglob("block-1.bin")))
+    manifest = cf.generate_shards(VERSION_1_MEASURE, out, threads=1)
+    names = [shard["file"] for shard in manifest["shards"]]
+    assert work == [1, *names[2:]]
+    assert sorted(contents(out)) == ["_manifest.json", *names]
+    assert np.array_equal(edges_in(out), edges_in(VERSION_1 / "finished"))
+    assert cf.describe(out) == cf.describe(VERSION_1 / "finished")
+
+
+@pytest.mark.usefixtures("later_version")
+def test_a_damaged_shard_of_version_1_is_rebuilt(tmp_path):
+    out = shutil.copytree(VERSION_1 / "finished", tmp_path / "graph")
+    before = contents(out)
+    flip_a_bit(out / "part-00001.parquet")
+    with pytest.warns(cf.CaronFoxWarning, match="rebuilding 1"):
+        cf.generate_shards(VERSION_1_MEASURE, out)
+    changed = {name for name, data in contents(out).items() if data != before[name]}
+    assert changed == {"_manifest.json", "part-00001.parquet"}
+    assert np.array_equal(edges_in(out), edges_in(VERSION_1 / "finished"))
+    assert cf.describe(out) == cf.describe(VERSION_1 / "finished")
 
 
 @pytest.mark.parametrize("finished", [False, True])

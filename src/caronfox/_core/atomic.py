@@ -9,9 +9,36 @@ from pathlib import Path
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 
+SCRATCH = r"\.caronfox-[0-9a-f]{16}\.part"
+"""The names of files that are still being written."""
+
 
 def _scratch(path: Path) -> Path:
-    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    return path.with_name(f".caronfox-{secrets.token_hex(8)}.part")
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A scratch path, which takes the place of `target` if the block ends well, or else is gone."""
+    scratch = _scratch(target)
+    try:
+        yield scratch
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    """Wait until the file would outlast a power cut."""
+    with path.open("rb+" if os.name == "nt" else "rb") as file:
+        os.fsync(file.fileno())
+
+
+def cause(error: OSError) -> str:
+    """Why a file operation failed, in a few words."""
+    if error.errno:  # Libraries put whole paragraphs in `strerror`.
+        return os.strerror(error.errno)
+    return str(error) or type(error).__name__
 
 
 def check_output(path: StrPath, *inputs: object) -> None:
@@ -38,24 +65,19 @@ def check_output(path: StrPath, *inputs: object) -> None:
         probe.touch(exist_ok=False)
         probe.unlink()
     except OSError as error:
-        raise CaronFoxError(f"cannot write {path}: {error.strerror}") from error
+        raise CaronFoxError(f"cannot write {path}: {cause(error)}") from error
 
 
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
-    """A scratch path to write to, which takes the place of `path` if the block ends well."""
+    """`replacing` for a user's output: checked first, then flushed, with the old file's mode."""
     check_output(path)
     target = Path(os.path.realpath(path))
-    scratch = _scratch(target)
     try:
-        yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            scratch.chmod(target.stat().st_mode)
-        scratch.replace(target)
+        with replacing(target) as scratch:
+            yield scratch
+            flush_to_disk(scratch)
+            if target.exists():
+                scratch.chmod(target.stat().st_mode)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise CaronFoxError(f"cannot write {path}: {cause}") from error
-    finally:
-        scratch.unlink(missing_ok=True)
+        raise CaronFoxError(f"cannot write {path}: {cause(error)}") from error

@@ -19,8 +19,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 10.0
-_PATIENCE_SECONDS = 5.0
-_KEPT_SHARED = 8
+_PATIENCE_SECONDS = 5.0  # Between looks at whether any worker is left.
+_KEPT_SHARED = 8  # The latest shared objects stay on the cluster, for further calls.
+# Tasks sent ahead: enough to keep all workers busy behind one slow task, and to grow a cluster.
+_LEAST_AHEAD, _AHEAD_PER_THREAD = 16, 4
 
 
 class _Sealed:
@@ -87,8 +89,7 @@ class _Cluster:
             # Tasks go out and results come back in lots, as each call costs a round trip.
             for turn in count():
                 self.count = self._threads()
-                # Enough to keep all workers busy behind one slow task, and to grow a cluster.
-                ahead = 16 + 4 * self.count
+                ahead = _LEAST_AHEAD + _AHEAD_PER_THREAD * self.count
                 lot = [_Sealed((__version__, task, item)) for item in islice(waiting, ahead)]
                 if lot:
                     keys = [f"{name}-{uuid.uuid4().hex}" for _ in lot]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from caronfox.errors import TooLargeError
 
-_ALWAYS_FREE = 64 * 2**20
+_ALWAYS_FREE = 64 * 2**20  # So little is granted without asking the system.
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 Report = Callable[[str, float, float], None]
 """Takes a description, the work done and the total work."""
 
+_SECONDS_BETWEEN_LINES = 10
+
 
 def silent(description: str, done: float, total: float) -> None:
     """A `Report` that shows nothing."""
@@ -30,7 +32,7 @@ def progress_bar(shown: bool) -> Iterator[Report]:
         def report(description: str, done: float, total: float) -> None:
             nonlocal last_line
             bar.update(task, description=description, completed=done, total=total)
-            if not live and bar.get_time() - last_line >= 10:
+            if not live and bar.get_time() - last_line >= _SECONDS_BETWEEN_LINES:
                 last_line = bar.get_time()
                 left = bar.tasks[0].time_remaining
                 tail = "" if left is None else f", about {left:.0f} s left"

@@ -1,6 +1,6 @@
 """Random variates for compiled code.
 
-`rng` is the four-word state of an SFC64 generator, from `_seeds.stream`. It is inlined into the
+`rng` is the four-word state of an SFC64 generator, from `seeds.stream`. It is inlined into the
 hot loops, where a NumPy `Generator` would cost an indirect call per variate.
 """
 

@@ -8,10 +8,14 @@ import numpy as np
 from caronfox._core import validate
 from caronfox._core.types import Array
 
+_JSON_BITS = 53  # JSON's readers hold whole numbers of this many bits exactly.
+
 
 def resolve(seed: int | None) -> int:
     """The user's seed, or a new one that JSON can hold exactly."""
-    return secrets.randbelow(2**53) if seed is None else validate.count("seed", seed, least=0)
+    return (
+        secrets.randbelow(2**_JSON_BITS) if seed is None else validate.count("seed", seed, least=0)
+    )
 
 
 def _sequence(seed: int, position: tuple[int | str, ...]) -> np.random.SeedSequence:
@@ -25,10 +29,10 @@ def generator(seed: int, *position: int | str) -> np.random.Generator:
 
 
 def stream(seed: int, *position: int | str) -> Array:
-    """The same generator as a bare state, which the functions of `_random` advance in place."""
+    """The same generator as a bare state, which the functions of `random` advance in place."""
     return np.array(np.random.SFC64(_sequence(seed, position)).state["state"]["state"])
 
 
 def child(seed: int, *position: int | str) -> int:
     """A seed for a whole sub-task, such as one predictive graph."""
-    return int(_sequence(seed, position).generate_state(1, np.uint64)[0]) >> 11
+    return int(_sequence(seed, position).generate_state(1, np.uint64)[0]) >> (64 - _JSON_BITS)

@@ -14,6 +14,8 @@ S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
 
+_AHEAD_PER_THREAD = 4  # A short queue bounds the memory of results that wait for their turn.
+
 
 class Workers(Protocol):
     """Runs tasks whose results do not depend on who runs them."""
@@ -39,11 +41,10 @@ class _Threads:
         if self.count == 1 or len(items) == 1:
             yield from (task(shared, item) for item in items)
             return
-        # A short queue bounds the memory held by results that wait for their turn.
         running: deque[Future[R]] = deque()
         for item in items:
             running.append(self._pool.submit(task, shared, item))
-            if len(running) > 4 * self.count:
+            if len(running) > _AHEAD_PER_THREAD * self.count:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

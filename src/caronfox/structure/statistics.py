@@ -80,25 +80,6 @@ def _sum_products(edges: Ints, values: Floats) -> float:
     return total
 
 
-@inline
-def _root(parent: Ints, node: int) -> int:
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
-    return node
-
-
-@kernel
-def _join(edges: Ints, parent: Ints, size: Ints) -> None:
-    """Union-find, by size. The size of each piece ends up at its root."""
-    for e in range(len(edges)):
-        a, b = _root(parent, edges[e, 0]), _root(parent, edges[e, 1])
-        if a != b:
-            small, large = _upwards(a, b, size)
-            parent[small] = large
-            size[large] += size[small]
-
-
 def _triangles(graph: Graph, seed: int, most_steps: float) -> Floats:
     start, above = np.zeros(graph.n_nodes + 1, np.int64), np.empty(graph.n_edges, graph.edges.dtype)
     _orient(graph.edges, graph.degrees, start, above)
@@ -119,9 +100,11 @@ def _assortativity(graph: Graph) -> float:
 
 
 def _largest_component(graph: Graph) -> float:
-    size = np.ones(graph.n_nodes, graph.edges.dtype)
-    _join(graph.edges, np.arange(graph.n_nodes, dtype=size.dtype), size)
-    return float(size.max() / graph.n_nodes)
+    from scipy.sparse import coo_array, csgraph
+
+    matrix = coo_array((np.ones(graph.n_edges), graph.edges.T), shape=(graph.n_nodes,) * 2)
+    _, component = csgraph.connected_components(matrix, directed=False)
+    return float(np.bincount(component).max() / graph.n_nodes)
 
 
 def structure(graph: Graph, *, seed: int, most_steps: float = _MOST_STEPS) -> Structure:

@@ -1,8 +1,10 @@
 """One shard as bytes: Parquet or text, with a checksum of the whole file."""
 
+import io
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import IO, Any
 
 import numpy as np
 
@@ -11,39 +13,81 @@ from caronfox.errors import ReadError
 from caronfox.io.edgelist.integers import parse_pairs
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import Shard
-from caronfox.io.shards.parquet import COLUMNS, parquet_bytes
-from caronfox.io.writing.integers import edge_bytes
+from caronfox.io.source import kernels
+from caronfox.io.write import edge_bytes
 
+COLUMNS = ("source", "target")
 GROUP_EDGES = 2**19
 """Edges are written this many at a time, each lot as one Parquet row group."""
+# Pieces small enough to stay in the processor's cache, and large enough to hide Python's overhead.
 _TEXT_EDGES = 2**15
-_PIECE = 2**20  # Bytes
+_TEXT_BYTES = 2**20
+_BATCH_EDGES = 2**17
+_CHECKED_BYTES = 2**23
 
 
-def _text_bytes(groups: Iterable[Ints]) -> Iterator[bytes]:
+class _Checksummed(io.RawIOBase):
+    """Passes bytes on to a file, and keeps their number and checksum."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.size = self.crc32 = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._file.write(data)
+        self.size += len(data)
+        self.crc32 = zlib.crc32(data, self.crc32)
+        return len(data)
+
+
+def _write_text(file: _Checksummed, groups: Iterable[Ints]) -> None:
     for edges in groups:
         for start in range(0, len(edges), _TEXT_EDGES):
-            yield edge_bytes(edges[start : start + _TEXT_EDGES])
+            file.write(edge_bytes(edges[start : start + _TEXT_EDGES]))
+
+
+def _write_parquet(file: _Checksummed, groups: Iterable[Ints], id_type: str) -> None:
+    """Neighbouring ids are close, so their differences take a third less room than they do."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema([pa.field(name, id_type, nullable=False) for name in COLUMNS])
+    pool = pa.system_memory_pool()  # Arrow's own reserves a gigabyte, which `ulimit -v` counts.
+    with pq.ParquetWriter(
+        file,
+        schema,
+        column_encoding="DELTA_BINARY_PACKED",
+        use_dictionary=False,
+        compression="none",
+        store_schema=False,
+        memory_pool=pool,
+    ) as writer:
+        for edges in groups:
+            columns = [pa.array(ids, id_type, memory_pool=pool) for ids in edges.T]
+            writer.write_table(pa.table(columns, schema=schema))
 
 
 def write_shard(
     folder: Folder, name: str, groups: Iterable[Ints], edges: int, id_type: str
 ) -> Shard:
     """Write (n, 2) arrays of `edges` edges in all, in the format of the name's extension."""
-    pieces = parquet_bytes(groups, id_type) if name.endswith(".parquet") else _text_bytes(groups)
-    size = crc32 = 0
     with folder.create(name, lasting=True) as file:
-        for piece in pieces:
-            file.write(piece)
-            size, crc32 = size + len(piece), zlib.crc32(piece, crc32)
-    return Shard(name, edges, size, crc32)
+        summed = _Checksummed(file)
+        if name.endswith(".parquet"):
+            _write_parquet(summed, groups, id_type)
+        else:
+            _write_text(summed, groups)
+    return Shard(name, edges, summed.size, summed.crc32)
 
 
 def is_intact(folder: Folder, shard: Shard) -> bool:
     """Whether the file is there, exactly as it was written."""
     size = crc32 = 0
     try:
-        while size < shard.bytes and (data := folder.read(shard.file, size, size + 8 * _PIECE)):
+        while size < shard.bytes and (data := folder.read(shard.file, size, size + _CHECKED_BYTES)):
             size, crc32 = size + len(data), zlib.crc32(data, crc32)
         return crc32 == shard.crc32 and folder.size(shard.file) == shard.bytes
     except OSError:
@@ -61,16 +105,16 @@ def _parquet_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
 
     with suppress(pa.ArrowException, OSError):  # The caller finds that edges are missing.
         file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-        for batch in file.iter_batches(2**17, columns=COLUMNS, use_threads=False):
+        for batch in file.iter_batches(_BATCH_EDGES, columns=COLUMNS, use_threads=False):
             yield batch["source"].to_numpy(), batch["target"].to_numpy()
 
 
 def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
     start = 0
-    while stop := data.rfind(b"\n", start, start + _PIECE) + 1:
+    while stop := data.rfind(b"\n", start, start + _TEXT_BYTES) + 1:
         text = np.frombuffer(data, np.uint8, stop - start, start)
-        pairs = np.empty((2, len(text) // 4 + 1), np.int64)
-        rows = max(0, parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
+        pairs = np.empty((2, len(text) // len("0 1\n") + 1), np.int64)
+        rows = max(0, kernels.parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
         yield pairs[0, :rows], pairs[1, :rows]
         start = stop
 
@@ -81,7 +125,8 @@ def read_shard(folder: Folder, shard: Shard, nodes: int) -> Iterator[tuple[Ints,
     if zlib.crc32(data) != shard.crc32:
         raise damaged(shard.file)
     rows = 0
-    for ends in (_parquet_pairs if shard.file.endswith(".parquet") else _text_pairs)(data):
+    batches = _parquet_pairs(data) if shard.file.endswith(".parquet") else _text_pairs(data)
+    for ends in batches:
         if len(ends[0]) and not all(end.min() >= 0 and end.max() < nodes for end in ends):
             break
         rows += len(ends[0])

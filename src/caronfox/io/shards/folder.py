@@ -2,22 +2,20 @@
 
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, NamedTuple, Self
 
+from caronfox._core.atomic import flush_to_disk, replacing
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 
 _URL = re.compile(r"[A-Za-z][\w+.-]+(://|::)")
 _WEB = re.compile(r"(?i)(https?|ftp)://")
-SCRATCH = r"\.caronfox-[0-9a-f]{16}\.part"
-"""The names of files that are still being written."""
 
 
 def _is_url(name: str) -> bool:
@@ -41,9 +39,11 @@ def names_folder(out: str) -> bool:
     return not Path(out).suffix and not os.path.lexists(out)
 
 
-def cause(error: OSError) -> str:
-    """Why a file operation failed, in a few words."""
-    return error.strerror or str(error) or type(error).__name__
+class Disk(NamedTuple):
+    """A device, and its free bytes."""
+
+    device: int
+    free: int
 
 
 @dataclass(frozen=True)
@@ -110,12 +110,12 @@ class Folder:
         sizes = {entry["name"].rstrip("/"): entry["size"] or 0 for entry in entries}
         return {path.rpartition("/")[2]: size for path, size in sizes.items() if path != self.path}
 
-    def disk(self) -> tuple[int, int] | None:
-        """The device that it is on, or would be on, and its free bytes; None if unknown."""
+    def disk(self) -> Disk | None:
+        """The disk that it is on, or would be on; None if unknown."""
         if not self.local:
             return None
         place = next(p for p in (Path(self.path), *Path(self.path).parents) if p.exists())
-        return place.stat().st_dev, shutil.disk_usage(place).free
+        return Disk(place.stat().st_dev, shutil.disk_usage(place).free)
 
     def read(self, name: str, start: int | None = None, stop: int | None = None) -> bytes:
         """A file's bytes, or a range of them."""
@@ -132,17 +132,12 @@ class Folder:
             with self.fs.open(self._inner(name), "wb") as file:
                 yield file
             return
-        scratch = self._inner(f".caronfox-{secrets.token_hex(8)}.part")
-        try:
-            with self.fs.open(scratch, "wb") as file:
-                yield file
-                if lasting and hasattr(os, "posix_fadvise"):
-                    file.flush()
-                    with suppress(OSError):
-                        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            Path(scratch).replace(self._inner(name))
-        finally:
-            Path(scratch).unlink(missing_ok=True)
+        with replacing(Path(self._inner(name))) as scratch, scratch.open("wb") as file:
+            yield file
+            if lasting and hasattr(os, "posix_fadvise"):
+                file.flush()
+                with suppress(OSError):
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def commit(self, name: str, text: str) -> None:
         """Write a small file that is whole or absent even after a power cut."""
@@ -156,8 +151,7 @@ class Folder:
         """Wait until these files are on the disk."""
         if self.local:
             for name in names:
-                with Path(self._inner(name)).open("rb+" if os.name == "nt" else "rb") as file:
-                    os.fsync(file.fileno())
+                flush_to_disk(Path(self._inner(name)))
 
     def remove(self, pattern: str) -> None:
         """Delete the files whose whole names match, and no others."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from caronfox._core import memory, validate
+from caronfox._core.atomic import cause
 from caronfox._core.jit import kernel
 from caronfox._core.progress import Report, silent
 from caronfox._core.types import Array, Ints, StrPath
@@ -16,14 +17,15 @@ from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.graph import Graph
 from caronfox.io.shards.files import damaged, read_shard
-from caronfox.io.shards.folder import Folder, cause
+from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import MANIFEST, UNFINISHED, Manifest
 from caronfox.io.source.build import Source, build
 from caronfox.io.source.labels import ADVICE
 from caronfox.io.source.options import Options
 
 _BYTES_PER_EDGE, _BYTES_PER_NODE = 16, 10  # What `build` takes at its peak.
-_CHUNK = 2**20
+_CHUNK = 2**20  # Degrees are counted this many at a time, in a table no longer than this.
+_ADVISED_EDGES, _MOST_ADVISED_SHARE = 1e6, 0.1  # Of the edges that a suggested sample keeps.
 
 
 @contextmanager
@@ -73,7 +75,7 @@ def read_folder(
         edges = share**2 * manifest.edges
         size = _BYTES_PER_EDGE * edges + _BYTES_PER_NODE * min(share * manifest.nodes, 2 * edges)
         if share == 1:
-            fitting = (1e6 / max(edges, 1e7)) ** 0.5
+            fitting = min(_ADVISED_EDGES / max(edges, 1), _MOST_ADVISED_SHARE) ** 0.5
             advice = f"{ADVICE}, where P = {fitting:.1g} keeps about a million edges"
             memory.require(size, f"a graph of {manifest.edges:,} edges", advice)
         else:
@@ -121,7 +123,8 @@ def describe_folder(
         batches = _batches(folder, manifest, report)
         dropped = sum(_count_ends(left, right, loops, degrees) for left, right in batches)
         if dropped == manifest.edges:
-            raise ReadError("there is no edge" + ", only loops; --loops keeps them" * bool(dropped))
+            only_loops = ", only loops; --loops keeps them" if dropped else ""
+            raise ReadError(f"there is no edge{only_loops}")
     counts = _histogram(degrees)
     isolated = counts.pop(0, 0)
     return {

@@ -9,17 +9,20 @@ Files are deleted only by the exact forms of the names that are written here.
 import json
 import re
 import secrets
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from caronfox._core.atomic import SCRATCH, cause
+from caronfox._core.types import Ints
 from caronfox.errors import CaronFoxError, ReadError
-from caronfox.io.shards.files import is_intact
-from caronfox.io.shards.folder import SCRATCH, Folder, cause
-from caronfox.io.shards.manifest import MANIFEST, SHARD, UNFINISHED, Manifest, Shard
-from caronfox.streaming.spill import BLOCK
+from caronfox.io.shards import files
+from caronfox.io.shards.folder import Folder
+from caronfox.io.shards.manifest import EXTENSIONS, MANIFEST, SHARD, UNFINISHED, Manifest, Shard
 
+_SPILLED = r"[a-z]+-\d+\.bin"  # The names that a generator may give to its files in the spill.
 _WORK = "_work"
-_MARK = "run"
+_MARK = "run"  # A file by which a worker knows that it sees the client's folders.
 _ELSEWHERE = "choose an empty folder, or delete this one"
 
 
@@ -30,7 +33,9 @@ class Record:
     generator: dict[str, Any]
     format: str
     layout_crc32: int
+    """The generator's check value, which differs wherever the same seed gives another graph."""
     token: str
+    """Names the spill, so that several runs can share a folder for it."""
     spill: str | None = None
 
 
@@ -65,21 +70,30 @@ def earlier(out: Folder) -> tuple[Record | None, Manifest | None]:
 
 
 def require_same(out: Folder, record: Record, generator: dict[str, Any], format: str) -> None:
-    """Refuse the folder of another graph."""
+    """Refuse the folder of another graph. Whether another version draws the same, `begin` sees."""
     old = record.generator | {"format": record.format}
     for key, value in (generator | {"format": format}).items():
-        if old.get(key) != value:
+        if key != "version" and old.get(key) != value:
             detail = (
                 f"other {key}" if isinstance(value, list) else f"{key} {old.get(key)}, not {value}"
             )
             raise CaronFoxError(f"{out.shown} holds another run, with {detail}; {_ELSEWHERE}")
 
 
-class Run:
-    """The folders of one run. Workers get a copy."""
+class Workspace:
+    """The folders in which one graph is written. Workers get a copy."""
 
-    def __init__(self, out: Folder, spill: Folder | None, earlier: Record | None) -> None:
+    def __init__(
+        self,
+        out: Folder,
+        spill: Folder | None,
+        generator: dict[str, Any],
+        format: str,
+        earlier: Record | None,
+    ) -> None:
         self.out = out
+        self.generator = earlier.generator if earlier else generator
+        self.format = format
         self._work = out / _WORK
         self._earlier = earlier
         self._token = earlier.token if earlier else secrets.token_hex(8)
@@ -97,20 +111,19 @@ class Run:
         )
         return shards, spill
 
-    def begin(
-        self, generator: dict[str, Any], format: str, layout_crc32: int, intact: list[Shard]
-    ) -> None:
+    def begin(self, layout_crc32: int, intact: list[Shard]) -> None:
         """Claim the folder, in which the shards `intact` are kept from a finished run."""
         if self._earlier and self._earlier.layout_crc32 != layout_crc32:
             raise CaronFoxError(
-                f"{self.out.shown} was begun on a platform that draws another graph from this "
-                f"seed; resume it there, or {_ELSEWHERE}"
+                f"{self.out.shown} was begun with caronfox {self.generator.get('version')}, and "
+                "this version or platform draws another graph from its seed; resume it as it was "
+                f"begun, or {_ELSEWHERE}"
             )
         self._drop_spill(keep=self.spill)
         if self._chosen:
             Folder.at(self._chosen).make()  # If this fails, nothing has been left in `out`.
         self.out.make()
-        record = Record(generator, format, layout_crc32, self._token, self._chosen)
+        record = Record(self.generator, self.format, layout_crc32, self._token, self._chosen)
         self.out.commit(UNFINISHED, json.dumps(asdict(record), indent=1))
         for folder in self._work, self.spill:
             folder.make()
@@ -118,7 +131,7 @@ class Run:
             with folder.create(_MARK) as file:
                 file.write(self._token.encode())
         for shard in intact:
-            self.note(shard)
+            self._note(shard)
         self.out.remove(f"{SCRATCH}|{re.escape(MANIFEST)}")
 
     def require_reach(self) -> None:
@@ -130,8 +143,17 @@ class Run:
                     "spill need a shared disk or a URL such as s3://, and must be left alone"
                 )
 
-    def note(self, shard: Shard) -> None:
-        """Leave the receipt of a finished shard."""
+    def shard_name(self, number: int) -> str:
+        """The file of the shard that has this place in the manifest."""
+        return f"part-{number:05}.{EXTENSIONS[self.format]}"
+
+    def write(self, name: str, groups: Iterable[Ints], edges: int, id_type: str) -> Shard:
+        """Write a shard as `write_shard` does, and leave its receipt."""
+        shard = files.write_shard(self.out, name, groups, edges, id_type)
+        self._note(shard)
+        return shard
+
+    def _note(self, shard: Shard) -> None:
         with self._work.create(f"{shard.file}.json") as file:
             file.write(json.dumps(asdict(shard)).encode())
 
@@ -141,7 +163,7 @@ class Run:
             shard = Shard(**json.loads(self._work.read(f"{name}.json")))
         except (FileNotFoundError, ValueError, TypeError):
             return None
-        return shard if shard.file == name and is_intact(self.out, shard) else None
+        return shard if shard.file == name and files.is_intact(self.out, shard) else None
 
     def _drop_spill(self, keep: Folder | None = None) -> None:
         places = [self.spill, self._spill_in(None)]
@@ -149,8 +171,15 @@ class Run:
             places.append(self._spill_in(Folder.at(self._earlier.spill)))
         for folder in places:
             if keep is None or folder.path != keep.path:
-                folder.remove(f"{BLOCK}|{SCRATCH}|{_MARK}")
+                folder.remove(f"{_SPILLED}|{SCRATCH}|{_MARK}")
                 folder.remove_if_empty()
+
+    def manifest(
+        self, nodes: int, id_type: str, layout_crc32: int, shards: list[Shard]
+    ) -> Manifest:
+        """The manifest of a graph of these shards."""
+        edges = sum(shard.edges for shard in shards)
+        return Manifest(self.format, nodes, edges, id_type, self.generator, layout_crc32, shards)
 
     def finish(self, manifest: Manifest) -> None:
         """Write the manifest, once the shards are safe, and then clear up."""

@@ -1,0 +1,1 @@
+"""The exact generator, with a disk between its blocks and its tiles."""
