@@ -157,7 +157,7 @@ def test_bad_outputs_leave_nothing(tmp_path, monkeypatch, cli, arguments, messag
 )
 def test_too_large_is_refused_before_any_work(tmp_path, monkeypatch, measure, free, message):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=int(free)))
-    monkeypatch.delattr(writer, "lay_out")
+    monkeypatch.delattr(writer, "draw_table")
     with pytest.raises(cf.TooLargeError, match=message):
         cf.generate_shards(measure, tmp_path / "graph", seed=1)
     assert not contents(tmp_path)

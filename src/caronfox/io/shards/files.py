@@ -13,8 +13,7 @@ from caronfox.errors import ReadError
 from caronfox.io.edgelist.integers import parse_pairs
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import Shard
-from caronfox.io.source import kernels
-from caronfox.io.write import edge_bytes
+from caronfox.io.writing.integers import edge_bytes
 
 COLUMNS = ("source", "target")
 GROUP_EDGES = 2**19
@@ -114,7 +113,7 @@ def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
     while stop := data.rfind(b"\n", start, start + _TEXT_BYTES) + 1:
         text = np.frombuffer(data, np.uint8, stop - start, start)
         pairs = np.empty((2, len(text) // len("0 1\n") + 1), np.int64)
-        rows = max(0, kernels.parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
+        rows = max(0, parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
         yield pairs[0, :rows], pairs[1, :rows]
         start = stop
 

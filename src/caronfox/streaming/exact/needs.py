@@ -8,13 +8,13 @@ import math
 import numpy as np
 
 from caronfox.io.shards.files import GROUP_EDGES
-from caronfox.sampling.exact.blocks import Layout
+from caronfox.sampling.exact.blocks import LinkTable
 from caronfox.sampling.exact.plan import Plan
 from caronfox.sampling.exact.tiles import Tile
 from caronfox.streaming.room import BUDGET
 
 MAX_LINKS = 2.5e11
-"""Here the layout, a square table of the blocks, and one task fill the budget."""
+"""Here the table of links and one task fill the budget."""
 TYPICAL_BYTES_PER_LINK = 6.0
 """Of the shards, and again of the spill, for a graph too large to plan."""
 
@@ -45,7 +45,7 @@ class Needs:
         self._heavy = known + float(plan.rest.psi(plan.span))
         self._atoms = known + float(plan.rest.psi(plan.horizon))
         self.budget = BUDGET - np.int64().nbytes * plan.blocks**2
-        """What the layout leaves for tasks."""
+        """What the table leaves for tasks."""
 
     def weighing(self, block: int) -> int:
         """Memory to find a block's mass."""
@@ -64,18 +64,18 @@ class Needs:
         heaviest = float(self._plan.known[:: self._plan.blocks].sum())
         return 2 * mass * max(heaviest, mass / self._plan.blocks)
 
-    def tile(self, layout: Layout, tile: Tile) -> int:
+    def tile(self, table: LinkTable, tile: Tile) -> int:
         """Memory to merge a tile and write it."""
         rows, columns = tile.rows, tile.columns
-        counts = np.diff(layout.offsets[rows.start : rows.stop, columns.start : columns.stop + 1])
+        counts = np.diff(table.offsets[rows.start : rows.stop, columns.start : columns.stop + 1])
         ends = counts.sum() * (1 if rows == columns else 2)
-        # Beside the ends: a packed segment, then the table of one pair, then one row group.
+        # Beside the ends: a packed segment, then the slots of one pair, then one row group.
         segment = _INDEX * max(counts.sum(axis=0).max(), counts.sum(axis=1).max())
         pair = counts.max()
         if rows == columns:
             pair = max(np.triu(counts, 1).max(), counts.diagonal().max() // 2)
-        table = np.uint64().nbytes * 2 ** (int(pair * 0.75 + 1).bit_length() + 1)  # As in `merge`.
-        return _with_slack(_INDEX * ends + max(segment, table, _GROUP) + _PAIR * counts.size)
+        slots = np.uint64().nbytes * 2 ** (int(pair * 0.75 + 1).bit_length() + 1)  # As in `merge`.
+        return _with_slack(_INDEX * ends + max(segment, slots, _GROUP) + _PAIR * counts.size)
 
     def disk(self, format: str, edges: float) -> tuple[float, float]:
         """The size of the shards and of the spill, a little high, if `edges` are expected."""

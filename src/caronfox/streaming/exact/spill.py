@@ -35,16 +35,16 @@ def _checksum(words: Array, nodes: int, block: int, strip: int) -> int:
 
 
 class Spill:
-    """The spill files of one layout, whose strips of blocks start at `cuts`."""
+    """The spill files of one table, whose strips of blocks start at `cuts`."""
 
-    def __init__(self, folder: Folder, layout: LinkTable, tiles: Sequence[Tile]) -> None:
+    def __init__(self, folder: Folder, table: LinkTable, tiles: Sequence[Tile]) -> None:
         self.folder = folder
-        self.layout = layout
-        self._cuts = [*sorted({tile.rows.start for tile in tiles}), layout.plan.blocks]
+        self.table = table
+        self._cuts = [*sorted({tile.rows.start for tile in tiles}), table.plan.blocks]
 
     def _places(self, block: int, nodes: int) -> list[int]:
         """The byte at which each segment starts, and then the size of the file."""
-        packed = np.diff(self.layout.offsets[block, self._cuts]) * _bits(nodes) // 64 + 1
+        packed = np.diff(self.table.offsets[block, self._cuts]) * _bits(nodes) // 64 + 1
         words = [1, *(packed + 1)]  # The number of nodes, then each segment with its checksum.
         return [_WORD * int(stop) for stop in np.cumsum(words)]
 
@@ -69,9 +69,9 @@ class Spill:
 
     def write(self, block: int) -> int:
         """Draw the block and spill it. Returns its number of nodes."""
-        ends = np.empty(self.layout.ends[block], np.int32)
-        nodes, _ = fill_ends(self.layout, block, ends)
-        cuts, places = self.layout.offsets[block, self._cuts], self._places(block, nodes)
+        ends = np.empty(self.table.ends[block], np.int32)
+        nodes, _ = fill_ends(self.table, block, ends)
+        cuts, places = self.table.offsets[block, self._cuts], self._places(block, nodes)
         with self.folder.create(f"block-{block}.bin") as file:
             file.write(nodes.to_bytes(_WORD, "little"))
             for strip, (start, stop) in enumerate(pairwise(cuts)):
@@ -83,9 +83,9 @@ class Spill:
 
     def gather(self, tile: Tile, first_node: Ints) -> tuple[Ints, Ints]:
         """The `ends` and the `origin` that `merge` needs for a tile."""
-        needed = segments(self.layout, tile)
+        needed = segments(self.table, tile)
         ends = np.empty(sum(stop - start for _, start, stop in needed), np.int32)
-        origin, filled = np.zeros(self.layout.plan.blocks, np.int64), 0
+        origin, filled = np.zeros(self.table.plan.blocks, np.int64), 0
         for block, start, stop in needed:
             nodes = int(first_node[block + 1] - first_node[block])
             partners = tile.columns if block in tile.rows else tile.rows

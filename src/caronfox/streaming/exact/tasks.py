@@ -71,6 +71,6 @@ def write_tile(job: Job, order: Order) -> Shard:
         return shard
     first_node = order.first_node()
     ends, origin = job.spill.gather(order.tile, first_node)
-    pairs = merge(job.spill.layout, order.tile, ends, origin)
+    pairs = merge(job.spill.table, order.tile, ends, origin)
     groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.size.sum())
     return job.workspace.write(order.name, groups, edges, order.id_type)

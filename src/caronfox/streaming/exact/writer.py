@@ -13,7 +13,7 @@ from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.io.shards.manifest import Manifest, Shard
 from caronfox.measures.base import Measure, terms_of
 from caronfox.models.expectations import expect
-from caronfox.sampling.exact.blocks import lay_out, plan_attempt
+from caronfox.sampling.exact.blocks import draw_table, plan_attempt
 from caronfox.sampling.exact.tiles import tiles
 from caronfox.sampling.generate import size_in_words
 from caronfox.streaming import room
@@ -81,28 +81,28 @@ class ExactWriter:
 
     def write(self, pool: Workers, report: Report, intact: list[Shard]) -> Manifest:
         """Write all shards that are not there yet."""
-        workspace, layout = self._workspace, None
+        workspace, table = self._workspace, None
         weighed, spilled = _PACES[workspace.format]
         if self._plan:
             needs = self._needs
             budget = min(needs.budget, room.spare(pool.count)) if self._here else needs.budget
             stage = partial(Stage, pool, report, budget)
             weighing = stage("weighing blocks", (0, weighed), needs.weighing)
-            layout = lay_out(
+            table = draw_table(
                 terms_of(self._measure), self._seed, self._loops, self._admit, weighing
             )
-        if layout is None:
+        if table is None:
             workspace.begin(0, intact)
             return workspace.manifest(nodes=0, id_type="int32", layout_crc32=0, shards=[])
 
-        sizes = {tile: needs.tile(layout, tile) for tile in tiles(layout)}
-        blocks = [needs.block(ends) for ends in layout.ends.tolist()]
+        sizes = {tile: needs.tile(table, tile) for tile in tiles(table)}
+        blocks = [needs.block(ends) for ends in table.ends.tolist()]
         self._require_memory(max(*blocks, *sizes.values()))
-        self._require_disk(*Needs(layout.plan, layout.links).disk(workspace.format, self._edges))
-        layout_crc32 = zlib.crc32(layout.offsets.data)
+        self._require_disk(*Needs(table.plan, table.links).disk(workspace.format, self._edges))
+        layout_crc32 = zlib.crc32(table.offsets.data)
         workspace.begin(layout_crc32, intact)
 
-        job = Job(workspace, Spill(workspace.spill, layout, list(sizes)))
+        job = Job(workspace, Spill(workspace.spill, table, list(sizes)))
         drawing = stage("drawing blocks", (weighed, spilled), lambda block: blocks[block])
         nodes = list(drawing.map(spill_block, job, range(len(blocks))))
 
