@@ -6,21 +6,22 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test lint demo bench calibrate clean
 
-test: lint .venv/compiled
+test: lint
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/with-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-demo: .venv/installed .venv/compiled
+demo: .venv/installed
 	$(BIN)/python examples/demo.py out/demo
 
-bench: .venv/with-bench .venv/compiled
+bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-calibrate: .venv/installed .venv/compiled
+calibrate: .venv/installed
 	$(BIN)/python -m studies.calibration $(ARGS)
 
 clean:
@@ -35,9 +36,4 @@ $(BIN)/python:
 
 .venv/with-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
-	touch $@
-
-# Numba does not notice when a function that a cached one calls has changed in another file.
-.venv/compiled: $(shell grep -rl --include='*.py' caronfox._core.jit src) | $(BIN)/python
-	find src -name '*.nb[ic]' -delete
 	touch $@

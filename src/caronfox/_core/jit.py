@@ -4,19 +4,22 @@ Every compiled function releases the GIL, is compiled at its first call and is c
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+
+from caronfox._core.cache import PackageCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _compile(function: F, **options: Any) -> F:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No folder is writable, so compile afresh in each process.
-        return cast(F, numba.njit(**options)(function))
+    dispatcher = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # No folder is writable, so compile afresh in each process.
+        dispatcher._cache = PackageCache(function)  # noqa: SLF001 (Numba has no public way.)
+    return cast(F, dispatcher)
 
 
 def jit(function: F) -> F:

@@ -55,10 +55,17 @@ def announce_compiling() -> Iterator[None]:
     class Listener(event.Listener):  # type: ignore[misc]
         said = False
 
-        def on_start(self, _: object) -> None:
-            if not self.said:
-                self.said = True
+        def on_start(self, started: Any) -> None:
+            if self.said:
+                return
+            self.said = True
+            if started.data["dispatcher"].stats.cache_path:
                 note("compiling for this machine: under 30 s, and only on first use")
+            else:
+                note(
+                    "compiling for this machine: under 30 s, and on every run, as no folder for "
+                    "the cache is writable; set NUMBA_CACHE_DIR to one that is"
+                )
 
         def on_end(self, _: object) -> None:
             pass

@@ -1,0 +1,72 @@
+"""Numba's cache on disk, made safe against upgrades and damage.
+
+Numba keys a function on its own file, though its machine code also holds the functions and the
+constants that it takes from other files. And it runs whatever it finds in a cache file.
+"""
+
+import functools
+import hashlib
+import pickle
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from caronfox._version import __version__
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+@functools.cache
+def _source_stamp() -> str:
+    """A digest of the version, each module that compiles code, and those it imports names from."""
+    sources = {path: path.read_bytes() for path in _PACKAGE.rglob("*.py") if path.is_file()}
+    compiled = {path for path, source in sources.items() if b"caronfox._core.jit" in source}
+    imported = {
+        _PACKAGE / f"{module.decode().replace('.', '/')}.py"
+        for path in compiled
+        for module in re.findall(rb"from caronfox\.([\w.]+) import", sources[path])
+    }
+    digest = hashlib.sha256(__version__.encode())
+    for path in sorted(compiled | imported):
+        digest.update(sources.get(path, b""))
+    return digest.hexdigest()
+
+
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """A damaged file counts as absent, so the function is compiled and saved again."""
+
+    def _seal(self, pickled: bytes) -> bytes:
+        """Ends each data file. It has the stamp, as a new index may name a file of older code."""
+        return hashlib.sha256(repr(self._source_stamp).encode() + pickled).digest()
+
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            return {}
+
+    def _load_data(self, name: str) -> Any:
+        data, size = Path(self._data_path(name)).read_bytes(), hashlib.sha256().digest_size
+        pickled, seal = data[:-size], data[-size:]
+        return pickle.loads(pickled) if seal == self._seal(pickled) else None
+
+    def _save_data(self, name: str, data: Any) -> None:
+        pickled = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(pickled + self._seal(pickled))
+
+
+class PackageCache(FunctionCache):  # type: ignore[misc]
+    """One function's cache, in the folder that Numba chooses. Raises RuntimeError if none."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, _source_stamp())
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs only the next process's time.
+            super().save_overload(signature, compiled)
