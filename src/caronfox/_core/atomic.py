@@ -36,9 +36,7 @@ def flush_to_disk(path: Path) -> None:
 
 def cause(error: OSError) -> str:
     """Why a file operation failed, in a few words."""
-    if error.errno:  # Libraries put whole paragraphs in `strerror`.
-        return os.strerror(error.errno)
-    return str(error) or type(error).__name__
+    return error.strerror or str(error) or type(error).__name__
 
 
 def check_output(path: StrPath, *inputs: object) -> None:
@@ -80,4 +78,6 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             if target.exists():
                 scratch.chmod(target.stat().st_mode)
     except OSError as error:
-        raise CaronFoxError(f"cannot write {path}: {cause(error)}") from error
+        # HDF5 and Arrow put whole paragraphs in `strerror`.
+        why = os.strerror(error.errno) if error.errno else cause(error)
+        raise CaronFoxError(f"cannot write {path}: {why}") from error
