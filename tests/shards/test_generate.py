@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import threading
 import tracemalloc
 from types import SimpleNamespace
@@ -202,6 +204,16 @@ def test_no_task_takes_more_memory_than_it_reserves(tmp_path, monkeypatch, measu
     monkeypatch.setattr(stage._WithinBudget, "__call__", traced)
     cf.generate_shards(measure, tmp_path / "graph", seed=1, threads=1)
     assert max(excess) <= 0
+
+
+def test_the_command_keeps_arrow_from_reserving_a_gigabyte(tmp_path, monkeypatch):
+    monkeypatch.delenv("ARROW_DEFAULT_MEMORY_POOL", raising=False)
+    code = (
+        "import sys; from caronfox.cli import run; run(sys.argv[1:]);"
+        "import pyarrow; print(pyarrow.default_memory_pool().backend_name)"
+    )
+    command = [sys.executable, "-c", code, "generate", *map(str, MODEL), "--out", tmp_path]
+    assert subprocess.check_output(command, text=True).split()[-1] == "system"
 
 
 def test_tasks_wait_for_the_budget():

@@ -1,6 +1,7 @@
 """One shard as bytes: Parquet or text, with a checksum of the whole file."""
 
 import io
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -50,11 +51,13 @@ def _write_text(file: _Checksummed, groups: Iterable[Ints]) -> None:
 
 def _write_parquet(file: _Checksummed, groups: Iterable[Ints], id_type: str) -> None:
     """Neighbouring ids are close, so their differences take a third less room than they do."""
+    # Arrow's own allocator reserves a gigabyte, which `ulimit -v` counts. The encoder ignores
+    # the pool that it is given, and this is read when Arrow is first imported.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     schema = pa.schema([pa.field(name, id_type, nullable=False) for name in COLUMNS])
-    pool = pa.system_memory_pool()  # Arrow's own reserves a gigabyte, which `ulimit -v` counts.
     with pq.ParquetWriter(
         file,
         schema,
@@ -62,11 +65,9 @@ def _write_parquet(file: _Checksummed, groups: Iterable[Ints], id_type: str) -> 
         use_dictionary=False,
         compression="none",
         store_schema=False,
-        memory_pool=pool,
     ) as writer:
         for edges in groups:
-            columns = [pa.array(ids, id_type, memory_pool=pool) for ids in edges.T]
-            writer.write_table(pa.table(columns, schema=schema))
+            writer.write_table(pa.table(list(edges.T), schema=schema))
 
 
 def write_shard(
