@@ -1,7 +1,8 @@
 """Random variates for compiled code.
 
 `rng` is the four-word state of an SFC64 generator, from `seeds.stream`. It is inlined into the
-hot loops, where a NumPy `Generator` would cost an indirect call per variate.
+hot loops, where a NumPy `Generator` would cost an indirect call per variate. The coefficients
+within each method are those of the paper that it names.
 """
 
 import math
@@ -15,6 +16,8 @@ from caronfox._core.types import Array, Floats
 _U = np.uint64
 _TAIL = 3.6541528853610088  # Where the base of the normal's 256-layer ziggurat ends,
 _EXP_TAIL = 7.69711747013104972  # and that of the exponential's.
+_LARGE_MEAN = 10  # From here on Hörmann's method holds, and beats a search.
+_STIRLING_FROM = 1e4  # From this count on, one term of Stirling's series is exact to rounding.
 
 
 def _ziggurat(tail: float, tail_area: float, power: int) -> tuple[Floats, Floats]:
@@ -113,7 +116,7 @@ def _gamma_above_one(rng: Array, shape: float) -> float:
 def gamma(rng: Array, shape: float) -> float:
     """Gamma with rate 1. A small shape can underflow to 0."""
     small = shape < 1
-    draw = _gamma_above_one(rng, shape + small)
+    draw = _gamma_above_one(rng, shape + 1 if small else shape)
     return draw * math.exp(-exponential(rng) / shape) if small else draw
 
 
@@ -136,7 +139,7 @@ def _poisson_large(rng: Array, mean: float) -> int:
             return int(k)
         if k < 0:
             continue
-        if k < 1e4:
+        if k < _STIRLING_FROM:
             log_mass = k * math.log(mean) - mean - math.lgamma(k + 1)
         else:  # Stirling's series, in a form that does not cancel at a huge mean.
             log_mass = k * math.log1p((mean - k) / k) + (k - mean)
@@ -158,7 +161,7 @@ def _search_poisson(u: float, mean: float, k: int, mass: float) -> int:
 @kernel
 def poisson(rng: Array, mean: float) -> int:
     """Poisson."""
-    if mean >= 10:
+    if mean >= _LARGE_MEAN:
         return _poisson_large(rng, mean)
     u = uniform(rng)
     return 0 if u < 1 - mean else _search_poisson(u, mean, 0, math.exp(-mean))
@@ -169,7 +172,7 @@ def positive_poisson(rng: Array, mean: float, u: float) -> int:
     """Poisson given that it is at least 1. It is 1 whenever the uniform `u` is over mean / 2."""
     if u >= mean / 2:
         return 1
-    if mean < 10:
+    if mean < _LARGE_MEAN:
         return _search_poisson(1 - u, mean, 1, mean / math.expm1(mean))
     while True:
         k = _poisson_large(rng, mean)
