@@ -74,7 +74,7 @@ def test_a_client_is_left_open(cluster):
 
 
 def test_workers_of_another_version_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(cluster, "__version__", "99")
+    monkeypatch.setattr("caronfox._core.cluster.__version__", "99")
     with workers(scheduler=cluster) as pool, pytest.raises(cf.CaronFoxError, match="install 99"):
         list(pool.map(pow, 2, [3]))
 
