@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import caronfox as cf
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import Prediction, predict
 
 GRAPHS = {
@@ -41,7 +42,7 @@ def main() -> None:
         graph, cells = cf.read_graph(folder / file), [name]
         for model in ("mgg", "gg", "blend"):
             fit = cf.fit(graph, model=model, seed=1)
-            twins = predict(fit, graphs=200, seed=1)
+            twins = predict(posterior_of(fit), graphs=200, seed=1)
             cells.append(f"{twins.ks(graph.degrees):.3f}")
         cells += [str(len(fit.model.components)), "yes" if fit.converged else "no"]
         cells.append(f"{_single_ks(twins, graph):.3f}")

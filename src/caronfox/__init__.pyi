@@ -9,8 +9,8 @@ from .errors import CaronFoxWarning as CaronFoxWarning
 from .errors import ReadError as ReadError
 from .errors import TooLargeError as TooLargeError
 from .fits.fit import Fit as Fit
+from .fits.fit import load_fit as load_fit
 from .fits.fitting import fit as fit
-from .fits.saved import load_fit as load_fit
 from .graph import Graph as Graph
 from .io.adapters import as_graph as as_graph
 from .io.describe import describe as describe

@@ -10,7 +10,8 @@ from caronfox._core import seeds, validate
 from caronfox._core.types import Ints
 from caronfox.checks.check import Check
 from caronfox.errors import CaronFoxError
-from caronfox.fits.fit import Fit
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.inference.posterior import Posterior
 from caronfox.prediction.predictive import Prediction
 from caronfox.report import drawing, evidence
 
@@ -27,14 +28,14 @@ def _axes(ax: Axes | None) -> Axes:
     return ax
 
 
-def _fit(result: Fit | Check) -> Fit:
+def _posterior(result: Fit | Check) -> Posterior:
     if not isinstance(result, Fit | Check):
         raise CaronFoxError(f"plots take the result of fit or check, not {type(result).__name__}")
-    return result if isinstance(result, Fit) else result.fit
+    return posterior_of(result if isinstance(result, Fit) else result.fit)
 
 
-def _seed(fit: Fit, seed: int | None) -> int:
-    return seeds.resolve(fit.settings["seed"] if seed is None else seed)
+def _seed(posterior: Posterior, seed: int | None) -> int:
+    return seeds.resolve(posterior.settings["seed"] if seed is None else seed)
 
 
 def _compared(
@@ -44,8 +45,12 @@ def _compared(
         if graphs is not None or seed is not None:
             raise CaronFoxError("a Check holds its own graphs; pass graphs and seed to check")
         return result.test.degrees, result.prediction, "held-out graph"
-    fit = _fit(result)
-    return fit.graph.degrees, evidence.twins(fit, graphs, _seed(fit, seed)), "observed"
+    posterior = _posterior(result)
+    return (
+        posterior.graph.degrees,
+        evidence.twins(posterior, graphs, _seed(posterior, seed)),
+        "observed",
+    )
 
 
 def degrees(
@@ -80,28 +85,29 @@ def growth(
     result: Fit | Check, ax: Axes | None = None, *, scale: float = 10, seed: int | None = None
 ) -> Axes:
     """Mean degree against nodes: of the graph's p-samples, and of the model up to `scale`."""
-    fit = _fit(result)
-    sample, scale = fit.settings["sample"], validate.positive("scale", scale)
-    least = min(0.5, max(0.02, (10 / fit.graph.n_edges) ** 0.5))
+    posterior = _posterior(result)
+    sample, scale = posterior.sample, validate.positive("scale", scale)
+    # The least p-sample is expected to keep 10 edges, with p between 0.02 and 0.5.
+    least = min(0.5, max(0.02, (10 / posterior.graph.n_edges) ** 0.5))
     scales = np.geomspace(min(least * sample, scale), max(sample, scale), 14)
-    expected = evidence.expected_sizes(fit, scales, _seed(fit, seed))
-    seen = evidence.thinned(fit.graph, np.geomspace(least, 1, 20))
+    expected = evidence.expected_sizes(posterior, scales, _seed(posterior, seed))
+    seen = evidence.thinned(posterior.graph, np.geomspace(least, 1, 20))
     return drawing.growth(_axes(ax), seen, expected)
 
 
 def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta") -> Axes:
     """Each chain's draws of `fit.draws[name]`. For a blend, the default is `log_nodes`."""
-    fit = _fit(result)
-    if name == "log_eta" and name not in fit.draws:
-        name = "log_nodes" if "log_nodes" in fit.draws else "log_eta_1"
-    if name not in fit.draws:
-        raise CaronFoxError(f"this fit has no draws of {name}; it has {', '.join(fit.draws)}")
-    if not np.abs(fit.draws[name]).max() < 1e300:
+    posterior = _posterior(result)
+    if name == "log_eta" and name not in posterior.draws:
+        name = "log_nodes" if "log_nodes" in posterior.draws else "log_eta_1"
+    if name not in posterior.draws:
+        raise CaronFoxError(f"this fit has no draws of {name}; it has {', '.join(posterior.draws)}")
+    if not np.abs(posterior.draws[name]).max() < 1e300:
         raise CaronFoxError(f"{name} is too large for a floating-point number; plot log_{name}")
-    return drawing.trace(_axes(ax), fit.draws[name], name)
+    return drawing.trace(_axes(ax), posterior.draws[name], name)
 
 
 def top_nodes(result: Fit | Check, ax: Axes | None = None, *, count: int = 15) -> Axes:
     """The `count` nodes of highest weight, by label, with 95% intervals."""
-    nodes = evidence.top_nodes(_fit(result), validate.count("count", count))
+    nodes = evidence.top_nodes(_posterior(result), validate.count("count", count))
     return drawing.top_nodes(_axes(ax), nodes)

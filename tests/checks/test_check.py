@@ -7,6 +7,7 @@ from scipy import stats
 from stats import Z, assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import Prediction, posterior_measures, predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
@@ -31,7 +32,7 @@ def test_ks_and_tail_counts_against_plain_lists():
 
 
 def test_graphs_come_from_distinct_draws_at_the_size_of_the_complement(result):
-    measures = posterior_measures(result.fit, 100, result.seed)
+    measures = posterior_measures(posterior_of(result.fit), 100, result.seed)
     assert len(set(measures)) > 80
     sizes = np.c_[result.prediction.nodes, result.prediction.edges]
     for scale, judge in (0.7 / 0.3, assert_within_error), (1 / 0.3, assert_rejected):
@@ -61,7 +62,7 @@ def test_the_result_is_the_same_on_any_workers(graph, result, cluster):
 
 
 def test_empty_graphs_are_counted(result):
-    drawn = predict(result.fit, scale=1e-12, graphs=5, seed=1)
+    drawn = predict(posterior_of(result.fit), scale=1e-12, graphs=5, seed=1)
     assert drawn.nodes.tolist() == drawn.edges.tolist() == [0] * 5
     assert drawn.ks(result.test.degrees) == 1
     assert not drawn.at_least([1, 2]).any()
@@ -71,11 +72,11 @@ def test_graphs_that_are_too_large_are_left_out_with_a_warning(result):
     wild = copy.deepcopy(result.fit)
     wild.draws["log_eta"][0] += 10
     with pytest.warns(cf.CaronFoxWarning, match="too large to draw"):
-        drawn = predict(wild, graphs=40, seed=1)
+        drawn = predict(posterior_of(wild), graphs=40, seed=1)
     assert 0 < drawn.too_large == 40 - len(drawn.nodes)
     wild.draws["log_eta"] += 10
     with pytest.raises(cf.TooLargeError, match="every graph"):
-        predict(wild, graphs=5, seed=1)
+        predict(posterior_of(wild), graphs=5, seed=1)
 
 
 @pytest.mark.parametrize("edges", [[(1, 2)], nx.star_graph(200)], ids=["one edge", "star"])

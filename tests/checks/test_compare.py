@@ -8,6 +8,7 @@ import caronfox as cf
 from caronfox.checks import ratio
 from caronfox.checks.compare import _about_best
 from caronfox.checks.regime import decide_regime, name_regime
+from caronfox.fits.fit import posterior_of
 from caronfox.inference.conditionals.likelihood import log_likelihood
 from caronfox.inference.start import tally
 from caronfox.measures.base import terms_of
@@ -43,7 +44,7 @@ def test_the_bounds_hold_the_ratio_summed_over_every_multigraph(monkeypatch):
     monkeypatch.setattr(ratio, "_SWEEPS", 2000)
     # The chain on so small a graph forgets its past within ten sweeps.
     error = np.sqrt((chances @ gap**2 - exact**2) * 10 / 2000)
-    low, high = ratio.log_likelihood_ratio(*pair)
+    low, high = ratio.log_likelihood_ratio(*map(posterior_of, pair))
     assert (np.abs([high, low] - exact) < Z * error).all()
     unrepeated = gap[0]
     assert (np.abs(unrepeated - exact) > Z * error).any()

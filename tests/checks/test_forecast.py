@@ -9,6 +9,7 @@ from scipy import stats
 from stats import LEVEL, Z
 
 import caronfox as cf
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction import forecast as module
 from caronfox.prediction.predictive import predict
 
@@ -35,7 +36,10 @@ def width(row):
 
 def test_a_fresh_forecast_has_the_quantiles_of_simulated_graphs(fit, monkeypatch):
     monkeypatch.setattr(module, "_DRAWS", 256)
-    result, drawn = fit.forecast(scale=1.5, fresh=True), predict(fit, scale=1.5, graphs=800, seed=2)
+    result, drawn = (
+        fit.forecast(scale=1.5, fresh=True),
+        predict(posterior_of(fit), scale=1.5, graphs=800, seed=2),
+    )
     ranges = [drawn.at_least([row["min"], row["max"] + 1]) @ [1, -1] for row in result.degrees]
     simulated = [drawn.nodes, drawn.edges, 2 * drawn.edges / drawn.nodes, *ranges]
 

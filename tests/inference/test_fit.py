@@ -9,6 +9,7 @@ import pytest
 from stats import assert_within_error
 
 import caronfox as cf
+from caronfox.fits.fit import posterior_of
 from caronfox.inference import advice, diagnostics
 
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
@@ -148,7 +149,9 @@ def test_a_blend_finds_its_components():
     fit = cf.fit(graph, model="blend", seed=1)
     assert fit.converged
     assert fit.model.components == ("gg", "gg")
-    truth = measure.log_tilted_moment(4, fit._space.u) + np.log(fit._space.u**4 / 24)
+    truth = measure.log_tilted_moment(4, posterior_of(fit).space.u) + np.log(
+        posterior_of(fit).space.u ** 4 / 24
+    )
     assert_within_error(sds_from(fit.draws["log_degree_4"], truth))
     alone = cf.generate(measure.components[0], seed=1)
     assert cf.fit(alone, model="blend", seed=1, draws=16).model.components == ("gg",)

@@ -1,6 +1,7 @@
 import pytest
 
 import caronfox as cf
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import predict
 
 
@@ -17,7 +18,7 @@ def test_blends_follow_real_networks(shared, file, most_ks):
     """`python -m studies.twins` measures these and the slower ones."""
     graph = cf.read_graph(shared / "data/graphs" / file)
     fit = cf.fit(graph, model="blend", seed=1)
-    twins = predict(fit, graphs=200, seed=1)
+    twins = predict(posterior_of(fit), graphs=200, seed=1)
     assert fit.converged
     assert twins.ks(graph.degrees) <= most_ks
     assert twins.nodes.mean() == pytest.approx(graph.n_nodes, rel=0.03)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import caronfox as cf
+from caronfox.fits.display import words
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import gaps, words
+from caronfox.report import gaps
 from caronfox.structure.statistics import Structure
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")

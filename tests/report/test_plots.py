@@ -1,4 +1,3 @@
-import copy
 import dataclasses
 
 import numpy as np
@@ -7,8 +6,10 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import caronfox as cf
+from caronfox.fits.display import words
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import drawing, evidence, words
+from caronfox.report import drawing, evidence
 from caronfox.report.files import check_figure, save_figure
 
 
@@ -63,9 +64,10 @@ def test_each_twin_is_scored_against_the_others_only():
 
 
 def test_untracked_nodes_get_nearly_the_intervals_of_tracked_ones(fit):
-    untracked = copy.copy(fit)
-    untracked._weights = dataclasses.replace(fit._weights, tracked=np.full(20, -1))
-    for exact, matched in zip(*(evidence.top_nodes(f, 5) for f in (fit, untracked)), strict=True):
+    tracked = posterior_of(fit)
+    weights = dataclasses.replace(tracked.weights, tracked=np.full(20, -1))
+    pair = tracked, dataclasses.replace(tracked, weights=weights)
+    for exact, matched in zip(*(evidence.top_nodes(f, 5) for f in pair), strict=True):
         assert exact != matched
         assert matched[3:] == pytest.approx(exact[3:], abs=0.15 * (exact.high - exact.low))
 

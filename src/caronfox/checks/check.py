@@ -8,8 +8,8 @@ from caronfox._core.progress import progress_bar
 from caronfox._core.workers import workers
 from caronfox.checks.split import split
 from caronfox.errors import CaronFoxError
-from caronfox.fits.fit import Fit
-from caronfox.fits.fitting import fit
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fitting import finished_fit
 from caronfox.graph import Graph
 from caronfox.models.model import Model, as_model
 from caronfox.prediction.predictive import Prediction, predict
@@ -73,13 +73,16 @@ def check(
                 f"the {name} graph has no edge at p = {p:.3g}; {remedy} p, or try another seed, "
                 "though the graph may be too small, or too much like a star, to split"
             )
-    fitted = fit(
+    fitted = finished_fit(
         train, model=model, seed=seed, threads=threads, scheduler=scheduler, progress=progress
     )
-    if fitted.settings["interrupted"]:
-        raise KeyboardInterrupt
     with workers(threads, scheduler) as pool, progress_bar(progress) as report:
         prediction = predict(
-            fitted, scale=(1 - p) / p, graphs=graphs, seed=seed, pool=pool, report=report
+            posterior_of(fitted),
+            scale=(1 - p) / p,
+            graphs=graphs,
+            seed=seed,
+            pool=pool,
+            report=report,
         )
     return Check(p, train, test, fitted, prediction, prediction.ks(test.degrees), seed)

@@ -14,8 +14,8 @@ from caronfox._core.workers import thread_count, workers
 from caronfox.checks.regime import decide_regime
 from caronfox.checks.split import check_size, choose_p, split
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
-from caronfox.fits.fit import Fit
-from caronfox.fits.fitting import fit
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fitting import finished_fit
 from caronfox.graph import Graph
 from caronfox.inference import advice
 from caronfox.io.adapters import as_graph
@@ -27,7 +27,9 @@ SAMPLE: dict[str, Any] = {"chains": 2, "draws": 64}
 """How long to fit the graph and each p-sample. A score needs only the posterior's middle."""
 
 _POOLED_EDGES = 3e6  # A score pools this many predicted edges, from 10 to 100 graphs.
-_POOR_FIT = 0.05
+_POOR_FIT = 0.05  # A ks above this is worth a remark.
+_KS_95 = 1.36  # By chance, the ks of n values is below this over √n in 95% of samples.
+_TRIES_A_SPLIT = 20  # A split may leave one side with no edge.
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Comparison:
 def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
     """The seeds of `count` splits with an edge on each side."""
     found = []
-    for attempt in range(20 * count):
+    for attempt in range(_TRIES_A_SPLIT * count):
         own = seeds.child(seed, "split", attempt)
         if all(part.n_edges for part in split(graph, p=p, seed=own)):
             found.append(own)
@@ -83,13 +85,17 @@ def _score(
     graphs = int(np.clip(_POOLED_EDGES / test.n_edges, 10, 100))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CaronFoxWarning)
-        fitted = fit(train, threads=threads, scheduler=scheduler, **options)
-        if fitted.settings["interrupted"]:
-            raise KeyboardInterrupt
+        fitted = finished_fit(train, threads=threads, scheduler=scheduler, **options)
         scale *= fitted.settings["sample"]
         try:
             with workers(threads, scheduler) as pool:
-                drawn = predict(fitted, scale=scale, graphs=graphs, seed=options["seed"], pool=pool)
+                drawn = predict(
+                    posterior_of(fitted),
+                    scale=scale,
+                    graphs=graphs,
+                    seed=options["seed"],
+                    pool=pool,
+                )
         except TooLargeError:
             return fitted, 1.0
     return fitted, drawn.ks(test.degrees)
@@ -108,7 +114,7 @@ def _about_best(best: str, heldout: dict[str, Floats], whole: dict[str, float], 
     close = [name for name, gap in gaps.items() if gap.mean() <= t * _error(gap)]
     text = f"The model that predicts held-out degrees best is {best}"
     text += f", though its lead over {' and '.join(close)} is within the noise." if close else "."
-    noise, closest = 1.36 / math.sqrt(nodes), min(whole, key=whole.__getitem__)
+    noise, closest = _KS_95 / math.sqrt(nodes), min(whole, key=whole.__getitem__)
     if whole[best] > max(_POOR_FIT, noise):
         text += f" Even so, it misses the whole graph's degree distribution by {whole[best]:.2f}."
     if whole[best] - whole[closest] > noise:

@@ -11,22 +11,22 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Array
-from caronfox.fits.fit import Fit
 from caronfox.inference.conditionals.counts import draw_degrees
 from caronfox.inference.conditionals.likelihood import log_likelihood
 from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, Histogram, saddle, workspace
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network, arrange
+from caronfox.inference.posterior import Posterior
 from caronfox.inference.start import tally
 from caronfox.measures.base import terms_of
 from caronfox.measures.terms import Terms
 
-_BURN_IN, _SWEEPS = 4, 16
+_BURN_IN, _SWEEPS = 4, 16  # Gibbs sweeps to discard, and then to average Δ over.
 
 
-def _imputed(fit: Fit, terms: Terms, network: Network, rng: Array) -> list[Histogram]:
+def _imputed(posterior: Posterior, terms: Terms, network: Network, rng: Array) -> list[Histogram]:
     """Multigraph degrees given the graph and `terms`, by Gibbs sampling from the mean weights."""
-    weights, found = fit._weights.mean[network.order], []
+    weights, found = posterior.weights.mean[network.order], []
     for _ in range(_BURN_IN + _SWEEPS):
         degrees = draw_degrees(rng, network, weights)
         found.append(histogram := tally(np.bincount(degrees)))
@@ -36,15 +36,17 @@ def _imputed(fit: Fit, terms: Terms, network: Network, rng: Array) -> list[Histo
     return found[_BURN_IN:]
 
 
-def log_likelihood_ratio(first: Fit, second: Fit) -> tuple[float, float]:
-    """Bounds on log p(graph | first) − log p(graph | second), each at its fit's `measure()`."""
+def log_likelihood_ratio(first: Posterior, second: Posterior) -> tuple[float, float]:
+    """Bounds on log p(graph | first) − log p(graph | second), each at its central measure."""
     network = arrange(first.graph, np.empty(0, np.int64))
-    fits = second, first
-    lower, upper = (terms_of(fit.measure().scaled(fit.settings["sample"])) for fit in fits)
+    pair = second, first
+    lower, upper = (
+        terms_of(posterior.central_measure().scaled(posterior.sample)) for posterior in pair
+    )
     means = []
-    for fit, terms in zip(fits, (lower, upper), strict=True):
-        rng = seeds.stream(fit.settings["seed"], "likelihood ratio", fit.model.name)
-        histograms = _imputed(fit, terms, network, rng)
+    for posterior, terms in zip(pair, (lower, upper), strict=True):
+        rng = seeds.stream(posterior.settings["seed"], "likelihood ratio", posterior.model.name)
+        histograms = _imputed(posterior, terms, network, rng)
         gaps = [log_likelihood(upper, h) - log_likelihood(lower, h) for h in histograms]
         means.append(sum(gaps) / len(gaps))
     return min(means), max(means)

@@ -7,15 +7,15 @@ import numpy as np
 
 from caronfox.checks.ratio import log_likelihood_ratio
 from caronfox.errors import CaronFoxError
-from caronfox.fits.fit import Fit
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
-from caronfox.prediction.predictive import interval
 
 DECISIVE = math.log(10)
 """A family wins if the graph is ten times as likely under it. Each has three parameters."""
 
-_FEW_NODES = 30
-_NEAR_ONE = 0.9
+_FEW_NODES = 30  # A smaller graph gets no regime.
+_NEAR_ONE = 0.9  # The indices above this are those that set the mGG apart.
 _CAUTION = (
     "A regime describes growth without end, which one finite graph cannot prove: "
     "this is only what its degrees resemble most."
@@ -39,10 +39,10 @@ class Regime:
     explanation: str
 
 
-def _imitates_gamma(mgg: Fit) -> bool:
+def _imitates_gamma(mgg: Posterior) -> bool:
     """Whether under one node is expected from the indices near 1, which make the mGG what it is."""
-    terms = terms_of(mgg.measure().scaled(mgg.settings["sample"]))
-    nodes = np.exp(terms.log_psi_by_term(mgg._space.u))
+    terms = terms_of(mgg.central_measure().scaled(mgg.sample))
+    nodes = np.exp(terms.log_psi_by_term(mgg.space.u))
     return bool(nodes[terms.sigma > _NEAR_ONE].sum() < 1)
 
 
@@ -50,7 +50,8 @@ def name_regime(
     ratio: tuple[float, float], sigma: dict[str, float], imitates_gamma: bool
 ) -> tuple[str, str]:
     """The regime and the reason, from bounds on the log ratio and the interval of σ."""
-    mgg_wins, gg_wins = ratio[0] > DECISIVE, ratio[1] < -DECISIVE
+    least, most = ratio
+    mgg_wins, gg_wins = least > DECISIVE, most < -DECISIVE
     index = f"sigma is {sigma['median']:.3g} ({sigma['q025']:.3g} to {sigma['q975']:.3g})"
     if mgg_wins and (imitates_gamma or sigma["q025"] <= 0):
         return "undecided", "the mGG fits better than the GG, but only by imitating a denser model"
@@ -90,13 +91,14 @@ def decide_regime(mgg: Fit, gg: Fit, *, mgg_misses: bool = False) -> Regime:
     same = np.array_equal(mgg.graph.edges, gg.graph.edges)
     if (mgg.model.name, gg.model.name) != ("mgg", "gg") or not same:
         raise CaronFoxError("the regime needs an mgg fit and a gg fit of the same graph")
-    ratio, sigma = log_likelihood_ratio(mgg, gg), interval(gg.draws["sigma"])
+    ratio = log_likelihood_ratio(posterior_of(mgg), posterior_of(gg))
+    sigma = interval(gg.draws["sigma"])
     if mgg.graph.n_nodes < _FEW_NODES:
         name, reason = "undecided", f"{mgg.graph.n_nodes} nodes are too few to tell"
     else:
-        name, reason = name_regime(ratio, sigma, _imitates_gamma(mgg))
+        name, reason = name_regime(ratio, sigma, _imitates_gamma(posterior_of(mgg)))
     if mgg_misses and name == "extremely sparse":
         name, reason = "undecided", f"{reason}, but neither follows the degrees"
     opening = "The regime is undecided" if name == "undecided" else f"The graph looks {name}"
     explanation = f"{opening}: {reason}. {_growth(name, sigma['median'])} {_CAUTION}"
-    return Regime(name, (ratio[0] + ratio[1]) / 2, sigma, explanation)
+    return Regime(name, sum(ratio) / 2, sigma, explanation)

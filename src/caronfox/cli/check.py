@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.running import ClusterOptions
 
 if TYPE_CHECKING:
     from caronfox.checks.check import Check
 
 
 def _print(result: "Check", json: bool) -> None:
-    from caronfox.prediction.predictive import interval
+    from caronfox.inference.posterior import interval
 
     drawn, model = result.prediction, result.fit.model.name
     predicted = {"nodes": interval(drawn.nodes), "edges": interval(drawn.edges)}
@@ -45,10 +46,7 @@ def check(
     p: float | None = None,
     graphs: int = 200,
     plot: Path | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    running: ClusterOptions | None = None,
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -60,14 +58,11 @@ def check(
             of the nodes, and more of a small graph.
         graphs: How many predictive graphs to draw.
         plot: Draw the held-out and the predicted degrees in this PNG, SVG or PDF file.
-        seed: Fixes the result. By default a new one is drawn and printed.
-        threads: How many to use; by default, one for each core.
-        scheduler: The address of a Dask scheduler, to run the chains and the graphs on.
-        json: Print one JSON object.
     """
     from caronfox.checks.check import check as run
     from caronfox.checks.split import check_size
 
+    running = running or ClusterOptions()
     resolved = (model or ModelOptions()).resolve()
     check_size(p, None)
     if plot:
@@ -75,16 +70,9 @@ def check(
 
         check_figure(plot, file)
     result = run(
-        read(file, reading),
-        model=resolved,
-        p=p,
-        graphs=graphs,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-        progress=True,
+        read(file, reading), model=resolved, p=p, graphs=graphs, progress=True, **running.keywords()
     )
-    _print(result, json)
+    _print(result, running.json)
     if plot:
         from matplotlib.figure import Figure
 

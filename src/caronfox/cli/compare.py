@@ -4,6 +4,7 @@ import textwrap
 
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.running import ClusterOptions
 
 _KEYS = ("best", "regime", "verdict", "models", "log_ratio", "sigma", "p", "seed")
 
@@ -14,10 +15,7 @@ def compare(
     *,
     p: float | None = None,
     splits: int = 5,
-    seed: int | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
     """Say which model suits a network best, and how sparse the network is.
@@ -27,25 +25,14 @@ def compare(
         p: The probability that a node is in a p-sample. By default each gets about 5% of the
             nodes, and more of a small graph.
         splits: How many p-samples to fit and score.
-        seed: Fixes the result. By default a new one is drawn and printed.
-        threads: How many to use; by default, one for each core.
-        scheduler: The address of a Dask scheduler, to run the chains and the graphs on.
-        json: Print one JSON object.
     """
     from caronfox.checks.compare import compare as run
     from caronfox.checks.split import check_size
 
+    running = running or ClusterOptions()
     check_size(p, None)
-    result = run(
-        read(file, reading),
-        p=p,
-        splits=splits,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-        progress=True,
-    )
-    if json:
+    result = run(read(file, reading), p=p, splits=splits, progress=True, **running.keywords())
+    if running.json:
         output.print_json({key: getattr(result, key) for key in _KEYS})
         return
     print("Kolmogorov-Smirnov distance from the observed degrees; lower is better")

@@ -7,25 +7,29 @@ from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.running import ClusterOptions
 
 if TYPE_CHECKING:
-    from caronfox.fits.fit import Fit
+    from caronfox.inference.posterior import Posterior
+
+_SETTINGS = ("seed", "method", "chains", "draws", "sample")  # Those that --json prints.
 
 
-def _print(result: "Fit", json: bool) -> None:
+def _print(result: "Posterior", json: bool) -> None:
     graph, settings = result.graph, result.settings
-    parameters = {name: result._table[name] for name in result._parameter_names}
+    parameters = {name: result.table[name] for name in result.parameter_names}
     if json:
-        record: dict[str, object] = {
+        record = {
             "model": result.model.name,
             "components": result.model.components,
+            "nodes": graph.n_nodes,
+            "edges": graph.n_edges,
+            "converged": result.converged,
+            "warnings": result.warnings,
+            "parameters": parameters,
+            "monitored": {k: row for k, row in result.table.items() if k not in parameters},
         }
-        record |= {"nodes": graph.n_nodes, "edges": graph.n_edges, "converged": result.converged}
-        others = {name: row for name, row in result._table.items() if name not in parameters}
-        record |= {"warnings": result.warnings, "parameters": parameters, "monitored": others}
-        output.print_json(
-            record | {k: settings[k] for k in ("seed", "method", "chains", "draws", "sample")}
-        )
+        output.print_json(record | {key: settings[key] for key in _SETTINGS})
         return
     model = result.model.name
     if model == "blend":
@@ -51,7 +55,6 @@ def fit(
     /,
     *,
     out: Path | None = None,
-    seed: int | None = None,
     sociability: Path | None = None,
     sample: float | None = None,
     method: Literal["collapsed", "hmc"] = "collapsed",
@@ -61,9 +64,7 @@ def fit(
     hubs: int = 20,
     track: list[str] | None = None,
     resume: bool = False,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    running: ClusterOptions | None = None,
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -72,7 +73,6 @@ def fit(
     Args:
         file: The graph, or - for standard input.
         out: Save the fit to this netCDF file, with a checkpoint beside it meanwhile.
-        seed: Fixes the draws. By default a new one is drawn and recorded.
         sociability: Write each node's weight, as mean and sd, to this CSV or Parquet file.
         sample: Keep each node with this probability while reading. Eta is for the whole graph.
         method: The sampler. hmc is the paper's, and is far slower.
@@ -82,21 +82,21 @@ def fit(
         hubs: Keep every draw of the weights of this many top nodes.
         track: Keep every draw of this node's weight, in place of the hubs'. May be repeated.
         resume: Go on from the checkpoint of --out.
-        threads: How many to use; by default, one for each core.
-        scheduler: The address of a Dask scheduler, to run the chains on.
-        json: Print one JSON object.
     """
     from caronfox._core import seeds
     from caronfox._core.atomic import check_output
+    from caronfox.fits.fit import posterior_of
     from caronfox.fits.fitting import fit as infer
     from caronfox.inference.checkpoint import Checkpoint
     from caronfox.io.writing.tables import check_table_output, write_table
 
+    running = running or ClusterOptions()
     resolved = (model or ModelOptions()).resolve()
     if out:
         check_output(out, file)
     if sociability:
         check_table_output(sociability, file, out)
+    seed = running.seed
     if seed is None:  # The sample needs it before the fit does.
         seed = seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
@@ -110,11 +110,11 @@ def fit(
         seed=seed,
         out=out,
         resume=resume,
-        threads=threads,
-        scheduler=scheduler,
+        threads=running.threads,
+        scheduler=running.scheduler,
         progress=True,
     )
-    _print(result, json)
+    _print(posterior_of(result), running.json)
     if sociability:
         write_table(result.sociability(), sociability)
     if result.settings["interrupted"]:

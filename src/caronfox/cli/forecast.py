@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
-from caronfox.errors import CaronFoxError
+from caronfox.cli.running import ClusterOptions
 
 if TYPE_CHECKING:
     from caronfox.fits.fit import Fit
@@ -46,10 +46,7 @@ def forecast(
     nodes: float | None = None,
     edges: float | None = None,
     fresh: bool = False,
-    seed: int | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    running: ClusterOptions | None = None,
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -62,31 +59,22 @@ def forecast(
         nodes: Forecast the graph when it has this many nodes.
         edges: Forecast the graph when it has this many edges.
         fresh: Forecast a new graph, as generate draws it, and not this one grown.
-        seed: Fixes the fit. By default a new one is drawn and printed.
-        threads: How many to use for the fit; by default, one for each core.
-        scheduler: The address of a Dask scheduler, to run the fit's chains on.
-        json: Print one JSON object.
     """
-    from caronfox.fits.fitting import fit as infer
-    from caronfox.fits.saved import is_saved_fit, load_fit
+    from caronfox.fits.fitting import as_fit
     from caronfox.prediction.forecast import wanted_size
 
+    running = running or ClusterOptions()
     wanted_size(scale, sampled, nodes, edges)
-    model = model or ModelOptions()
-    if is_saved_fit(file):
-        if model != ModelOptions() or reading not in (None, ReadOptions()):
-            raise CaronFoxError(f"{file} is a saved fit, so it takes no model or reading option")
-        fit = load_fit(file)
-    else:
-        resolved = model.resolve()
-        graph = read(file, reading)
-        fit = infer(
-            graph, model=resolved, seed=seed, threads=threads, scheduler=scheduler, progress=True
-        )
-        if fit.settings["interrupted"]:
-            raise KeyboardInterrupt
+    fit = as_fit(
+        file,
+        customised=model not in (None, ModelOptions()) or reading not in (None, ReadOptions()),
+        read=lambda path: read(path, reading),
+        model=(model or ModelOptions()).resolve(),
+        progress=True,
+        **running.keywords(),
+    )
     result = fit.forecast(scale=scale, sampled=sampled, nodes=nodes, edges=edges, fresh=fresh)
-    if json:
+    if running.json:
         output.print_json({"model": fit.model.name, **asdict(result), "seed": fit.settings["seed"]})
     else:
         _print(fit, result)

@@ -6,6 +6,7 @@ from typing import Literal
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.measure import MeasureOptions
+from caronfox.cli.running import ClusterOptions
 from caronfox.errors import CaronFoxError
 
 
@@ -13,16 +14,13 @@ def generate(
     *,
     out: str,
     measure: MeasureOptions | None = None,
-    seed: int | None = None,
     loops: bool = False,
     method: Literal["exact", "size-biased"] = "exact",
     atoms: int | None = None,
     format: str | None = None,
     weights: Path | None = None,
     spill: str | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    running: ClusterOptions | None = None,
 ) -> None:
     """Draw a graph from a model, or one like a fitted network at any size.
 
@@ -30,21 +28,18 @@ def generate(
         out: The file to write, whose extension picks the format. A folder, a URL, or a name with
             a final slash or no extension gets shards, in at most 2 GB of memory; the same command
             resumes an interrupted run.
-        seed: Fixes the graph. By default a new one is drawn and recorded.
         loops: Keep loops.
         method: Exact, or the paper's approximation by the first size-biased weights.
         atoms: How many size-biased weights to draw. It warns if they are too few.
         format: For shards, parquet (the default) or text. For a file, it overrides the extension.
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
-        threads: How many to use; by default, one for each core.
-        scheduler: Write shards on the Dask cluster at this address, such as tcp://HOST:8786.
-        json: Print one JSON object.
     """
     from caronfox._core import seeds
     from caronfox.io.shards.folder import names_folder
     from caronfox.sampling.generate import atoms_for
 
+    running = running or ClusterOptions()
     options = measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
     if names_folder(out):
@@ -53,7 +48,7 @@ def generate(
         if weights or atoms:
             flag = "--weights" if weights else "--method size-biased"
             raise CaronFoxError(f"{flag} needs a file as --out, and {out} names a folder")
-        seed = seeds.resolve(recorded_seed(out) if seed is None else seed)
+        seed = seeds.resolve(recorded_seed(out) if running.seed is None else running.seed)
         manifest = generate_shards(
             options.resolve(loops=loops, seed=seed),
             out,
@@ -61,21 +56,23 @@ def generate(
             loops=loops,
             format=format or "parquet",
             spill=spill,
-            threads=threads,
-            scheduler=scheduler,
+            threads=running.threads,
+            scheduler=running.scheduler,
             progress=True,
         )
         nodes, edges = manifest["nodes"], manifest["edges"]
         out = out if out.endswith("/") else f"{out}/"
-    elif spill is not None or scheduler is not None:
+    elif spill is not None or running.scheduler is not None:
         flag = "--scheduler" if spill is None else "--spill"
         raise CaronFoxError(f"{flag} is for shards, and {out} names a file; end --out with a slash")
     else:
-        seed = seeds.resolve(seed)
-        nodes, edges = _to_file(options, out, format, weights, seed, loops, method, atoms, threads)
+        seed = seeds.resolve(running.seed)
+        nodes, edges = _to_file(
+            options, out, format, weights, seed, loops, method, atoms, running.threads
+        )
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
-    if json:
+    if running.json:
         output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
     else:
         print(f"wrote {nodes_and_edges(nodes, edges)} to {out} (seed {seed})")

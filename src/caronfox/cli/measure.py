@@ -89,7 +89,7 @@ class MeasureOptions:
         elif extra := self._given("model", *_PARAMETERS, "eta", "log_eta"):
             raise CaronFoxError(f"--from takes the place of {_flags(extra)}")
         else:
-            from caronfox.fits.saved import load_fit
+            from caronfox.fits.fit import load_fit
 
             fit = load_fit(self.from_)
             measure = fit.measure() if seed is None else fit.draw_measure(seed=seed)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.running import SeedOptions
 
 
 def split(
@@ -14,8 +15,7 @@ def split(
     test: Path | None = None,
     p: float | None = None,
     share: float | None = None,
-    seed: int | None = None,
-    json: bool = False,
+    running: SeedOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
     """Split a network's nodes at random in two (p-sampling), and drop the edges between them.
@@ -27,18 +27,17 @@ def split(
         p: The probability that a node goes to --train. By default it gets about 5% of the nodes,
             and more of a small graph.
         share: In place of --p, the share of the nodes that --train is expected to hold.
-        seed: Fixes the split. By default a new one is drawn and printed.
-        json: Print one JSON object.
     """
     from caronfox.checks.split import check_size
     from caronfox.checks.split import split as divide
     from caronfox.io.write import check_graph_output, write_graph
 
+    running = running or SeedOptions()
     check_size(p, share)
     check_graph_output(train, file)
     if test:
         check_graph_output(test, file, train)
-    parts = divide(read(file, reading), p=p, share=share, seed=seed)
+    parts = divide(read(file, reading), p=p, share=share, seed=running.seed)
     record = dict(parts[0].info["split"])
     rows = []
     for name, part, path in zip(("train", "test"), parts, (train, test), strict=True):
@@ -48,7 +47,7 @@ def split(
                 output.note(f"warning: {path} has no edge; try another --p or --seed")
         record[name] = {"nodes": part.n_nodes, "edges": part.n_edges}
         rows.append((name, part.n_nodes, part.n_edges))
-    if json:
+    if running.json:
         output.print_json(record)
     else:
         print(f"split at p = {record['p']:.4g} (seed {record['seed']})")

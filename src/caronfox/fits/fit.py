@@ -1,23 +1,17 @@
 """`Fit`: a posterior, and what can be done with it."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+import dataclasses
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from caronfox._core import seeds
-from caronfox._core.types import Floats, Ints, StrPath
+from caronfox._core.types import Floats, StrPath
 from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
-from caronfox.inference import diagnostics
-from caronfox.measures.base import Measure, terms_of
+from caronfox.inference.posterior import Posterior
+from caronfox.measures.base import Measure
 from caronfox.models.expectations import resize
 from caronfox.models.model import Model
-from caronfox.models.space import Space
 from caronfox.sampling.generate import generate
 
 if TYPE_CHECKING:
@@ -26,30 +20,20 @@ if TYPE_CHECKING:
 
     from caronfox.prediction.forecast import Forecast
 
-
-@dataclass(frozen=True)
-class NodeWeights:
-    """Every node's posterior `mean` and `sd`, and the (chain, draw, node) `draws` of `tracked`."""
-
-    mean: Floats
-    sd: Floats
-    tracked: Ints
-    draws: Floats
+T = TypeVar("T")
 
 
-def _statistics(draws: Floats, ranked_as: Floats) -> dict[str, float]:
-    with np.errstate(all="ignore"):
-        median, low, high = np.quantile(draws, [0.5, 0.025, 0.975])
-        scale = np.abs(draws).max() or 1.0
-        mean, sd = scale * (draws / scale).mean(), scale * (draws / scale).std()
-    found = {"median": median, "q025": low, "q975": high, "mean": mean, "sd": sd}
-    return {
-        name: math.inf if math.isnan(value) else float(value) for name, value in found.items()
-    } | {
-        "rhat": diagnostics.rhat(ranked_as),
-        "ess_bulk": diagnostics.ess_bulk(ranked_as),
-        "ess_tail": diagnostics.ess_tail(ranked_as),
-    }
+class _Field(Generic[T]):
+    """An attribute of a `Fit` that is its posterior's field of the same name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, fit: "Fit | None", owner: type) -> T:
+        return cast(T, self if fit is None else getattr(posterior_of(fit), self.name))
+
+    def __set__(self, fit: "Fit", value: Any) -> None:
+        Fit.__init__(fit, dataclasses.replace(posterior_of(fit), **{self.name: value}))
 
 
 class Fit:
@@ -65,80 +49,52 @@ class Fit:
         settings: How it was made: `seed`, `method`, `chains`, `draws`, `sample` and more.
     """
 
-    def __init__(
-        self,
-        graph: Graph,
-        model: Model,
-        draws: dict[str, Floats],
-        weights: NodeWeights,
-        converged: bool,
-        warnings: Sequence[str],
-        settings: dict[str, Any],
-    ) -> None:
-        self.graph, self.model, self.draws, self._weights = graph, model, draws, weights
-        self.converged, self.warnings, self.settings = converged, list(warnings), settings
-        self._space = Space(model, graph.n_edges)
+    graph = _Field[Graph]()
+    model = _Field[Model]()
+    draws = _Field[dict[str, Floats]]()
+    converged = _Field[bool]()
+    warnings = _Field[list[str]]()
+    settings = _Field[dict[str, Any]]()
 
-    @property
-    def _parameter_names(self) -> list[str]:
-        return [
-            name + component.suffix
-            for component in self._space.components
-            for name in (*component.reported, "eta", "log_eta")
-        ]
-
-    @cached_property
-    def _table(self) -> dict[str, dict[str, float]]:
-        # η may overflow, so its diagnostics are those of its log.
-        return {
-            name: _statistics(draws, self.draws.get(f"log_{name}", draws))
-            for name, draws in self.draws.items()
-        }
+    def __init__(self, posterior: Posterior) -> None:
+        self._posterior = posterior
 
     def summary(self) -> "pd.DataFrame":
         """For each of `draws`: median, q025, q975, mean, sd, rhat, ess_bulk and ess_tail."""
         import pandas as pd
 
-        return pd.DataFrame.from_dict(self._table, orient="index")
+        return pd.DataFrame.from_dict(self._posterior.table, orient="index")
 
     def sociability(self) -> "pd.DataFrame":
         """For each node: its label, its degree, and its weight's posterior mean and sd."""
         import pandas as pd
 
+        weights = self._posterior.weights
         side = {} if self.graph.sides is None else {"side": self.graph.sides}
         known = {"label": self.graph.labels, **side, "degree": self.graph.degrees}
-        return pd.DataFrame(known | {"mean": self._weights.mean, "sd": self._weights.sd})
+        return pd.DataFrame(known | {"mean": weights.mean, "sd": weights.sd})
 
     def weight_draws(self) -> "pd.DataFrame":
         """Every draw of the tracked nodes' weights: a row to a draw, a column to a label."""
         import pandas as pd
 
-        chains, draws, _ = self._weights.draws.shape
+        weights = self._posterior.weights
+        chains, draws, _ = weights.draws.shape
         index = pd.MultiIndex.from_product([range(chains), range(draws)], names=["chain", "draw"])
-        labels = self.graph.labels[self._weights.tracked]
-        return pd.DataFrame(self._weights.draws.reshape(chains * draws, -1), index, labels)
-
-    def _measure_at(self, draw: int) -> Measure:
-        return self._space.measure({name: d.flat[draw] for name, d in self.draws.items()})
+        labels = self.graph.labels[weights.tracked]
+        return pd.DataFrame(weights.draws.reshape(chains * draws, -1), index, labels)
 
     def measure(self) -> Measure:
         """A point estimate: the draw nearest to the middle of the posterior.
 
         Parameters trade off along a curved ridge, so their separate medians can lie off it.
         """
-        size = self.draws["w_star"].size
-        draws = np.arange(0, size, max(1, size // 1000))
-        times = self._space.u / self.settings["sample"] * np.array([1e-3, 1e-2, 0.1, 1, 10])
-        curves = np.array([terms_of(self._measure_at(int(i))).log_psi(times) for i in draws])
-        apart = (curves - np.median(curves, axis=0)) / (curves.std(axis=0) + 1e-300)
-        slopes = np.diff(curves)
-        bent = (slopes - np.median(slopes, axis=0)) / (slopes.std(axis=0) + 1e-12)
-        return self._measure_at(int(draws[(np.hstack([apart, bent]) ** 2).sum(axis=1).argmin()]))
+        return self._posterior.central_measure()
 
     def draw_measure(self, *, seed: int | None = None) -> Measure:
         """The measure at one posterior draw, picked at random."""
         rng = seeds.generator(seeds.resolve(seed), "posterior draw")
-        return self._measure_at(int(rng.integers(self.draws["w_star"].size)))
+        return self._posterior.measure_at(int(rng.integers(self._posterior.n_draws)))
 
     def generate(
         self,
@@ -191,7 +147,7 @@ class Fit:
         """
         from caronfox.prediction.forecast import forecast, wanted_size
 
-        return forecast(self, *wanted_size(scale, sampled, nodes, edges), fresh)
+        return forecast(self._posterior, *wanted_size(scale, sampled, nodes, edges), fresh)
 
     def edge_probability(self, u: Any, v: Any) -> Any:
         """The posterior mean of 1 − exp(−2 w_u w_v), for two labels or for arrays that broadcast.
@@ -202,26 +158,38 @@ class Fit:
         """
         from caronfox.prediction.links import edge_probability
 
-        return edge_probability(self, u, v)
+        return edge_probability(self._posterior, u, v)
 
     def save(self, path: StrPath) -> None:
         """Write one netCDF file, which `load_fit` and ArviZ open."""
-        from caronfox.fits.saved import save_fit
+        from caronfox.fits.saved import save_posterior
 
-        save_fit(self, path)
+        save_posterior(self._posterior, path)
 
     def to_datatree(self) -> "xr.DataTree":
         """The contents of the saved file, for ArviZ."""
         from caronfox.fits.saved import as_datatree
 
-        return as_datatree(self)
+        return as_datatree(self._posterior)
 
     def _repr_html_(self) -> str:
-        from caronfox.report.html import render
+        from caronfox.fits.display.html import render
 
-        return render("notebook.html", self)
+        return render("caronfox.fits.display", "notebook.html", self._posterior)
 
     def __repr__(self) -> str:
         state = "converged" if self.converged else "not converged"
         size = nodes_and_edges(self.graph.n_nodes, self.graph.n_edges)
         return f"<Fit of {self.model.name} to {size}, {state}>"
+
+
+def posterior_of(fit: Fit) -> Posterior:
+    """The data behind a fit. It is no method, so that it is no public name."""
+    return fit._posterior  # noqa: SLF001
+
+
+def load_fit(path: StrPath) -> Fit:
+    """Open a fit that `Fit.save` or `caronfox fit --out` wrote, with any earlier release."""
+    from caronfox.fits.saved import load_posterior
+
+    return Fit(load_posterior(path))

@@ -1,9 +1,10 @@
 """`fit`: from a graph to a `Fit`."""
 
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from caronfox._core.types import Ints, StrPath
 from caronfox._core.workers import workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning
-from caronfox.fits.fit import Fit, NodeWeights
+from caronfox.fits.fit import Fit, load_fit
 from caronfox.graph import Graph, find_nodes
 from caronfox.inference import advice
 from caronfox.inference.checkpoint import Checkpoint
@@ -23,12 +24,20 @@ from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
 from caronfox.inference.network import Network, arrange
+from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.sampler import Sampler
 from caronfox.inference.start import Start, find_start
 from caronfox.io.adapters import as_graph
 from caronfox.models.model import Model, as_model, record_of
 
 METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed, "hmc": Hmc}
+
+_NODE_BYTES, _NODE_BYTES_A_CHAIN = (
+    64,
+    40,
+)  # About what the network, and each chain, hold for a node.
+_DRAW_BYTES = 24  # A kept number stands in three copies while it is stacked and saved.
+_OTHER_TRACES = 20  # About how many numbers a draw keeps beside the tracked weights.
 
 
 def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
@@ -42,18 +51,18 @@ def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
 
 def _require_memory(graph: Graph, chains: int, draws: int, tracked: int) -> None:
     memory.require(
-        graph.edges.nbytes + graph.n_nodes * (64 + 40 * chains),
+        graph.edges.nbytes + graph.n_nodes * (_NODE_BYTES + _NODE_BYTES_A_CHAIN * chains),
         f"fitting {graph.n_nodes:,} nodes and {graph.n_edges:,} edges with {chains} chains",
         "fit a p-sample of the file with --sample P, which reports eta for the whole graph",
     )
     memory.require(
-        24 * chains * draws * (tracked + 20),
+        _DRAW_BYTES * chains * draws * (tracked + _OTHER_TRACES),
         f"keeping {chains} x {draws} draws of {tracked:,} nodes",
         "track fewer nodes, or ask for fewer draws",
     )
 
 
-def _result(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any]) -> Fit:
+def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any]) -> Posterior:
     x, network = run.stacked("x"), sampler.network
     rows = x.reshape(x.shape[0] * x.shape[1], -1)
     draws = {}
@@ -74,7 +83,7 @@ def _result(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any]) 
     mean, sd = map(network.in_graph_order, sampler.sociability(run.states))
     weights = NodeWeights(mean, sd, network.order[: network.tracked].copy(), run.stacked("weights"))
     settings = settings | {"draws": run.length, "interrupted": not run.finished}
-    return Fit(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
+    return Posterior(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
 
 
 def fit(
@@ -147,10 +156,39 @@ def fit(
                     break
     if driver.warming_up(run) or not run.length:
         raise KeyboardInterrupt
-    result = _result(graph, sampler, run, settings)
+    result = Fit(_posterior(graph, sampler, run, settings))
     for text in result.warnings:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)
     if out is not None:
         with checkpoint.until_saved(run):
             result.save(out)
     return result
+
+
+def finished_fit(graph: Any, **options: Any) -> Fit:
+    """`fit` as a step of a longer job, which Ctrl-C must stop too."""
+    result = fit(graph, **options)
+    if result.settings["interrupted"]:
+        raise KeyboardInterrupt
+    return result
+
+
+def as_fit(
+    source: Any, *, customised: bool, read: Callable[[Any], Graph] = as_graph, **options: Any
+) -> Fit:
+    """The `Fit` that `source` is, or the saved one that it names, or else a fit to `read(source)`.
+
+    `customised` says that the user chose a model or a way to read, which only a graph can take.
+    """
+    from caronfox.fits.saved import is_saved_fit
+
+    saved = isinstance(source, str | os.PathLike) and is_saved_fit(source)
+    if not saved and not isinstance(source, Fit):
+        return finished_fit(read(source), **options)
+    if customised:
+        subject = f"{source} is a saved fit" if saved else "this is a fit"
+        raise CaronFoxError(
+            f"{subject}, which has its model already and takes no model or reading option; "
+            "to fit another, give the graph"
+        )
+    return load_fit(source) if saved else cast(Fit, source)

@@ -13,15 +13,15 @@ import numpy as np
 from caronfox._core.atomic import atomic_path
 from caronfox._core.types import Array, StrPath
 from caronfox.errors import CaronFoxError, ReadError
-from caronfox.fits.fit import Fit, NodeWeights
 from caronfox.graph import Graph
+from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.models.model import Model, record_of
 
 if TYPE_CHECKING:
     import xarray as xr
 
 FORMAT_VERSION = 1
-_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
 
 Variables = dict[str, tuple[tuple[str, ...], Array]]
@@ -48,14 +48,20 @@ def _storable(labels: Array) -> tuple[Array, bool]:
     return labels, False
 
 
-def _contents(fit: Fit) -> tuple[dict[str, Any], Variables]:
-    graph, weights = fit.graph, fit._weights
+def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
+    graph, weights = posterior.graph, posterior.weights
     labels, escaped = _storable(graph.labels)
-    record = {"model": record_of(fit.model), "settings": fit.settings, "converged": fit.converged}
-    record |= {"warnings": fit.warnings, "draws": list(fit.draws), "graph": graph.info}
-    record |= {"labels_escaped": escaped}
+    record = {
+        "model": record_of(posterior.model),
+        "settings": posterior.settings,
+        "converged": posterior.converged,
+        "warnings": posterior.warnings,
+        "draws": list(posterior.draws),
+        "graph": graph.info,
+        "labels_escaped": escaped,
+    }
     chains, draws, _ = weights.draws.shape
-    variables: Variables = {f"posterior/{name}": (_DRAW, d) for name, d in fit.draws.items()}
+    variables: Variables = {f"posterior/{name}": (_DRAW, d) for name, d in posterior.draws.items()}
     variables |= {
         "posterior/chain": (("chain",), np.arange(chains)),
         "posterior/draw": (("draw",), np.arange(draws)),
@@ -75,12 +81,12 @@ def _contents(fit: Fit) -> tuple[dict[str, Any], Variables]:
     return record, variables
 
 
-def _write(fit: Fit, file: BinaryIO) -> None:
-    record, variables = _contents(fit)
+def _write(posterior: Posterior, file: BinaryIO) -> None:
+    record, variables = _contents(posterior)
     with h5netcdf.File(file, "w") as root:
         root.attrs["caronfox_format_version"] = FORMAT_VERSION
-        root.attrs["caronfox_version"] = fit.settings["version"]
-        root.attrs["seed"] = str(fit.settings["seed"])
+        root.attrs["caronfox_version"] = posterior.settings["version"]
+        root.attrs["seed"] = str(posterior.settings["seed"])
         root.attrs["record"] = json.dumps(record)
         for path, (dimensions, values) in variables.items():
             parent, name = path.split("/")
@@ -92,21 +98,21 @@ def _write(fit: Fit, file: BinaryIO) -> None:
             group.create_variable(name, dimensions, kind, data=values)
 
 
-def save_fit(fit: Fit, path: StrPath) -> None:
+def save_posterior(posterior: Posterior, path: StrPath) -> None:
     """Write the file. It is built in memory, as HDF5 does not survive a full disk."""
     image = io.BytesIO()
-    _write(fit, image)
+    _write(posterior, image)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         file.write(image.getbuffer())
         file.write(hashlib.sha256(image.getbuffer()).digest())
 
 
-def as_datatree(fit: Fit) -> "xr.DataTree":
+def as_datatree(posterior: Posterior) -> "xr.DataTree":
     """The groups and variables of the file."""
     import xarray as xr
 
     groups: dict[str, Variables] = {}
-    for path, variable in _contents(fit)[1].items():
+    for path, variable in _contents(posterior)[1].items():
         parent, name = path.split("/")
         groups.setdefault(parent, {})[name] = variable
     return xr.DataTree.from_dict({name: xr.Dataset(own) for name, own in groups.items()})
@@ -143,8 +149,8 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
         return json.loads(root.attrs["record"]), arrays
 
 
-def load_fit(path: StrPath) -> Fit:
-    """Open a fit that `Fit.save` or `caronfox fit --out` wrote, with any earlier release."""
+def load_posterior(path: StrPath) -> Posterior:
+    """Read a file that this release or an earlier one wrote."""
     if not Path(path).exists():
         raise ReadError(f"cannot read {path}: there is no such file")
     if not is_saved_fit(path):
@@ -176,6 +182,6 @@ def load_fit(path: StrPath) -> Fit:
         arrays.get("posterior/weight", np.empty((*draws["w_star"].shape, 0))),
     )
     model = Model(**record["model"])
-    return Fit(
+    return Posterior(
         graph, model, draws, weights, record["converged"], record["warnings"], record["settings"]
     )

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from caronfox import plots
 from caronfox.checks.check import Check, check
 from caronfox.graph import Graph
+from caronfox.inference.posterior import interval
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.paper.setting import Numbers, Setting
 from caronfox.paper.style import legible, page
-from caronfox.prediction.predictive import interval
 from caronfox.sampling.generate import generate
 
 FLICKR_SIZED = MixedGeneralizedGamma(beta=0.002, c=0.00018, eta=1.72e6)

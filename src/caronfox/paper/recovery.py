@@ -8,10 +8,10 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from caronfox._core import seeds
 from caronfox._core.types import Ints
 from caronfox.fits.fitting import fit
+from caronfox.inference.posterior import interval
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.paper.setting import Numbers, Setting
 from caronfox.paper.style import BLUE, RED, finish, page
-from caronfox.prediction.predictive import interval
 from caronfox.sampling.generate import generate
 
 _SYMBOLS = {"beta": "β", "c": "c", "eta": "η"}

@@ -9,11 +9,10 @@ import numpy as np
 from caronfox._core import seeds, validate
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError, CaronFoxWarning
-from caronfox.fits.fit import Fit
+from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
 from caronfox.models.expectations import resize
 from caronfox.prediction.moments import Atoms, Cells, Seen
-from caronfox.prediction.predictive import interval
 
 _DRAWS, _GRAPHS = 256, 32  # Posterior draws, and graphs' counts for each.
 _SIZES = ("edges", "nodes")  # In the order of `Cells.added` and `Cells.moments`.
@@ -120,16 +119,16 @@ def _simulate(
     return np.hstack(sizes), bounds, np.vstack(counts)
 
 
-def _guess_scale(fit: Fit, name: str, size: float) -> float:
+def _guess_scale(posterior: Posterior, name: str, size: float) -> float:
     """About the scale of a new graph with this many nodes or edges."""
-    measure = fit.measure()
+    measure = posterior.central_measure()
     resized = resize(measure, **{name: size}, loops=False)
     return math.exp(terms_of(resized).log_psi(1.0) - terms_of(measure).log_psi(1.0))
 
 
-def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
+def forecast(posterior: Posterior, name: str, size: float, fresh: bool) -> Forecast:
     """The forecast at a size that `wanted_size` has given. See `Fit.forecast`."""
-    graph, sample = fit.graph, fit.settings["sample"]
+    graph, sample = posterior.graph, posterior.sample
     if name == "sampled":
         if sample < 1:
             raise CaronFoxError(
@@ -141,15 +140,19 @@ def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
     known = _SIZES.index(name) if name in _SIZES else None
     fresh = bool(fresh or size < (sample if known is None else held[known]))
     held, base = (0 * held, 0.0) if fresh else (held, sample)
-    scale = size if known is None else _guess_scale(fit, name, size)
+    scale = size if known is None else _guess_scale(posterior, name, size)
 
-    total = fit.draws["w_star"].size
+    total = posterior.n_draws
     draws = np.linspace(0, total - 1, min(total, _DRAWS)).astype(int)
     draws = np.resize(draws, len(draws) * (_DRAWS // len(draws)))
-    measures = [terms_of(fit._measure_at(draw)) for draw in draws]
-    seen = Seen.none() if fresh else Seen.of(graph.degrees, fit._weights.mean, fit._weights.sd)
+    measures = [terms_of(posterior.measure_at(draw)) for draw in draws]
+    seen = (
+        Seen.none()
+        if fresh
+        else Seen.of(graph.degrees, posterior.weights.mean, posterior.weights.sd)
+    )
     cells = Cells(measures, 10 * scale, seen, bool(graph.loops))
-    atoms = list(map(cells.atoms, measures, fit.draws["w_star"].flat[draws] * (not fresh)))
+    atoms = list(map(cells.atoms, measures, posterior.draws["w_star"].flat[draws] * (not fresh)))
     if known is None:
         growths = np.full(len(atoms), scale - base)
     else:
@@ -157,7 +160,9 @@ def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
         growths = np.array([_solve(cells, own, known, target, guess) for own in atoms])
         scale = base + float(np.median(growths))
 
-    sizes, bounds, counts = _simulate(cells, atoms, growths, known, held, fit.settings["seed"])
+    sizes, bounds, counts = _simulate(
+        cells, atoms, growths, known, held, posterior.settings["seed"]
+    )
     if known is not None:
         sizes[known] = size
     edges, nodes = sizes
@@ -170,7 +175,7 @@ def forecast(fit: Fit, name: str, size: float, fresh: bool) -> Forecast:
     ]
     while len(ranges) > 1 and not ranges[-1]["q975"]:
         ranges.pop()
-    if not fit.converged:
+    if not posterior.converged:
         text = "the fit has not converged, so do not rely on the forecast's intervals"
         warnings.warn(text, CaronFoxWarning, stacklevel=3)
     mean_degree = 2 * edges / np.maximum(nodes, 1)

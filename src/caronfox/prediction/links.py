@@ -6,8 +6,8 @@ import numpy as np
 
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
-from caronfox.fits.fit import Fit
 from caronfox.graph import find_nodes
+from caronfox.inference.posterior import Posterior
 from caronfox.models.wiring import ONE_MODE
 
 _POINTS = np.arange(-16, 6.1, 0.5)  # In about the sds of a log weight.
@@ -31,9 +31,9 @@ def _chance(mean: Floats, shape: Floats, loop: Any) -> Floats:
     return np.asarray(np.minimum(total / odds.sum(axis=1), 1))
 
 
-def edge_probability(fit: Fit, u: Any, v: Any) -> Any:
+def edge_probability(posterior: Posterior, u: Any, v: Any) -> Any:
     """See `Fit.edge_probability`."""
-    first, second = find_nodes(fit.graph, u, side=0), find_nodes(fit.graph, v, side=1)
+    first, second = find_nodes(posterior.graph, u, side=0), find_nodes(posterior.graph, v, side=1)
     try:
         first, second = np.broadcast_arrays(first, second)
     except ValueError:
@@ -43,10 +43,12 @@ def edge_probability(fit: Fit, u: Any, v: Any) -> Any:
     pairs, out = np.stack([first.ravel(), second.ravel()]), np.empty(first.size)
     for start in range(0, len(out), _CHUNK):
         ends = np.sort(pairs[:, start : start + _CHUNK], axis=0)
-        mean, sd = fit._weights.mean[ends], fit._weights.sd[ends]
+        mean, sd = posterior.weights.mean[ends], posterior.weights.sd[ends]
         shape = (mean / np.maximum(sd, 1e-6 * mean)) ** 2
         sharper = np.argsort(-shape, axis=0, kind="stable")
         mean, shape = (np.take_along_axis(values, sharper, 0) for values in (mean, shape))
         loop = ends[0] == ends[1]
-        out[start : start + _CHUNK] = _chance(mean, shape, loop) * (~loop | bool(fit.graph.loops))
+        out[start : start + _CHUNK] = _chance(mean, shape, loop) * (
+            ~loop | bool(posterior.graph.loops)
+        )
     return out.reshape(first.shape) if first.ndim else float(out[0])

@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from caronfox._core import seeds, validate
 from caronfox._core.progress import Report, silent
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Ints
 from caronfox._core.workers import Workers, workers
 from caronfox.errors import CaronFoxWarning, TooLargeError
-from caronfox.fits.fit import Fit
+from caronfox.graph import Graph
+from caronfox.inference.posterior import Posterior
 from caronfox.measures.base import Measure, terms_of
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
 
-_MOST_LINKS = 50, 5e5
-"""A graph is left out if it has more links than both: times the edges due at its scale, and all."""
+_MOST_EXCESS = 50  # A twin is too large with this many times more links than edges are due,
+_CHEAP_LINKS = 5e5  # unless it has no more than this many, which are quick to draw.
 
 
 @dataclass(frozen=True)
@@ -61,43 +62,51 @@ class Prediction:
         return f"<Prediction of {len(self.nodes)} graphs, with a median of {size}>"
 
 
-def interval(values: Floats | Ints) -> dict[str, float]:
-    """The median and the central 95% interval."""
-    median, low, high = np.quantile(values, [0.5, 0.025, 0.975]).tolist()
-    return {"median": median, "q025": low, "q975": high}
+class Twins(NamedTuple):
+    """Draws graphs like a fitted one, but none that is far larger than it should be."""
 
-
-class _Settings(NamedTuple):
     loops: bool
     most_links: float
 
+    @classmethod
+    def of(cls, posterior: Posterior, scale: float) -> "Twins":
+        """For measures of this posterior, scaled by `scale`."""
+        relative = scale / posterior.sample
+        most = _MOST_EXCESS * posterior.graph.n_edges * relative * relative
+        return cls(bool(posterior.graph.loops), max(most, _CHEAP_LINKS))
 
-def _count_graph(settings: _Settings, task: tuple[Measure, int]) -> tuple[Ints, Ints] | None:
+    def draw(self, measure: Measure, seed: int) -> Graph | None:
+        """One graph, or None if it is too large."""
+
+        def admit(links: float) -> None:
+            if not links <= self.most_links:  # NaN is refused too.
+                raise TooLargeError
+
+        try:
+            plan_attempt(terms_of(measure), seed, 0, admit)
+            return generate(measure, seed=seed, loops=self.loops, threads=1)
+        except TooLargeError:
+            return None
+
+
+def _count_degrees(twins: Twins, task: tuple[Measure, int]) -> tuple[Ints, Ints] | None:
     """One graph's distinct degrees and their counts, or None if it is too large."""
-    measure, seed = task
-
-    def admit(links: float) -> None:
-        if not links <= settings.most_links:
-            raise TooLargeError
-
-    try:
-        plan_attempt(terms_of(measure), seed, 0, admit)
-        graph = generate(measure, seed=seed, loops=settings.loops, threads=1)
-    except TooLargeError:
+    graph = twins.draw(*task)
+    if graph is None:
         return None
     counts = np.bincount(graph.degrees)
     (degrees,) = counts.nonzero()
     return degrees, counts[degrees]
 
 
-def posterior_measures(fit: Fit, count: int, seed: int) -> list[Measure]:
+def posterior_measures(posterior: Posterior, count: int, seed: int) -> list[Measure]:
     """The measures at `count` draws, in random order. None repeats until all have been used."""
-    order = seeds.generator(seed, "predictive draws").permutation(fit.draws["w_star"].size)
-    return [fit._measure_at(int(draw)) for draw in np.resize(order, count)]
+    order = seeds.generator(seed, "predictive draws").permutation(posterior.n_draws)
+    return [posterior.measure_at(int(draw)) for draw in np.resize(order, count)]
 
 
 def predict(
-    fit: Fit,
+    posterior: Posterior,
     *,
     scale: float = 1.0,
     graphs: int = 200,
@@ -108,7 +117,7 @@ def predict(
     """Draw graphs from the posterior predictive distribution, and count their nodes by degree.
 
     Args:
-        fit: The posterior.
+        posterior: What to draw from.
         scale: Multiply the reported η by this. The fitted graph is at `fit.settings["sample"]`.
         graphs: How many to draw.
         seed: Fixes the result, on any number of workers.
@@ -120,23 +129,21 @@ def predict(
     """
     scale, graphs = validate.positive("scale", scale), validate.count("graphs", graphs)
     seed = seeds.resolve(seed)
-    relative = scale / fit.settings["sample"]
-    most = max(_MOST_LINKS[0] * fit.graph.n_edges * relative * relative, _MOST_LINKS[1])
     tasks = [
         (measure.scaled(scale), seeds.child(seed, "predictive graph", index))
-        for index, measure in enumerate(posterior_measures(fit, graphs, seed))
+        for index, measure in enumerate(posterior_measures(posterior, graphs, seed))
     ]
     drawn = []
     with workers() if pool is None else nullcontext(pool) as running:
-        results = running.map(_count_graph, _Settings(bool(fit.graph.loops), most), tasks)
+        results = running.map(_count_degrees, Twins.of(posterior, scale), tasks)
         for done, result in enumerate(results, 1):
             report("predictive graphs", done, graphs)
             if result is not None:
                 drawn.append(result)
     if not drawn:
         raise TooLargeError(
-            f"every graph that the {fit.model.name} fit predicts is too large to draw: the fitted "
-            "graph is too small or too dense to bound the weights, or memory is short"
+            f"every graph that the {posterior.model.name} fit predicts is too large to draw: "
+            "the fitted graph is too small or too dense to bound the weights, or memory is short"
         )
     if left_out := graphs - len(drawn):
         warnings.warn(

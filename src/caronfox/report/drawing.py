@@ -10,8 +10,8 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from caronfox._core.types import Array, Floats, Ints
+from caronfox.fits.display import words
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import words
 from caronfox.report.evidence import TopNode
 
 SEEN, MODEL = "#d1492e", "#1f6fb2"

@@ -10,27 +10,32 @@ from caronfox._core import seeds
 from caronfox._core.progress import Report, silent
 from caronfox._core.types import Floats, Ints
 from caronfox._core.workers import Workers
-from caronfox.errors import CaronFoxError, TooLargeError
-from caronfox.fits.fit import Fit
+from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
-from caronfox.measures.base import Measure, terms_of
+from caronfox.inference.posterior import Posterior
+from caronfox.measures.base import Measure
 from caronfox.models.expectations import expect
-from caronfox.prediction.predictive import Prediction, posterior_measures, predict
-from caronfox.sampling.exact.blocks import plan_attempt
-from caronfox.sampling.generate import generate
+from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
 from caronfox.structure.statistics import Structure, structure
 
-_CURVES = 20
+_CURVES = 20  # The posterior draws in the plot of growth.
+# Twins are drawn until they hold about so many edges in all, within these limits.
+_TWIN_EDGES, _LEAST_TWINS, _MOST_TWINS = 20_000_000, 10, 200
+_STRUCTURE_EDGES, _LEAST_STRUCTURES, _MOST_STRUCTURES = 3_000_000, 3, 40
 
 
 def twins(
-    fit: Fit, graphs: int | None, seed: int, pool: Workers | None = None, report: Report = silent
+    posterior: Posterior,
+    graphs: int | None,
+    seed: int,
+    pool: Workers | None = None,
+    report: Report = silent,
 ) -> Prediction:
     """Predictive graphs at the fitted graph's own scale: by default, fewer for a larger graph."""
     if graphs is None:
-        graphs = min(200, max(10, 20_000_000 // fit.graph.n_edges))
-    scale = fit.settings["sample"]
-    return predict(fit, scale=scale, graphs=graphs, seed=seed, pool=pool, report=report)
+        graphs = min(_MOST_TWINS, max(_LEAST_TWINS, _TWIN_EDGES // posterior.graph.n_edges))
+    scale = posterior.sample
+    return predict(posterior, scale=scale, graphs=graphs, seed=seed, pool=pool, report=report)
 
 
 def own_distances(prediction: Prediction) -> Floats:
@@ -47,26 +52,25 @@ def largest_degrees(prediction: Prediction) -> Ints:
     return np.asarray(((prediction.degree_counts > 0) * prediction.degrees).max(axis=1, initial=0))
 
 
-def twin_structures(fit: Fit, seed: int, pool: Workers, report: Report) -> list[Structure]:
+def twin_structures(
+    posterior: Posterior, seed: int, pool: Workers, report: Report
+) -> list[Structure]:
     """The structure of a few predictive graphs, less those that are far too large to draw."""
-    graph = fit.graph
-    count = min(40, max(3, 3_000_000 // graph.n_edges))
+    count = min(
+        _MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // posterior.graph.n_edges)
+    )
 
-    def admit(links: float) -> None:
-        if not links <= max(50 * graph.n_edges, 5e5):
-            raise TooLargeError
-
-    def measured(_: None, task: tuple[int, Measure]) -> Structure | None:
-        own = seeds.child(seed, "structure", task[0])
-        measure = task[1].scaled(fit.settings["sample"])
-        with contextlib.suppress(TooLargeError):
-            plan_attempt(terms_of(measure), own, 0, admit)
-            return structure(generate(measure, seed=own, loops=graph.loops, threads=1), seed=own)
-        return None
+    def measured(source: Twins, task: tuple[int, Measure]) -> Structure | None:
+        index, measure = task
+        own = seeds.child(seed, "structure", index)
+        twin = source.draw(measure.scaled(posterior.sample), own)
+        return None if twin is None else structure(twin, seed=own)
 
     found = []
-    tasks = enumerate(posterior_measures(fit, count, seed))
-    for done, result in enumerate(pool.map(measured, None, tasks), 1):
+    tasks = enumerate(posterior_measures(posterior, count, seed))
+    for done, result in enumerate(
+        pool.map(measured, Twins.of(posterior, posterior.sample), tasks), 1
+    ):
         report("triangles and pieces", done, count)
         found.append(result)
     return [result for result in found if result is not None]
@@ -82,13 +86,13 @@ def thinned(graph: Graph, shares: Floats) -> Floats:
     return np.column_stack([shares * nodes, shares * edges])
 
 
-def expected_sizes(fit: Fit, scales: Floats, seed: int) -> Floats:
+def expected_sizes(posterior: Posterior, scales: Floats, seed: int) -> Floats:
     """(draws, scales, 2): the expected nodes and edges, or NaN where a float cannot hold them."""
     sizes = np.full((_CURVES, len(scales), 2), np.nan)
-    for row, measure in zip(sizes, posterior_measures(fit, _CURVES, seed), strict=True):
+    for row, measure in zip(sizes, posterior_measures(posterior, _CURVES, seed), strict=True):
         for cell, scale in zip(row, scales, strict=True):
             with contextlib.suppress(CaronFoxError):
-                found = expect(measure.scaled(scale), max_degree=1, loops=fit.graph.loops)
+                found = expect(measure.scaled(scale), max_degree=1, loops=posterior.graph.loops)
                 if 0 < found.nodes < math.inf and 0 < found.edges < math.inf:
                     cell[:] = found.nodes, found.edges
     return sizes
@@ -104,14 +108,14 @@ class TopNode(NamedTuple):
     high: float
 
 
-def top_nodes(fit: Fit, count: int) -> list[TopNode]:
+def top_nodes(posterior: Posterior, count: int) -> list[TopNode]:
     """The nodes of highest mean weight.
 
     The interval of one whose draws were not kept is that of a gamma law with its mean and sd.
     """
     from scipy.special import gammaincinv
 
-    graph, weights, labels = fit.graph, fit._weights, fit.graph.labels
+    graph, weights, labels = posterior.graph, posterior.weights, posterior.graph.labels
     found = []
     for node in np.argsort(-weights.mean, kind="stable")[:count]:
         mean, sd = float(weights.mean[node]), float(weights.sd[node])

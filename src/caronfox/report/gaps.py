@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.types import Array
+from caronfox.fits.display import words
 from caronfox.graph import Graph
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import words
 from caronfox.report.evidence import largest_degrees
 from caronfox.structure.statistics import Structure
 

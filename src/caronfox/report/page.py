@@ -1,7 +1,6 @@
 """`write_report`: from a fit or a graph to one HTML page."""
 
 import base64
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,21 +19,21 @@ from caronfox._core.types import StrPath
 from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
-from caronfox.fits.fit import Fit
-from caronfox.fits.fitting import fit as infer
-from caronfox.fits.saved import is_saved_fit, load_fit
+from caronfox.fits.display import parameters
+from caronfox.fits.display.html import render
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fitting import as_fit
 from caronfox.inference import diagnostics
 from caronfox.models.model import Model
 from caronfox.prediction.forecast import Forecast
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import drawing, evidence, gaps, parameters
+from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
-from caronfox.report.html import render
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
 from caronfox.structure.statistics import structure
 
-_TOP_NODES = 12
-_SCALES = (1, 10)
+_TOP_NODES = 12  # How many the page lists.
+_SCALES = (1, 10)  # Those that the page forecasts; 1 only for a fit to a p-sample.
 
 
 def check_request(path: StrPath, source: object, graphs: int | None, threads: int | None) -> None:
@@ -84,7 +83,8 @@ def _growth(fit: Fit, verdict: Verdict) -> list[Forecast]:
 
 
 def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, Any]:
-    nodes = evidence.top_nodes(fit, _TOP_NODES)
+    posterior = posterior_of(fit)
+    nodes = evidence.top_nodes(posterior, _TOP_NODES)
     images = {
         "degrees": _image(drawing.degrees, fit.graph.degrees, prediction, "observed"),
         "survival": _image(drawing.survival, fit.graph.degrees, prediction, "observed"),
@@ -93,7 +93,7 @@ def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, A
     }
     traces = {
         name: _image(drawing.trace, fit.draws[name], name, height=2)
-        for name in parameters.traced(fit)
+        for name in parameters.traced(posterior)
     }
     return {"images": images, "traces": traces, "nodes": nodes}
 
@@ -109,19 +109,20 @@ def write_page(
 ) -> Verdict:
     """Compare a fit with its twins, write the page, and return what it says first."""
     seed = seeds.resolve(fit.settings["seed"] if seed is None else seed)
-    said = list(fit.warnings)
+    posterior, said = posterior_of(fit), list(fit.warnings)
     with _noting(said), workers(threads) as pool, progress_bar(progress) as report:
         try:
-            prediction = evidence.twins(fit, graphs, seed, pool, report)
+            prediction = evidence.twins(posterior, graphs, seed, pool, report)
         except TooLargeError:
             prediction = None
-        structures = evidence.twin_structures(fit, seed, pool, report) if prediction else []
+        structures = evidence.twin_structures(posterior, seed, pool, report) if prediction else []
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
     shape = gaps.structure_gaps(structure(fit.graph, seed=seed), structures)
-    verdict = judge(fit, prediction, sizes, shape)
+    verdict = judge(posterior, prediction, sizes, shape)
     page = render(
+        "caronfox.report",
         "page.html",
-        fit,
+        posterior,
         verdict=verdict,
         warnings=said,
         sizes=sizes,
@@ -129,7 +130,7 @@ def write_page(
         growth=_growth(fit, verdict),
         twins=len(prediction.nodes) if prediction else 0,
         structure_twins=len(structures),
-        convergence=parameters.convergence(fit),
+        convergence=parameters.convergence(posterior),
         most_rhat=diagnostics.MOST_RHAT,
         least_ess=diagnostics.LEAST_ESS,
         seed=seed,
@@ -163,15 +164,13 @@ def write_report(
         progress: Show a progress bar.
     """
     check_request(path, source, graphs, threads)
-    if isinstance(source, str | os.PathLike) and is_saved_fit(source):
-        source = load_fit(source)
-    if not isinstance(source, Fit):
-        chosen = "mgg" if model is None else model
-        source = infer(source, model=chosen, seed=seed, threads=threads, progress=progress)
-        if source.settings["interrupted"]:
-            raise KeyboardInterrupt
-    elif model is not None:
-        raise CaronFoxError("a fit has its model already; to fit another, pass the graph")
-    fit: Fit = source
+    fit = as_fit(
+        source,
+        customised=model is not None,
+        model="mgg" if model is None else model,
+        seed=seed,
+        threads=threads,
+        progress=progress,
+    )
     write_page(fit, path, seed=seed, graphs=graphs, threads=threads, progress=progress)
     return fit

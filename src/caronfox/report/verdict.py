@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox.fits.fit import Fit
+from caronfox.fits.display import words
+from caronfox.inference.posterior import Posterior
 from caronfox.prediction.predictive import Prediction
-from caronfox.report import words
 from caronfox.report.evidence import own_distances
 from caronfox.report.gaps import Gap, faults
 
-_CLOSE, _ROUGH = 0.02, 0.1
-_FEW_NODES = 30
-LEAST_TWINS = 5
+_CLOSE, _ROUGH = 0.02, 0.1  # The highest ks that earns each of these grades.
+_FEW_NODES = 30  # With fewer, a poor model can match by chance.
+LEAST_TWINS = 5  # Fewer cannot show how large a ks chance gives.
 
 _HEADLINES = {
     "match": "The model matches this network's degrees",
@@ -37,6 +37,7 @@ class Verdict(NamedTuple):
 
 
 def _two(value: float) -> str:
+    """To two significant digits."""
     return np.format_float_positional(value, precision=2, fractional=False, trim="-")
 
 
@@ -61,7 +62,8 @@ def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str,
     )
     if ks > chance:
         grade = "close" if ks <= _CLOSE else "rough" if ks <= _ROUGH else "poor"
-        return grade, f"{said}, so the gap is {'small, but ' * (grade == 'close')}more than chance."
+        gap = "small, but more than chance" if grade == "close" else "more than chance"
+        return grade, f"{said}, so the gap is {gap}."
     if chance > _ROUGH or nodes < _FEW_NODES:
         return "unknown", f"{said}: the gap is within chance, but a poor model could pass too."
     if ks > _CLOSE:
@@ -69,26 +71,28 @@ def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str,
     return "match", f"{said}, so the gap is within chance."
 
 
-def _trust(fit: Fit) -> str:
-    stopped = "The fit was interrupted. " if fit.settings["interrupted"] else ""
-    if not fit.converged:
+def _trust(posterior: Posterior) -> str:
+    stopped = "The fit was interrupted. " if posterior.settings["interrupted"] else ""
+    if not posterior.converged:
         return f"{stopped}The computation has not settled, so do not rely on the intervals."
-    if fit.warnings:
+    if posterior.warnings:
         return f"{stopped}The computation converged, but read the warnings below."
     return "The computation converged, with no warnings."
 
 
-def _advice(fit: Fit, grade: str, sizes: list[str], structure: list[str]) -> Iterator[str]:
-    if fit.settings["interrupted"]:
+def _advice(
+    posterior: Posterior, grade: str, sizes: list[str], structure: list[str]
+) -> Iterator[str]:
+    if posterior.settings["interrupted"]:
         yield "Finish the fit: repeat the `caronfox fit` command with `--resume`."
-    elif not fit.converged:
+    elif not posterior.converged:
         yield "Fit again for longer: leave out `--draws`, or raise `--max-draws`."
     if grade == "unknown":
         yield "Use a larger network, or add what you know with `--prior` or `--fix`."
     elif grade in ("rough", "poor") or sizes:
-        if fit.model.fixed or fit.model.priors:
+        if posterior.model.fixed or posterior.model.priors:
             yield "Fit again without `--fix` and `--prior`, which may be holding the model back."
-        if fit.model.name == "blend":
+        if posterior.model.name == "blend":
             yield "Try more `--components`. If that fails, no model here suits this network."
         else:
             yield "Fit with `--model blend`, which can follow more shapes of degree distribution."
@@ -99,16 +103,19 @@ def _advice(fit: Fit, grade: str, sizes: list[str], structure: list[str]) -> Ite
         )
     if structure:
         yield "If your use depends on what the twins get wrong, test on the real network as well."
-    if fit.converged and grade in ("match", "close"):
+    if posterior.converged and grade in ("match", "close"):
         yield "Draw a twin of any size with `caronfox generate --from FIT.nc`."
 
 
 def judge(
-    fit: Fit, prediction: Prediction | None, sizes: Sequence[Gap], structure: Sequence[Gap]
+    posterior: Posterior,
+    prediction: Prediction | None,
+    sizes: Sequence[Gap],
+    structure: Sequence[Gap],
 ) -> Verdict:
     """Weigh the distance between the degrees, the other gaps, and the state of the chains."""
-    ks = prediction.ks(fit.graph.degrees) if prediction else math.nan
-    grade, distance = _degrees(prediction, ks, fit.graph.n_nodes)
+    ks = prediction.ks(posterior.graph.degrees) if prediction else math.nan
+    grade, distance = _degrees(prediction, ks, posterior.graph.n_nodes)
     in_size, in_structure = faults(sizes), faults(structure)
     headline, sentences = _HEADLINES[grade], [distance]
     if in_size:
@@ -119,12 +126,12 @@ def judge(
         sentences.append("Clustering, assortativity and the largest component show no large gap.")
     if grade in ("match", "close") and (in_size or in_structure):
         headline += f", but its twins have {words.listed(in_size or ['a different structure'])}"
-    if fit.converged:
-        sentences.append(_trust(fit))
+    if posterior.converged:
+        sentences.append(_trust(posterior))
     else:
         headline = "The fit has not converged, so its results are provisional"
-        sentences[:0] = [_trust(fit), f"As it stands: {_HEADLINES[grade].lower()}."]
-    doubts = in_size or in_structure or fit.warnings or grade not in ("match", "close")
-    tone = "bad" if grade == "poor" or not fit.converged else "mixed" if doubts else "good"
-    advice = list(_advice(fit, grade, in_size, in_structure))
+        sentences[:0] = [_trust(posterior), f"As it stands: {_HEADLINES[grade].lower()}."]
+    doubts = in_size or in_structure or posterior.warnings or grade not in ("match", "close")
+    tone = "bad" if grade == "poor" or not posterior.converged else "mixed" if doubts else "good"
+    advice = list(_advice(posterior, grade, in_size, in_structure))
     return Verdict(grade, ks, tone, f"{headline}.", sentences, advice)

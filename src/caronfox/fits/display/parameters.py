@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.words import plural
-from caronfox.fits.fit import Fit
+from caronfox.fits.display import words
 from caronfox.inference import diagnostics
-from caronfox.report import words
+from caronfox.inference.posterior import Posterior
 
 _FAMILIES = {"mgg": "mixed generalized gamma (mGG)", "gg": "generalized gamma (GG)"}
 _MEANINGS = {
@@ -24,7 +24,7 @@ _MEANINGS = {
 _MOST_TRACES = 4
 
 
-class Row(NamedTuple):
+class Estimate(NamedTuple):
     """One parameter as text. A fixed one has no `interval`."""
 
     name: str
@@ -42,42 +42,44 @@ class Diagnostic(NamedTuple):
     converged: bool
 
 
-def model_name(fit: Fit) -> str:
+def model_name(posterior: Posterior) -> str:
     """Such as "a blend of 3 components (gg + gg + gg)"."""
-    if fit.model.name != "blend":
-        return f"the {_FAMILIES.get(fit.model.name, fit.model.name)} model"
-    parts = fit.model.components or ()
+    if posterior.model.name != "blend":
+        return f"the {_FAMILIES.get(posterior.model.name, posterior.model.name)} model"
+    parts = posterior.model.components or ()
     return f"a blend of {plural(len(parts), 'component')} ({' + '.join(parts)})"
 
 
-def rows(fit: Fit) -> list[Row]:
+def estimates(posterior: Posterior) -> list[Estimate]:
     """Each parameter's median and 95% interval. A meaning is given the first time only."""
     found, meanings = [], dict(_MEANINGS)
-    for part in fit._space.components:
+    for part in posterior.space.components:
         for own in (*part.reported, "eta"):
             name, fixed = own + part.suffix, own in part.fixed
-            table = fit._table[name]
+            table = posterior.table[name]
             if own == "eta":  # It may overflow, where its log does not.
                 fixed = part.log_size is not None and (part.size != "mass" or not part.free)
-                table = fit._table[f"log_{name}"]
+                table = posterior.table[f"log_{name}"]
             text = words.from_log if own == "eta" else words.number
             interval = "" if fixed else f"{text(table['q025'])} to {text(table['q975'])}"
-            found.append(Row(name, meanings.pop(own, ""), text(table["median"]), interval))
+            found.append(Estimate(name, meanings.pop(own, ""), text(table["median"]), interval))
     return found
 
 
-def _monitored(fit: Fit) -> list[str]:
-    parts = fit._space.components
-    names = [name for name in fit.draws if name not in (*fit._parameter_names, "w_star")]
-    if not np.ptp(fit.draws["links"]):
+def _monitored(posterior: Posterior) -> list[str]:
+    parts = posterior.space.components
+    names = [name for name in posterior.draws if name not in (*posterior.parameter_names, "w_star")]
+    if not np.ptp(posterior.draws["links"]):
         names.remove("links")
     if len(parts) == 1:
-        free = [p.name for p, _ in parts[0].free] + ["log_eta"] * (parts[0].log_size is None)
-        names[:0] = [name + parts[0].suffix for name in free]
+        free = [p.name for p, _ in parts[0].free]
+        if parts[0].log_size is None:
+            free.append("log_eta")
+        names = [name + parts[0].suffix for name in free] + names
     return names
 
 
-def convergence(fit: Fit) -> list[Diagnostic]:
+def convergence(posterior: Posterior) -> list[Diagnostic]:
     """R-hat and bulk ESS of everything that is monitored."""
 
     def text(value: float, style: str) -> str:
@@ -86,18 +88,18 @@ def convergence(fit: Fit) -> list[Diagnostic]:
     return [
         Diagnostic(
             name,
-            text(fit._table[name]["rhat"], ".3f"),
-            text(fit._table[name]["ess_bulk"], ",.0f"),
-            diagnostics.has_converged(fit.draws[name]),
+            text(posterior.table[name]["rhat"], ".3f"),
+            text(posterior.table[name]["ess_bulk"], ",.0f"),
+            diagnostics.has_converged(posterior.draws[name]),
         )
-        for name in _monitored(fit)
+        for name in _monitored(posterior)
     ]
 
 
-def traced(fit: Fit) -> list[str]:
+def traced(posterior: Posterior) -> list[str]:
     """A few of the monitored quantities, evenly spread, and the one with the worst R-hat."""
-    names = _monitored(fit)
-    worst = max(names, key=lambda name: np.nan_to_num(fit._table[name]["rhat"], nan=np.inf))
+    names = _monitored(posterior)
+    worst = max(names, key=lambda name: np.nan_to_num(posterior.table[name]["rhat"], nan=np.inf))
     others = [name for name in names if name not in (worst, "links")]
     places = np.linspace(0, len(others) - 1, min(len(others), _MOST_TRACES - 1)).round()
     return sorted({worst, *(others[int(place)] for place in places)}, key=names.index)

@@ -1,0 +1,1 @@
+"""A posterior in plain words and HTML, for notebooks and for the report."""

@@ -1,0 +1,43 @@
+"""Filling templates, with every value escaped."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from caronfox._core.words import plural
+from caronfox.fits.display import parameters, words
+from caronfox.inference.posterior import Posterior
+
+
+def _with_code(text: str) -> Markup:
+    """The text, escaped, with what is between backticks set as code."""
+    html = Markup()
+    for position, piece in enumerate(text.split("`")):
+        html += Markup("<code>%s</code>") % piece if position % 2 else escape(piece)
+    return html
+
+
+@cache
+def _environment(package: str) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"code": _with_code, "number": words.number, "compact": words.compact}
+    environment.filters |= {"counted": plural, "label": words.label}
+    return environment
+
+
+def render(package: str, template: str, posterior: Posterior, **values: Any) -> str:
+    """Fill one of a package's templates with `values`, and with what every view of a fit shows."""
+    common = {
+        "model": parameters.model_name(posterior),
+        "parameters": parameters.estimates(posterior),
+    }
+    common |= {"source": posterior.graph.info.get("source", "")}
+    return _environment(package).get_template(template).render(fit=posterior, **common, **values)

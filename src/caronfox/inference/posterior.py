@@ -1,0 +1,114 @@
+"""`Posterior`: the data that a fit leaves. Everything that is predicted or shown comes from it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from caronfox._core.types import Floats, Ints
+from caronfox.graph import Graph
+from caronfox.inference import diagnostics
+from caronfox.measures.base import Measure, terms_of
+from caronfox.models.model import Model
+from caronfox.models.space import Space
+
+_CANDIDATES = 1000  # The central measure is picked from about this many draws.
+_PROBES = np.array([1e-3, 1e-2, 0.1, 1, 10])  # Times u₀: Ψ there spans the hubs to the leaves.
+
+
+@dataclass(frozen=True)
+class NodeWeights:
+    """Every node's posterior `mean` and `sd`, and the (chain, draw, node) `draws` of `tracked`."""
+
+    mean: Floats
+    sd: Floats
+    tracked: Ints
+    draws: Floats
+
+
+def interval(values: Floats | Ints) -> dict[str, float]:
+    """The median and the central 95% interval."""
+    median, low, high = np.quantile(values, [0.5, 0.025, 0.975]).tolist()
+    return {"median": median, "q025": low, "q975": high}
+
+
+def _statistics(draws: Floats, ranked_as: Floats) -> dict[str, float]:
+    with np.errstate(all="ignore"):
+        unit = np.abs(draws).max() or 1.0  # In this unit, squares cannot overflow.
+        found = interval(draws)
+        found |= {"mean": unit * (draws / unit).mean(), "sd": unit * (draws / unit).std()}
+    # A NaN here is the difference of two draws that overflowed.
+    found = {name: math.inf if math.isnan(value) else float(value) for name, value in found.items()}
+    return found | {
+        "rhat": diagnostics.rhat(ranked_as),
+        "ess_bulk": diagnostics.ess_bulk(ranked_as),
+        "ess_tail": diagnostics.ess_tail(ranked_as),
+    }
+
+
+def _from_middle(values: Floats, least_sd: float) -> Floats:
+    """Each column's distances from its median, in sds."""
+    return np.asarray((values - np.median(values, axis=0)) / (values.std(axis=0) + least_sd))
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The draws of a model given a graph. `Fit` describes the fields that users see."""
+
+    graph: Graph
+    model: Model
+    draws: dict[str, Floats]
+    weights: NodeWeights
+    converged: bool
+    warnings: list[str]
+    settings: dict[str, Any]
+
+    @property
+    def n_draws(self) -> int:
+        """The number of draws, over all chains."""
+        return self.draws["w_star"].size
+
+    @property
+    def sample(self) -> float:
+        """The p with which the graph was sampled. The draws of η are for the whole."""
+        return float(self.settings["sample"])
+
+    @cached_property
+    def space(self) -> Space:
+        """The model's components and coordinates."""
+        return Space(self.model, self.graph.n_edges)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        """Those of `draws` that are parameters of the measure."""
+        return [
+            name + component.suffix
+            for component in self.space.components
+            for name in (*component.reported, "eta", "log_eta")
+        ]
+
+    @cached_property
+    def table(self) -> dict[str, dict[str, float]]:
+        """The statistics of each of `draws`. η may overflow, so its diagnostics are its log's."""
+        return {
+            name: _statistics(draws, self.draws.get(f"log_{name}", draws))
+            for name, draws in self.draws.items()
+        }
+
+    def measure_at(self, draw: int) -> Measure:
+        """The measure at one of the `n_draws` draws, which are numbered chain by chain."""
+        return self.space.measure({name: values.flat[draw] for name, values in self.draws.items()})
+
+    def central_measure(self) -> Measure:
+        """The measure whose curve of log Ψ is nearest to the median, in height and in slope."""
+        draws = range(0, self.n_draws, max(1, self.n_draws // _CANDIDATES))
+        times = self.space.u / self.sample * _PROBES
+        curves = np.array([terms_of(self.measure_at(draw)).log_psi(times) for draw in draws])
+        heights = _from_middle(curves, least_sd=1e-300)
+        slopes = _from_middle(
+            np.diff(curves), least_sd=1e-12
+        )  # A fixed shape's differ by rounding.
+        distances = (np.hstack([heights, slopes]) ** 2).sum(axis=1)
+        return self.measure_at(draws[distances.argmin()])
