@@ -1,5 +1,6 @@
 """The reference covers the product, and the links lead somewhere."""
 
+import json
 import re
 from pathlib import Path
 
@@ -18,7 +19,8 @@ def text(name):
 def test_every_public_name_is_in_the_reference():
     classes = cf.Fit, cf.Graph, cf.Blend
     names = [*cf.__all__, *(n for kind in classes for n in dir(kind) if not n.startswith("_"))]
-    assert [name for name in names if f"`{name}" not in text("docs/api.md")] == []
+    listed = set(re.findall(r"`(\w+)", text("docs/api.md")))
+    assert [name for name in names if name not in listed] == []
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -27,6 +29,14 @@ def test_every_flag_is_in_the_reference(cli, command):
     listed = set(re.findall(r"--[a-z][a-z-]*", text("docs/commands.md")))
     assert "--json" in flags
     assert {flag.replace("--no-", "--") for flag in flags} <= listed
+
+
+def test_every_released_json_key_is_in_the_docs():
+    pages = " ".join(text(page) for page in (ROOT / "docs").glob("*.md"))
+    listed = set(re.findall(r"\w+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`(?!`)", pages))))
+    for pin in (ROOT / "tests/released").glob("surface-*.json"):
+        paths = [path for keys in json.loads(text(pin))["json"].values() for path in keys]
+        assert {path for path in paths if "." not in path} - listed == set()
 
 
 def test_links_lead_somewhere():
