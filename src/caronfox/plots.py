@@ -86,12 +86,8 @@ def growth(
 ) -> Axes:
     """Mean degree against nodes: of the graph's p-samples, and of the model up to `scale`."""
     posterior = _posterior(result)
-    sample, scale = posterior.sample, validate.positive("scale", scale)
-    # The least p-sample is expected to keep 10 edges, with p between 0.02 and 0.5.
-    least = min(0.5, max(0.02, (10 / posterior.graph.n_edges) ** 0.5))
-    scales = np.geomspace(min(least * sample, scale), max(sample, scale), 14)
-    expected = evidence.expected_sizes(posterior, scales, _seed(posterior, seed))
-    seen = evidence.thinned(posterior.graph, np.geomspace(least, 1, 20))
+    scale = validate.positive("scale", scale)
+    seen, expected = evidence.growth(posterior, scale, _seed(posterior, seed))
     return drawing.growth(_axes(ax), seen, expected)
 
 

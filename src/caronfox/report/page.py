@@ -11,7 +11,6 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from caronfox import plots
 from caronfox._core import seeds, validate
 from caronfox._core.atomic import atomic_path, check_output
 from caronfox._core.progress import progress_bar
@@ -88,7 +87,7 @@ def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, A
     images = {
         "degrees": _image(drawing.degrees, fit.graph.degrees, prediction, "observed"),
         "survival": _image(drawing.survival, fit.graph.degrees, prediction, "observed"),
-        "growth": _image(lambda ax: plots.growth(fit, ax, scale=_SCALES[-1], seed=seed)),
+        "growth": _image(drawing.growth, *evidence.growth(posterior, _SCALES[-1], seed)),
         "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
     }
     traces = {
