@@ -29,6 +29,7 @@ class Gamma(Family):
 """
 
 USE = """
+import os
 import sys
 import caronfox as cf
 from caronfox import measures
@@ -42,6 +43,17 @@ graph = cf.generate(new, seed=1)
 assert (graph.edges == cf.generate(same, seed=1).edges).all()
 b = cf.fit(graph, model="gamma", seed=1, draws=64).draws["b"]
 assert abs(b.mean() - 2) < 4.5 * b.std() < 2
+
+from caronfox.cli import run
+
+os.chdir(sys.argv[1])
+for command in (
+    "expect --model gamma --b 2 --eta 50",
+    "generate --model gamma --b 2 --eta 50 --seed 1 --out g.txt",
+    "fit g.txt --model blend --components gamma,gg --draws 32 --seed 1 --out fit.nc",
+    "report fit.nc --graphs 5 --out report.html",
+):
+    assert run(command.split()) == 0, command
 """
 
 

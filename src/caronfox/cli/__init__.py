@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from caronfox._version import __version__
 from caronfox.cli import output
+from caronfox.cli.measure import with_family_flags
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 
 # Each is the function of that name in the module of that name.
@@ -30,7 +31,7 @@ COMMANDS = [
 ]
 
 
-def _app() -> App:
+def _app(arguments: Sequence[str]) -> App:
     app = App(
         name="caronfox",
         help="Fit Caron-Fox models to sparse networks, and generate graphs like them.",
@@ -38,7 +39,11 @@ def _app() -> App:
         default_parameter=Parameter(negative=()),
     )
     for position, name in enumerate(COMMANDS):
-        app.command(getattr(import_module(f"caronfox.cli.{name}"), name), sort_key=position)
+        command = getattr(import_module(f"caronfox.cli.{name}"), name)
+        # The families are slow to import, so only a command that is named gets their flags.
+        if name in arguments and "measure" in command.__annotations__:
+            command.__annotations__["measure"] = with_family_flags() | None
+        app.command(command, sort_key=position)
     return app
 
 
@@ -48,7 +53,7 @@ def run(arguments: Sequence[str]) -> int:
         warnings.simplefilter("always", CaronFoxWarning)
         warnings.showwarning = lambda message, *_: output.note(f"warning: {message}")
         try:
-            command, bound, _ = _app().parse_args(
+            command, bound, _ = _app(arguments).parse_args(
                 list(arguments), exit_on_error=False, print_error=False
             )
             if command.__name__ not in COMMANDS:

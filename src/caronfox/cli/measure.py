@@ -1,8 +1,8 @@
 """The flags that name a measure: MODEL in the commands' usage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -11,27 +11,33 @@ from caronfox.errors import CaronFoxError
 if TYPE_CHECKING:
     from caronfox.measures.base import Measure
 
-_PARAMETERS = ("beta", "c", "s_min", "s_max", "sigma", "tau")
+_flattened = Parameter(name="*", group=Group("Model", sort_key=10))
 _SIZES = ("eta", "log_eta", "nodes", "edges")
+
+
+def _parameter_help() -> dict[str, str]:
+    """Every family's parameters, each with the help for its flag."""
+    from caronfox.measures import FAMILIES
+
+    found: dict[str, list[str]] = {}
+    for family in FAMILIES.values():
+        for p in family.shape:
+            default = "" if p.default is None else f", by default {p.default:g}"
+            found.setdefault(p.name, []).append(f"{family.name}: {p.help or p.name}{default}.")
+    return {name: " ".join(lines) for name, lines in found.items()}
 
 
 def _flags(names: list[str]) -> str:
     return " and ".join(f"--{name.replace('_', '-')}" for name in names)
 
 
-@Parameter(name="*", group=Group("Model", sort_key=10))
+@_flattened
 @dataclass(kw_only=True)
 class MeasureOptions:
     """A measure, by its parameters or from a fit.
 
     Attributes:
-        model: The family: mgg (the default) or gg.
-        beta: mGG: the cut-off of large weights, 0 or more.
-        c: mGG: the scale of the weights.
-        s_min: mGG: the least index, by default 0.
-        s_max: mGG: the greatest index, by default 1.
-        sigma: GG: the index, below 1.
-        tau: GG: the cut-off of large weights.
+        model: The family: mgg (the default), or another that a flag below names.
         eta: The size.
         log_eta: The log of the size, in place of --eta.
         nodes: Solve for the eta with this expected number of nodes.
@@ -41,12 +47,6 @@ class MeasureOptions:
     """
 
     model: str | None = None
-    beta: float | None = None
-    c: float | None = None
-    s_min: float | None = None
-    s_max: float | None = None
-    sigma: float | None = None
-    tau: float | None = None
     eta: float | None = None
     log_eta: float | None = None
     nodes: float | None = None
@@ -55,7 +55,7 @@ class MeasureOptions:
     scale: float | None = None
 
     def _given(self, *names: str) -> list[str]:
-        return [name for name in names if getattr(self, name) is not None]
+        return [name for name in names if getattr(self, name, None) is not None]
 
     def _by_parameters(self) -> "Measure":
         from caronfox.measures import FAMILIES
@@ -66,7 +66,7 @@ class MeasureOptions:
                 f"--model must be {' or '.join(FAMILIES)}, not {self.model}; "
                 "a blend is named by --from FIT.nc"
             )
-        given = self._given(*_PARAMETERS)
+        given = self._given(*_parameter_help())
         if foreign := [name for name in given if name not in [p.name for p in family.shape]]:
             raise CaronFoxError(f"--model {family.name} does not take {_flags(foreign)}")
         if missing := [p.name for p in family.shape if p.default is None and p.name not in given]:
@@ -86,7 +86,7 @@ class MeasureOptions:
             raise CaronFoxError(f"give only one of {_flags(sizes)}")
         if self.from_ is None:
             measure = self._by_parameters()
-        elif extra := self._given("model", *_PARAMETERS, "eta", "log_eta"):
+        elif extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
             raise CaronFoxError(f"--from takes the place of {_flags(extra)}")
         else:
             from caronfox.fits.fit import load_fit
@@ -96,3 +96,14 @@ class MeasureOptions:
         if self._given("nodes", "edges"):
             measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
         return measure if self.scale is None else measure.scaled(self.scale)
+
+
+def with_family_flags() -> Any:
+    """`MeasureOptions` with a flag for each parameter of each family. It imports NumPy."""
+    fields = [
+        (name, Annotated[float | None, Parameter(help=text)], None)
+        for name, text in _parameter_help().items()
+    ]
+    flags = make_dataclass("Flags", fields, bases=(MeasureOptions,), kw_only=True)
+    flags.__module__ = __name__  # Else it is "types", whose classes Cyclopts does not unpack.
+    return _flattened(flags)

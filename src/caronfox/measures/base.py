@@ -174,6 +174,8 @@ class Parameter(NamedTuple):
     """The mean and sd of its log under the proper prior that blends use."""
     default: float | None = None
     """If set, the value that it keeps unless it is given a prior."""
+    help: str = ""
+    """What the command line says of its flag."""
 
 
 class Family(Measure):

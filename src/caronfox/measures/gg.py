@@ -23,8 +23,10 @@ class GeneralizedGamma(Family):
 
     name = "gg"
     shape = (
-        Parameter("sigma", "log1m", (1e-6, 1e3), typical=(0.0, 2.0)),
-        Parameter("tau", "log", (1e-12, 1e12), typical=(2.0, 3.0)),
+        Parameter("sigma", "log1m", (1e-6, 1e3), typical=(0.0, 2.0), help="the index, below 1"),
+        Parameter(
+            "tau", "log", (1e-12, 1e12), typical=(2.0, 3.0), help="the cut-off of large weights"
+        ),
     )
 
     def __init__(

@@ -38,10 +38,16 @@ class MixedGeneralizedGamma(Family):
 
     name = "mgg"
     shape = (
-        Parameter("beta", "log", (1e-12, 1e12), typical=(-2.0, 3.0)),
-        Parameter("c", "log", (1e-12, 1e12), typical=(-4.0, 3.0)),
-        Parameter("s_min", "logit", (0.0, 1.0), default=0.0),
-        Parameter("s_max", "logit", (0.0, 1.0), default=1.0),
+        Parameter(
+            "beta",
+            "log",
+            (1e-12, 1e12),
+            typical=(-2.0, 3.0),
+            help="the cut-off of large weights, 0 or more",
+        ),
+        Parameter("c", "log", (1e-12, 1e12), typical=(-4.0, 3.0), help="the scale of the weights"),
+        Parameter("s_min", "logit", (0.0, 1.0), default=0.0, help="the least index"),
+        Parameter("s_max", "logit", (0.0, 1.0), default=1.0, help="the greatest index"),
     )
     _mixing = Mixing(low="s_min", high="s_max", scale="c")
 
