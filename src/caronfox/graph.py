@@ -1,4 +1,4 @@
-"""`Graph`: an undirected simple graph as an array of edges, with the user's labels."""
+"""`Graph`: a simple graph as an array of edges, with the user's labels."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,6 +14,9 @@ from caronfox.errors import CaronFoxError
 
 NODE_ARRAYS = ("labels", "sides", "weights", "locations")
 """The attributes of a `Graph` that have an entry for each node. Each is also a keyword of it."""
+
+OUT, IN, MUTUAL = range(3)
+"""How a node is tied to a neighbour: by an arc to it alone, from it alone, or both ways."""
 
 
 class MissingLibraryError(CaronFoxError, ImportError):
@@ -33,12 +36,13 @@ def index_type(n_nodes: int) -> type[np.int32] | type[np.int64]:
 
 
 class Graph:
-    """An undirected graph in which every node has an edge and no edge is repeated.
+    """A graph in which every node has an edge and no edge is repeated.
 
     Get one from `read_graph`, `as_graph` or `generate`; the constructor is not public.
 
     Attributes:
         edges: (E, 2) node indices, int32 where they fit. Each edge is listed once.
+        directed: Whether the edges are arcs, (source, target). A mutual pair takes two rows.
         n_nodes: The number of nodes.
         loops: Whether loops are part of the data. If not, there are none.
         sides: For a bipartite graph, each node's side, 0 or 1. Labels are unique within a side.
@@ -53,6 +57,7 @@ class Graph:
         n_nodes: int,
         *,
         labels: Array | None = None,
+        directed: bool = False,
         loops: bool = False,
         sides: Array | None = None,
         weights: Floats | None = None,
@@ -63,6 +68,7 @@ class Graph:
         self.edges: Ints = indices.reshape(-1, 2)
         self.n_nodes = int(n_nodes)
         self._labels = labels
+        self.directed = directed
         self.loops = loops
         self.sides = sides
         self.weights = weights
@@ -71,7 +77,7 @@ class Graph:
 
     @property
     def n_edges(self) -> int:
-        """The number of edges."""
+        """The number of edges, or of arcs."""
         return len(self.edges)
 
     @property
@@ -81,12 +87,27 @@ class Graph:
 
     @cached_property
     def degrees(self) -> Ints:
-        """Each node's degree. A loop counts twice."""
+        """Each node's degree, which is in plus out if directed. A loop counts twice."""
         from caronfox._core.edges import count_ends
 
         degrees = np.zeros(self.n_nodes, self.edges.dtype)
         count_ends(self.edges, degrees)
         return degrees
+
+    @cached_property
+    def out_degrees(self) -> Ints:
+        """The number of arcs from each node of a directed graph."""
+        return self._arcs_at(0)
+
+    @cached_property
+    def in_degrees(self) -> Ints:
+        """The number of arcs to each node of a directed graph."""
+        return self._arcs_at(1)
+
+    def _arcs_at(self, column: int) -> Ints:
+        if not self.directed:
+            raise CaronFoxError("this graph is undirected; read it with directed=True")
+        return np.bincount(self.edges[:, column], minlength=self.n_nodes).astype(self.edges.dtype)
 
     def until(self, t: float) -> "Graph":
         """G_t, for 0 ≤ t ≤ 1: the edges whose two nodes have `locations` of at most t.
@@ -101,12 +122,13 @@ class Graph:
         return induced(self, self.locations <= t)
 
     def to_networkx(self) -> Any:
-        """A `networkx.Graph` whose nodes are the labels.
+        """A `networkx.Graph`, or `DiGraph`, whose nodes are the labels.
 
         The sides of a bipartite graph go in the attribute `bipartite`. If they share a label, each
         node is the pair (side, label).
         """
-        result = _library("networkx").Graph()
+        networkx = _library("networkx")
+        result = networkx.DiGraph() if self.directed else networkx.Graph()
         nodes = self.labels.tolist()
         if self.sides is None:
             result.add_nodes_from(nodes)
@@ -126,7 +148,8 @@ class Graph:
         """
         # igraph takes an iterator faster than an array, of which it first makes a list of lists.
         ends = iter(self.edges.ravel().data)
-        result = _library("igraph").Graph(n=self.n_nodes, edges=zip(ends, ends, strict=False))
+        pairs = zip(ends, ends, strict=False)
+        result = _library("igraph").Graph(n=self.n_nodes, edges=pairs, directed=self.directed)
         labels = self.labels
         if not np.array_equal(labels, np.arange(self.n_nodes)):
             result.vs["name"] = list(map(str, labels.tolist()))
@@ -135,21 +158,59 @@ class Graph:
         return result
 
     def to_scipy(self) -> Any:
-        """The symmetric adjacency matrix, as a `csr_array` of ones in the order of `labels`."""
+        """The adjacency matrix, as a `csr_array` of ones in the order of `labels`.
+
+        It is symmetric unless the graph is directed, when its rows are the sources.
+        """
         from scipy.sparse import csr_array
 
         left, right = self.edges.T
-        mirrored = left != right
+        mirrored = (left != right) & (not self.directed)
         ends = np.concatenate([left, right[mirrored]]), np.concatenate([right, left[mirrored]])
         return csr_array((np.ones(len(ends[0])), ends), shape=(self.n_nodes, self.n_nodes))
 
     def __repr__(self) -> str:
-        return f"<Graph with {nodes_and_edges(self.n_nodes, self.n_edges)}>"
+        return f"<Graph with {nodes_and_edges(self.n_nodes, self.n_edges, self.directed)}>"
 
 
 def node_arrays(graph: Graph) -> dict[str, Array]:
     """Those of `NODE_ARRAYS` that the graph has, by name."""
     return {name: values for name in NODE_ARRAYS if (values := getattr(graph, name)) is not None}
+
+
+def ties(graph: Graph) -> tuple[Ints, Array]:
+    """The linked pairs of a directed graph, and how the first node of each is tied to the second.
+
+    The pairs are sorted, with the smaller index first. A tie is `OUT`, `IN` or `MUTUAL`, and a
+    loop is mutual.
+    """
+    source, target = graph.edges.T.astype(np.int64)
+    # An arc sorts as one number: its pair, then a bit that is set if it points backwards.
+    keys = 2 * (np.minimum(source, target) * graph.n_nodes + np.maximum(source, target))
+    keys += source > target
+    keys.sort()
+    starts = np.flatnonzero(np.diff(keys >> 1, prepend=-1))
+    first, second = np.divmod(keys[starts] >> 1, max(graph.n_nodes, 1))
+    kinds = np.where(keys[starts] & 1, IN, OUT).astype(np.int8)
+    kinds[(np.diff(starts, append=len(keys)) == 2) | (first == second)] = MUTUAL
+    return np.column_stack([first, second]).astype(graph.edges.dtype), kinds
+
+
+def skeleton(graph: Graph) -> Graph:
+    """The graph with its directions set aside. It has the same nodes, and its edges are `ties`."""
+    if not graph.directed:
+        return graph
+    arrays: dict[str, Any] = node_arrays(graph)
+    return Graph(ties(graph)[0], graph.n_nodes, loops=graph.loops, info=graph.info, **arrays)
+
+
+def arc_counts(graph: Graph) -> Ints:
+    """(n, 3): each node's numbers of `OUT`, `IN` and `MUTUAL` neighbours, in a directed graph."""
+    pairs, kinds = ties(graph)
+    both_ways = pairs[(kinds == MUTUAL) & (pairs[:, 0] != pairs[:, 1])]
+    looped = pairs[pairs[:, 0] == pairs[:, 1], 0]
+    mutual = np.bincount(np.concatenate([both_ways.ravel(), looped]), minlength=graph.n_nodes)
+    return np.column_stack([graph.out_degrees - mutual, graph.in_degrees - mutual, mutual])
 
 
 def with_edges(graph: Graph, keep: Array) -> Graph:
@@ -159,7 +220,9 @@ def with_edges(graph: Graph, keep: Array) -> Graph:
     used[edges] = True
     index = np.cumsum(used, dtype=edges.dtype) - 1
     arrays: dict[str, Any] = {name: values[used] for name, values in node_arrays(graph).items()}
-    return Graph(index[edges], int(used.sum()), loops=graph.loops, **arrays)
+    return Graph(
+        index[edges], int(used.sum()), directed=graph.directed, loops=graph.loops, **arrays
+    )
 
 
 def induced(graph: Graph, keep: Array) -> Graph:

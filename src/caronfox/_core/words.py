@@ -6,6 +6,6 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def nodes_and_edges(nodes: int, edges: int) -> str:
-    """Such as "2 nodes and 1 edge"."""
-    return f"{plural(nodes, 'node')} and {plural(edges, 'edge')}"
+def nodes_and_edges(nodes: int, edges: int, directed: bool = False) -> str:
+    """Such as "2 nodes and 1 edge", or "2 nodes and 2 arcs"."""
+    return f"{plural(nodes, 'node')} and {plural(edges, 'arc' if directed else 'edge')}"
