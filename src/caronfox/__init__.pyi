@@ -22,6 +22,7 @@ from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
 from .models.expectations import expect as expect
 from .models.expectations import resize as resize
 from .models.model import Model as Model
+from .models.two_mode import TwoMode as TwoMode
 from .report.page import write_report as write_report
 from .sampling.barabasi_albert import barabasi_albert as barabasi_albert
 from .sampling.generate import generate as generate

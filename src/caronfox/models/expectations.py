@@ -1,10 +1,12 @@
 """Exact expected counts, and the η that gives a wanted size.
 
-A node of weight w has Poisson(Ψ(2w)) neighbours, so each count is an integral against ρ.
+A node of weight w has Poisson(Ψ(2w)) neighbours, so each count is an integral against ρ. With two
+modes it has Poisson(Ψ′(w)), where Ψ′ is the other side's.
 """
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +15,9 @@ from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Measure, terms_of
 from caronfox.measures.terms import REACH, log_sum
-from caronfox.models.wiring import ONE_MODE
+from caronfox.models.wiring import AnyMeasure, Wiring, require_wired, sides_of, wiring_of
+
+M = TypeVar("M", bound=AnyMeasure)
 
 _MOST_LOG_SLOPE = 340  # The edges are about the square of the slope, which has to fit a float.
 _MOST_POINTS = 1e7  # Of the trapezoid rule.
@@ -30,28 +34,26 @@ class Expectation:
     degree_counts: dict[int, float]
 
 
-def require_measure(measure: object) -> None:
-    """Refuse what is not a measure."""
-    if not isinstance(measure, Measure):
-        raise CaronFoxError(
-            "expected a measure, such as MixedGeneralizedGamma(beta=1, c=1, eta=100), "
-            f"not {type(measure).__name__}"
-        )
+@dataclass(frozen=True)
+class TwoModeExpectation(Expectation):
+    """Those of the whole graph, and in `by_side` those of each side."""
+
+    by_side: tuple[Expectation, ...]
 
 
 class _Integral:
     """The trapezoid rule in log w, which converges geometrically for these smooth integrands."""
 
-    def __init__(self, measure: Measure, max_degree: int) -> None:
-        terms = terms_of(measure)
-        if terms.rate.min() == 0:
+    def __init__(self, measure: Measure, partner: Measure, pair: float, max_degree: int) -> None:
+        terms, others = terms_of(measure), terms_of(partner)
+        if min(terms.rate.min(), others.rate.min()) == 0:
             raise CaronFoxError("the expected size is infinite when beta is 0")
-        log_slope = math.log(ONE_MODE.pair) + float(log_sum(terms.log_mean_by_term()))
+        log_slope = math.log(pair) + float(log_sum(others.log_mean_by_term()))
         if log_slope > _MOST_LOG_SLOPE:
             raise CaronFoxError("the expected size is too large for a floating-point number")
-        terms = terms_of(measure, REACH + max(0.0, log_slope))
+        terms, others = (terms_of(m, REACH + max(0.0, log_slope)) for m in (measure, partner))
         shape = 1 - terms.sigma
-        self._damping = max(math.exp(log_slope), 1 / terms.rate.min(), 1.0)
+        self._damping = max(math.exp(log_slope), 1 / others.rate.min(), 1.0)
         # The step resolves the narrowest peak, and the ends lie where under e^−30 is left out.
         step = min(0.1, 0.5 / math.sqrt(max_degree + shape.max()))
         top = math.log(((60 + 3 * shape) / terms.rate).max())
@@ -60,7 +62,7 @@ class _Integral:
             raise CaronFoxError("sigma is too far below 0, or max_degree too high, to integrate")
         log_w = np.arange(bottom, top, step)
         self.w = np.exp(log_w)
-        self.log_neighbours = terms.log_psi(ONE_MODE.pair * self.w)
+        self.log_neighbours = others.log_psi(pair * self.w)
         self._log_mass = terms.log_density(self.w) + log_w + math.log(step)
         self._linear = np.exp(self._log_mass + log_slope + log_w - self._damping * self.w).sum()
         self._linear_exact = math.exp(log_slope + float(terms.log_kappa(1, self._damping)))
@@ -75,20 +77,18 @@ class _Integral:
         return float(total + (self._linear_exact - self._linear if linear else 0))
 
 
-def expect(measure: Measure, *, max_degree: int = 10, loops: bool = False) -> Expectation:
-    """The expected numbers of nodes, edges, and nodes of each degree up to `max_degree`.
-
-    With `loops`, a loop is an edge, and adds 2 to its node's degree.
-    """
-    require_measure(measure)
-    max_degree = validate.count("max_degree", max_degree)
-    integral = _Integral(measure, max_degree)
+def _expect_side(
+    measure: Measure, partner: Measure, wiring: Wiring, max_degree: int, loops: bool
+) -> Expectation:
+    """The counts of one measure's nodes, and of the edges that they are in."""
+    integral = _Integral(measure, partner, wiring.pair, max_degree)
     with np.errstate(divide="ignore", over="ignore"):
         neighbours = np.exp(integral.log_neighbours)
-        own = ONE_MODE.loop_rate(integral.w) if loops else np.zeros_like(integral.w)
+        own = wiring.loop_rate(integral.w) if loops else np.zeros_like(integral.w)
         log_loop = np.log(-np.expm1(-own))
         nodes = integral(np.log(-np.expm1(-neighbours - own)), linear=True)
-    edges = integral(integral.log_neighbours, linear=True) / 2 + integral(log_loop, linear=False)
+    ends = integral(integral.log_neighbours, linear=True)
+    edges = ends / (2 if len(wiring.partners) == 1 else 1) + integral(log_loop, linear=False)
 
     def log_poisson(j: int) -> Floats:
         return np.asarray(j * integral.log_neighbours - neighbours - math.lgamma(j + 1))
@@ -101,27 +101,50 @@ def expect(measure: Measure, *, max_degree: int = 10, loops: bool = False) -> Ex
     return Expectation(nodes, edges, counts)
 
 
+def expect(measure: AnyMeasure, *, max_degree: int = 10, loops: bool = False) -> Expectation:
+    """The expected numbers of nodes, edges, and nodes of each degree up to `max_degree`.
+
+    With `loops`, a loop is an edge, and adds 2 to its node's degree. For a `TwoMode`, the result
+    also has `by_side`: the same three for each side.
+    """
+    require_wired(measure, loops=loops)
+    max_degree = validate.count("max_degree", max_degree)
+    wiring, sides = wiring_of(measure), sides_of(measure)
+    found = tuple(
+        _expect_side(side, sides[partner], wiring, max_degree, loops)
+        for side, partner in zip(sides, wiring.partners, strict=True)
+    )
+    if len(found) == 1:
+        return found[0]
+    first, second = found
+    counts = {j: count + second.degree_counts[j] for j, count in first.degree_counts.items()}
+    return TwoModeExpectation(first.nodes + second.nodes, first.edges, counts, found)
+
+
 def resize(
-    measure: Measure,
+    measure: M,
     *,
     nodes: float | None = None,
     edges: float | None = None,
     loops: bool = False,
-) -> Measure:
-    """The measure with the η at which the expected `nodes`, or `edges`, is as given."""
+) -> M:
+    """The measure with the η at which the expected `nodes`, or `edges`, is as given.
+
+    The sides of a `TwoMode` are scaled by one factor, and `nodes` counts both.
+    """
     from scipy.optimize import brentq
 
-    require_measure(measure)
+    require_wired(measure, loops=loops)
     if (nodes is None) == (edges is None):
         raise CaronFoxError("give one of nodes and edges")
     name = "edges" if nodes is None else "nodes"
     target = math.log(validate.positive(name, edges if nodes is None else nodes))
 
     # First bring η near, in steps that a float can hold, to a mass of 1 among weights under 1.
-    offset = -float(terms_of(measure).log_psi(1.0))
+    offset = -float(np.mean([terms_of(side).log_psi(1.0) for side in sides_of(measure)]))
     steps = math.ceil(abs(offset) / _LONGEST_RESCALING)
     for _ in range(steps):
-        measure = measure.scaled(math.exp(offset / steps))
+        measure = cast(M, measure.scaled(math.exp(offset / steps)))
 
     def miss(log_scale: float) -> float:
         expected = expect(measure.scaled(math.exp(log_scale)), max_degree=1, loops=loops)
@@ -133,4 +156,5 @@ def resize(
         near, far = far, far - math.copysign(_STRIDE, first)
         if abs(far) > _FARTHEST:
             raise CaronFoxError(f"no eta gives that many {name}")
-    return measure.scaled(math.exp(brentq(miss, near, far, xtol=1e-13) if near != far else near))
+    log_scale = brentq(miss, near, far, xtol=1e-13) if near != far else near
+    return cast(M, measure.scaled(math.exp(log_scale)))

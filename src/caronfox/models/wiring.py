@@ -4,11 +4,17 @@ A measure says how many link ends each node has. A wiring says whose ends they m
 rate. The generators, the expectations, the link counts and the predictions all read it here.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from caronfox._core.types import Floats
+from caronfox.errors import CaronFoxError
+from caronfox.measures.base import Measure
+from caronfox.models.two_mode import Scale, TwoMode
+
+AnyMeasure: TypeAlias = Measure | TwoMode
+"""What a graph is drawn from: a measure, or an object that stands in for one."""
 
 
 class Wiring(NamedTuple):
@@ -42,3 +48,45 @@ class Wiring(NamedTuple):
 
 ONE_MODE = Wiring(partners=(0,), pair=2.0, loop=1.0)
 """Caron and Fox's: one measure, with links from i to j and from j to i each at the rate w_i w_j."""
+TWO_MODE = Wiring(partners=(1, 0), pair=1.0, loop=0.0)
+"""Caron's: a measure for each side, whose ends meet only those of the other."""
+
+
+def wiring_of(measure: AnyMeasure) -> Wiring:
+    """How its ends meet."""
+    return TWO_MODE if isinstance(measure, TwoMode) else ONE_MODE
+
+
+def sides_of(measure: AnyMeasure) -> tuple[Measure, ...]:
+    """Its measures, one for each of the wiring's `partners`."""
+    return measure.sides if isinstance(measure, TwoMode) else (measure,)
+
+
+def scaled(measure: AnyMeasure, scale: Scale) -> AnyMeasure:
+    """`measure.scaled`, for a scale that the user gave."""
+    if isinstance(measure, TwoMode):
+        return measure.scaled(scale)
+    if isinstance(scale, tuple | list):
+        raise CaronFoxError("a scale for each side needs a two-mode model; give one number")
+    return measure.scaled(scale)
+
+
+def require_wired(measure: object, *, loops: bool) -> None:
+    """Refuse what no graph can be drawn from, and loops where there can be none."""
+    if not isinstance(measure, AnyMeasure):
+        raise CaronFoxError(
+            "expected a measure, such as MixedGeneralizedGamma(beta=1, c=1, eta=100), "
+            f"not {type(measure).__name__}"
+        )
+    if loops and not wiring_of(measure).loop:
+        raise CaronFoxError(f"a {measure.name} graph has no loops; leave that option out")
+
+
+def require_measure(measure: object) -> Measure:
+    """Refuse all but a plain measure, as the size-biased method does."""
+    require_wired(measure, loops=False)
+    if not isinstance(measure, Measure):
+        raise CaronFoxError(
+            f"the size-biased method takes one plain measure, not a {type(measure).__name__}"
+        )
+    return measure

@@ -15,7 +15,7 @@ from caronfox._core.workers import Workers, workers
 from caronfox.errors import CaronFoxWarning, TooLargeError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
-from caronfox.measures.base import Measure, terms_of
+from caronfox.measures.base import Measure
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
 
@@ -83,7 +83,7 @@ class Twins(NamedTuple):
                 raise TooLargeError
 
         try:
-            plan_attempt(terms_of(measure), seed, 0, admit)
+            plan_attempt(measure, seed, 0, admit)
             return generate(measure, seed=seed, loops=self.loops, threads=1)
         except TooLargeError:
             return None

@@ -11,8 +11,8 @@ from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.graph import Graph
-from caronfox.measures.base import Measure, terms_of
-from caronfox.models.expectations import expect, require_measure
+from caronfox.models.expectations import expect
+from caronfox.models.wiring import TWO_MODE, AnyMeasure, require_measure, require_wired, wiring_of
 from caronfox.sampling.exact.assemble import assemble
 from caronfox.sampling.exact.blocks import draw_table
 from caronfox.sampling.size_biased.truncated import truncated_graph
@@ -24,13 +24,13 @@ _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and nee
 MAX_BLOCK_ENDS = 2**31 - 1
 
 
-def provenance(measure: Measure, seed: int, loops: bool) -> dict[str, Any]:
+def provenance(measure: AnyMeasure, seed: int, loops: bool) -> dict[str, Any]:
     """All that is needed to draw the same graph again."""
     record = {"model": measure.name, **measure.parameters, "seed": seed, "loops": loops}
     return record | {"version": __version__}
 
 
-def size_in_words(measure: Measure, links: float) -> str:
+def size_in_words(measure: AnyMeasure, links: float) -> str:
     """The size of a graph that is known to have at least `links` links, for a refusal."""
     with contextlib.suppress(CaronFoxError):
         expected = expect(measure, max_degree=1)
@@ -41,7 +41,7 @@ def size_in_words(measure: Measure, links: float) -> str:
     return "a graph of unbounded expected size"
 
 
-def _require_memory(measure: Measure, links: float, size: float) -> None:
+def _require_memory(measure: AnyMeasure, links: float, size: float) -> None:
     advice = "lower its size, or write it to a folder of shards, which takes little memory"
     try:
         memory.require(size, "it", advice)
@@ -50,7 +50,7 @@ def _require_memory(measure: Measure, links: float, size: float) -> None:
 
 
 def _exact(
-    measure: Measure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
+    measure: AnyMeasure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
 ) -> Graph:
     per_link = _BYTES_PER_LINK + (_BYTES_FOR_WEIGHTS if weights else 0)
     per_link += _BYTES_FOR_LOCATIONS if locations else 0
@@ -59,9 +59,10 @@ def _exact(
         _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
 
     with workers(threads) as pool:
-        table = draw_table(terms_of(measure), seed, loops, admit, pool, keep=True)
+        table = draw_table(measure, seed, loops, admit, pool, keep=True)
         if table is None:
             graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
+            graph.sides = np.empty(0, np.int8) if wiring_of(measure) == TWO_MODE else None
         else:
             largest = float(table.ends.max())
             size = per_link * table.links + _BYTES_PER_HUB_END * largest
@@ -84,7 +85,7 @@ def atoms_for(method: str, atoms: int | None) -> int | None:
 
 
 def generate(
-    measure: Measure,
+    measure: AnyMeasure,
     *,
     seed: int | None = None,
     loops: bool = False,
@@ -97,7 +98,7 @@ def generate(
     """Draw a graph from the Caron-Fox model, by default with no truncation.
 
     Args:
-        measure: The Lévy measure of the weights.
+        measure: The Lévy measure of the weights, or a `TwoMode`.
         seed: Fixes the graph, on any number of threads. It is recorded in `graph.info`.
         loops: Keep loops, and the nodes that have nothing else.
         weights: Also set `graph.weights`. The edges stay the same.
@@ -107,14 +108,14 @@ def generate(
         atoms: How many size-biased weights to draw. It warns if they are too few.
         threads: How many to use; by default, one for each core.
     """
-    require_measure(measure)
+    require_wired(measure, loops=loops)
     seed, loops = seeds.resolve(seed), bool(loops)
     record = provenance(measure, seed, loops)
     if (atoms := atoms_for(method, atoms)) is None:
         graph = _exact(measure, seed, loops, weights, locations, threads)
     else:
         thread_count(threads)
-        graph = truncated_graph(measure, atoms, seed, loops)
+        graph = truncated_graph(require_measure(measure), atoms, seed, loops)
         graph.weights = graph.weights if weights else None
         record |= {"method": method, "atoms": atoms}
     graph.loops = loops

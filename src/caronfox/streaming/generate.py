@@ -13,8 +13,7 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.io.shards.files import is_intact
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import UNFINISHED, Manifest, Shard
-from caronfox.measures.base import Measure
-from caronfox.models.expectations import require_measure
+from caronfox.models.wiring import AnyMeasure, require_wired
 from caronfox.sampling.generate import provenance
 from caronfox.streaming import room
 from caronfox.streaming.exact.writer import ExactWriter
@@ -42,7 +41,7 @@ def recorded_seed(out: StrPath) -> int | None:
 
 
 def generate_shards(
-    measure: Measure,
+    measure: AnyMeasure,
     out: StrPath,
     *,
     seed: int | None = None,
@@ -58,7 +57,7 @@ def generate_shards(
     The same call resumes an interrupted run, and rebuilds a finished one's damaged shards.
 
     Args:
-        measure: The Lévy measure of the weights.
+        measure: The Lévy measure of the weights, or a `TwoMode`.
         out: A new or empty folder, as a path or an fsspec URL.
         seed: Fixes the graph. By default it is that of the run in `out`, or else a new one.
         loops: Keep loops, and the nodes that have nothing else.
@@ -74,7 +73,7 @@ def generate_shards(
     Raises:
         TooLargeError: A disk is too small, or one hub needs too much memory.
     """
-    require_measure(measure)
+    require_wired(measure, loops=loops)
     if format not in ("parquet", "text"):
         raise CaronFoxError(f"the format of shards must be parquet or text, not {format}")
     threads = room.most_threads(thread_count(threads))

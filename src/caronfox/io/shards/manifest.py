@@ -11,7 +11,8 @@ from caronfox.io.shards.folder import Folder
 # Readers of Parquet folders pass over names that start with an underscore.
 MANIFEST = "_manifest.json"
 UNFINISHED = "_unfinished.json"
-KIND, VERSION = "caronfox-shards", 1
+KIND, VERSION = "caronfox-shards", 2
+_SINCE_VERSION_2 = ("sides",)  # A graph that needs none of these keys is written as version 1.
 EXTENSIONS = {"parquet": "parquet", "text": "txt"}
 SHARD = r"part-\d+\.(parquet|txt)"
 
@@ -48,6 +49,8 @@ class Manifest:
     layout_crc32: int
     """Tells whether another machine draws the same graph from `generator`."""
     shards: list[Shard]
+    sides: list[int] | None = None
+    """For a two-mode graph, the number of nodes on each side. Side 0 has the lower ids."""
 
     def __post_init__(self) -> None:
         _require_counts(self.nodes, self.edges, self.generator["seed"])
@@ -56,10 +59,16 @@ class Manifest:
         distinct = {shard.file: shard.edges for shard in self.shards}
         if len(distinct) < len(self.shards) or sum(distinct.values()) != self.edges:
             raise ValueError("its shards do not add up to its edges")
+        if self.sides is not None:
+            _require_counts(*self.sides)
+            if len(self.sides) != 2 or sum(self.sides) != self.nodes:
+                raise ValueError("its two sides do not add up to its nodes")
 
     def as_json(self) -> dict[str, Any]:
         """What the file holds."""
-        return {"kind": KIND, "format_version": VERSION, **asdict(self)}
+        keys = {k: value for k, value in asdict(self).items() if value or k not in _SINCE_VERSION_2}
+        version = 2 if keys.keys() & _SINCE_VERSION_2 else 1
+        return {"kind": KIND, "format_version": version, **keys}
 
     def save(self, folder: Folder) -> None:
         """Declare the folder finished."""
@@ -78,7 +87,9 @@ class Manifest:
                     Shard(**{key: shard[key] for key in Shard.__annotations__})
                     for shard in found["shards"]
                 ]
-                return cls(**{key: found[key] for key in cls.__annotations__})
+                keys = [key for key in cls.__annotations__ if key not in _SINCE_VERSION_2]
+                keys += [key for key in _SINCE_VERSION_2 if version >= 2 and key in found]
+                return cls(**{key: found[key] for key in keys})
         except (ValueError, KeyError, TypeError) as error:
             detail = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ReadError(f"its {MANIFEST} is damaged ({detail})") from error

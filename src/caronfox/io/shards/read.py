@@ -45,8 +45,9 @@ def _opened(path: StrPath, options: Options) -> Iterator[tuple[Folder, Manifest]
             raise ReadError(
                 f"it is a folder with no {MANIFEST}; name a file, or a folder of shards"
             )
-        options.allow_only("a folder of shards")
         manifest = Manifest.load(folder)
+        agreeing = ["bipartite"] if options.bipartite and manifest.sides else []
+        options.allow_only("a folder of shards", *agreeing)
         for shard in manifest.shards:
             if shard.file not in sizes:
                 raise damaged(shard.file, "missing")
@@ -83,6 +84,7 @@ def read_folder(
         kind = "Parquet" if manifest.format == "parquet" else "text"
         notes = [plural(len(manifest.shards), f"{kind} shard")]
         source = Source(_batches(folder, manifest, silent), notes, nodes=manifest.nodes)
+        source.bipartite = manifest.sides is not None
         return build(source, PurePosixPath(folder.path).name, loops=loops, sample=sample, seed=seed)
 
 
@@ -132,7 +134,7 @@ def describe_folder(
         "edges": manifest.edges - dropped,
         "max_degree": max(counts),
         "degree_counts": {str(degree): counts[degree] for degree in sorted(counts)},
-        "bipartite": False,
+        "bipartite": manifest.sides is not None,
         "self_loops_dropped": dropped,
         "duplicates_merged": 0,
         "isolated_dropped": isolated,

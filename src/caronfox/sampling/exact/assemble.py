@@ -47,4 +47,9 @@ def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
         buffer[done : done + len(edges)] = edges
         done += len(edges)
     buffer.resize(done, refcheck=False)
-    return Graph(buffer, first_node[-1], weights=np.concatenate(block_weights) if weights else None)
+    graph = Graph(
+        buffer, first_node[-1], weights=np.concatenate(block_weights) if weights else None
+    )
+    if by_side := table.plan.nodes_by_side(first_node):
+        graph.sides = np.repeat(np.arange(2, dtype=np.int8), by_side)
+    return graph

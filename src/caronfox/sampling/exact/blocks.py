@@ -1,7 +1,8 @@
 """Blocks: independent shares of the measure, each a pure function of the plan and its position.
 
-Blocks a and b share Poisson(2 W_a W_b) links, and block a has Poisson(W_a²) of its own. Each
-block supplies the ends of its links as a shuffled array, with one segment for each partner.
+Blocks are linked as nodes are: with one mode, a and b share Poisson(2 W_a W_b) links, and a has
+Poisson(W_a²) of its own. Each block supplies the ends of its links as a shuffled array, with one
+segment for each partner.
 """
 
 import functools
@@ -17,8 +18,7 @@ from caronfox._core.random import uniform
 from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.workers import Workers
 from caronfox.measures.mass import total_mass
-from caronfox.measures.terms import Terms
-from caronfox.models.wiring import ONE_MODE
+from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.exact.atoms import Classes, discover, draw_classes, draw_poisson, split_mass
 from caronfox.sampling.exact.plan import Admit, Plan, make_plan
 
@@ -36,14 +36,15 @@ class _Atoms(NamedTuple):
 
 def _atoms(plan: Plan, block: int) -> _Atoms:
     rng = seeds.stream(plan.seed, "atoms", block)
-    known = plan.known[block :: plan.blocks]
-    weights = np.concatenate([known, discover(rng, plan.rest, plan.span)])
+    side = plan.side_of(block)
+    known = side.known[block - side.blocks.start :: len(side.blocks)]
+    weights = np.concatenate([known, discover(rng, side.rest, side.span)])
     # These hits are independent of those that discovered the atoms, and so of the horizon. That
     # is why any random subset of them can stand for the earliest ones.
-    hits = draw_poisson(rng, weights * plan.horizon)
-    light = plan.rest.tilted(plan.span)
-    classes = draw_classes(rng, light, plan.horizon)
-    unhit = total_mass(rng, light.tilted(plan.horizon))
+    hits = draw_poisson(rng, weights * side.horizon)
+    light = side.rest.tilted(side.span)
+    classes = draw_classes(rng, light, side.horizon)
+    unhit = total_mass(rng, light.tilted(side.horizon))
     return _Atoms(weights, hits, classes, float(weights.sum() + classes.mass.sum() + unhit))
 
 
@@ -80,33 +81,41 @@ class LinkTable:
         return int(self.ends.sum()) // 2
 
 
-def plan_attempt(terms: Terms, seed: int, attempt: int, admit: Admit) -> Plan | None:
+def plan_attempt(measure: AnyMeasure, seed: int, attempt: int, admit: Admit) -> Plan | None:
     """The plan of one attempt at a graph. A second is all but never needed."""
-    return make_plan(terms, seeds.child(seed, "attempt", attempt), admit)
+    return make_plan(measure, seeds.child(seed, "attempt", attempt), admit)
+
+
+def _draw_offsets(plan: Plan, mass: Floats) -> Ints:
+    """`LinkTable.offsets`, for blocks of these masses."""
+    rng = seeds.stream(plan.seed, "links")
+    offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
+    counts = offsets[:, 1:]
+    for rows, columns in plan.meetings():
+        for a in rows:
+            partners = slice(max(a, columns.start), columns.stop)
+            means = plan.wiring.rate(mass[a], mass[partners])
+            if a in columns:
+                means[0] = plan.wiring.loop_rate(mass[a])
+            counts[a, partners] = counts[partners, a] = draw_poisson(rng, means)
+            counts[a, a] *= 2  # A link within the block has both its ends there.
+    return np.cumsum(offsets, axis=1, out=offsets)
 
 
 def draw_table(
-    terms: Terms, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
+    measure: AnyMeasure, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
 ) -> LinkTable | None:
     """Draw every block's mass and the links between blocks. None is a graph with no edge."""
     for attempt in itertools.count():
-        plan = plan_attempt(terms, seed, attempt, admit)
+        plan = plan_attempt(measure, seed, attempt, admit)
         if plan is None:
             break
         blocks = range(plan.blocks)
         atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
         totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
         mass, hits = np.array(list(totals)).T
-        admit(ONE_MODE.links(float(mass.sum())))
-        rng = seeds.stream(plan.seed, "links")
-        offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
-        for a in range(plan.blocks):
-            means = ONE_MODE.rate(mass[a], mass[a:])
-            means[0] = ONE_MODE.loop_rate(mass[a])
-            ends = draw_poisson(rng, means)
-            ends[0] *= 2  # A link within the block has both its ends there.
-            offsets[a, a + 1 :] = offsets[a:, a + 1] = ends
-        np.cumsum(offsets, axis=1, out=offsets)
+        admit(plan.wiring.links(*(float(mass[side.blocks].sum()) for side in plan.sides)))
+        offsets = _draw_offsets(plan, mass)
         if np.all(offsets[:, -1] <= hits):
             return LinkTable(plan, offsets, loops, atoms)
     return None
@@ -183,5 +192,6 @@ def fill_ends(
     nodes = _number_nodes(shuffled, hits, start, may_be_dropped, out)
     if not weights:
         return nodes, None
-    shares = split_mass(seeds.generator(plan.seed, "weights", block), plan.rest, atoms.classes)
+    rng = seeds.generator(plan.seed, "weights", block)
+    shares = split_mass(rng, plan.side_of(block).rest, atoms.classes)
     return nodes, np.concatenate([atoms.weights, shares])[hits >= 0]

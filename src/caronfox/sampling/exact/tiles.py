@@ -25,13 +25,22 @@ class Tile(NamedTuple):
     columns: range
 
 
+def _strips(blocks: range, wanted: float) -> list[range]:
+    size = len(blocks)
+    count = min(size, max(1, math.ceil(wanted)))
+    return [blocks[size * i // count : size * (i + 1) // count] for i in range(count)]
+
+
 def tiles(table: LinkTable) -> list[Tile]:
     """The tiles of a graph, which depend on its table alone."""
-    blocks = table.plan.blocks
-    wanted = np.clip(table.links / _TILES, *TILE_LINKS)
-    count = min(blocks, max(1, math.ceil(math.sqrt(2 * table.links / wanted))))
-    strips = [range(blocks * i // count, blocks * (i + 1) // count) for i in range(count)]
-    return [Tile(rows, columns) for i, rows in enumerate(strips) for columns in strips[i:]]
+    count = table.links / np.clip(table.links / _TILES, *TILE_LINKS)
+    ((first, second),) = table.plan.meetings()
+    if first == second:
+        strips = _strips(first, math.sqrt(2 * count))
+        return [Tile(rows, columns) for i, rows in enumerate(strips) for columns in strips[i:]]
+    # A square grid, unless large hubs leave one side too few blocks for it.
+    down = _strips(first, max(math.sqrt(count), count / len(second)))
+    return [Tile(rows, columns) for rows in down for columns in _strips(second, count / len(down))]
 
 
 def segments(table: LinkTable, tile: Tile) -> list[tuple[int, int, int]]:

@@ -12,7 +12,7 @@ from caronfox.errors import CaronFoxWarning
 from caronfox.measures.base import Measure, terms_of
 from caronfox.measures.blend import Blend
 from caronfox.measures.mgg import MixedGeneralizedGamma
-from caronfox.models.expectations import require_measure
+from caronfox.models.wiring import require_measure
 from caronfox.sampling.size_biased.arrivals import Mixed, Single
 
 _BYTES_PER_ATOM = 32

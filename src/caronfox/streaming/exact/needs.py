@@ -9,7 +9,7 @@ import numpy as np
 
 from caronfox.io.shards.files import GROUP_EDGES
 from caronfox.sampling.exact.blocks import LinkTable
-from caronfox.sampling.exact.plan import Plan
+from caronfox.sampling.exact.plan import Plan, Side
 from caronfox.sampling.exact.tiles import Tile
 from caronfox.streaming.room import BUDGET
 
@@ -36,14 +36,23 @@ def _with_slack(size: float) -> int:
     return int(_SLACK_FACTOR * size) + _SLACK_BYTES
 
 
+def _atoms_in_block(side: Side, time: float) -> float:
+    return len(side.known) / len(side.blocks) + float(side.rest.psi(time))
+
+
 class Needs:
-    """The bytes needed for a graph of this plan, with about this many links."""
+    """The bytes needed for a graph of this plan, with about this many links.
+
+    With two modes, a block is taken to be as demanding as those of either side.
+    """
 
     def __init__(self, plan: Plan, links: float) -> None:
         self._plan, self._links = plan, links
-        known = len(plan.known) / plan.blocks
-        self._heavy = known + float(plan.rest.psi(plan.span))
-        self._atoms = known + float(plan.rest.psi(plan.horizon))
+        self._heavy = max(_atoms_in_block(side, side.span) for side in plan.sides)
+        self._atoms = max(_atoms_in_block(side, side.horizon) for side in plan.sides)
+        self._side_ends = 2 * links / len(plan.sides)
+        hits = max(side.horizon * side.mass for side in plan.sides)
+        self._hits_per_end = hits / max(self._side_ends, 1)
         self.budget = BUDGET - np.int64().nbytes * plan.blocks**2
         """What the table leaves for tasks."""
 
@@ -53,16 +62,18 @@ class Needs:
 
     def block(self, ends: float) -> int:
         """Memory to draw a block of this many link ends."""
-        hits = ends * self._plan.horizon / (2 * math.sqrt(max(self._links, 1)))
+        hits = ends * self._hits_per_end
         # The shuffled hits are freed before the ends are packed.
         drawing = _INDEX * (max(hits, ends) + ends + self._atoms) + _HEAVY_KEPT * self._heavy
         return _with_slack(max(drawing, _FLOAT * self._atoms + _HEAVY_WEIGHED * self._heavy))
 
     def hub_ends(self) -> float:
         """The link ends in the block with the heaviest atom, at the least."""
-        mass = math.sqrt(self._links)
-        heaviest = float(self._plan.known[:: self._plan.blocks].sum())
-        return 2 * mass * max(heaviest, mass / self._plan.blocks)
+        shares = (
+            max(float(side.known[:: len(side.blocks)].sum()) / side.mass, 1 / len(side.blocks))
+            for side in self._plan.sides
+        )
+        return self._side_ends * max(shares)
 
     def tile(self, table: LinkTable, tile: Tile) -> int:
         """Memory to merge a tile and write it."""

@@ -40,7 +40,7 @@ class Spill:
     def __init__(self, folder: Folder, table: LinkTable, tiles: Sequence[Tile]) -> None:
         self.folder = folder
         self.table = table
-        self._cuts = [*sorted({tile.rows.start for tile in tiles}), table.plan.blocks]
+        self._cuts = [*sorted({strip.start for tile in tiles for strip in tile}), table.plan.blocks]
 
     def _places(self, block: int, nodes: int) -> list[int]:
         """The byte at which each segment starts, and then the size of the file."""

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -11,8 +12,8 @@ from caronfox._core.progress import Report
 from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.io.shards.manifest import Manifest, Shard
-from caronfox.measures.base import Measure, terms_of
 from caronfox.models.expectations import expect
+from caronfox.models.wiring import TWO_MODE, AnyMeasure, wiring_of
 from caronfox.sampling.exact.blocks import draw_table, plan_attempt
 from caronfox.sampling.exact.tiles import tiles
 from caronfox.sampling.generate import size_in_words
@@ -39,11 +40,11 @@ _PACES = {"parquet": _Pace(weighed=0.05, spilled=0.45), "text": _Pace(weighed=0.
 class ExactWriter:
     """One graph on its way to one folder. Its tasks run `here`, or else on a cluster."""
 
-    def __init__(self, measure: Measure, workspace: Workspace, *, here: bool) -> None:
+    def __init__(self, measure: AnyMeasure, workspace: Workspace, *, here: bool) -> None:
         self._measure, self._workspace, self._here = measure, workspace, here
         self._seed, self._loops = workspace.generator["seed"], workspace.generator["loops"]
         self._links = 0.0
-        self._plan = plan_attempt(terms_of(measure), self._seed, 0, self._admit)
+        self._plan = plan_attempt(measure, self._seed, 0, self._admit)
         if self._plan:
             self._needs = Needs(self._plan, self._links)
             self._require_disk(*self._needs.disk(workspace.format, self._edges))
@@ -88,12 +89,11 @@ class ExactWriter:
             budget = min(needs.budget, room.spare(pool.count)) if self._here else needs.budget
             stage = partial(Stage, pool, report, budget)
             weighing = stage("weighing blocks", (0, weighed), needs.weighing)
-            table = draw_table(
-                terms_of(self._measure), self._seed, self._loops, self._admit, weighing
-            )
+            table = draw_table(self._measure, self._seed, self._loops, self._admit, weighing)
         if table is None:
             workspace.begin(0, intact)
-            return workspace.manifest(nodes=0, id_type="int32", layout_crc32=0, shards=[])
+            empty = workspace.manifest(nodes=0, id_type="int32", layout_crc32=0, shards=[])
+            return replace(empty, sides=[0, 0]) if wiring_of(self._measure) == TWO_MODE else empty
 
         sizes = {tile: needs.tile(table, tile) for tile in tiles(table)}
         blocks = [needs.block(ends) for ends in table.ends.tolist()]
@@ -112,4 +112,5 @@ class ExactWriter:
         ]
         writing = stage("writing shards", (spilled, 1), lambda order: sizes[order.tile])
         shards = list(writing.map(write_tile, job, orders))
-        return workspace.manifest(sum(nodes), orders[0].id_type, layout_crc32, shards)
+        manifest = workspace.manifest(sum(nodes), orders[0].id_type, layout_crc32, shards)
+        return replace(manifest, sides=table.plan.nodes_by_side(first_node))
