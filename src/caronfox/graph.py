@@ -12,7 +12,7 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 
-NODE_ARRAYS = ("labels", "sides", "weights", "locations")
+NODE_ARRAYS = ("labels", "sides", "weights", "locations", "communities")
 """The attributes of a `Graph` that have an entry for each node. Each is also a keyword of it."""
 
 OUT, IN, MUTUAL = range(3)
@@ -48,6 +48,7 @@ class Graph:
         sides: For a bipartite graph, each node's side, 0 or 1. Labels are unique within a side.
         weights: Each node's true weight, for a graph generated with `weights=True`.
         locations: Each node's θ in (0, 1), for a graph generated with `locations=True`.
+        communities: For a structured twin, the community that each node was planted in.
         info: How the graph was read or made, as JSON values.
     """
 
@@ -62,6 +63,7 @@ class Graph:
         sides: Array | None = None,
         weights: Floats | None = None,
         locations: Floats | None = None,
+        communities: Ints | None = None,
         info: Mapping[str, Any] | None = None,
     ) -> None:
         indices: Array = np.ascontiguousarray(edges, dtype=index_type(n_nodes))
@@ -73,6 +75,7 @@ class Graph:
         self.sides = sides
         self.weights = weights
         self.locations = locations
+        self.communities = communities
         self.info = dict(info or {})
 
     @property

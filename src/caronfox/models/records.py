@@ -1,0 +1,21 @@
+"""Measures as JSON values, and back."""
+
+from typing import Any
+
+from caronfox.measures import FAMILIES
+from caronfox.measures.base import Measure
+from caronfox.measures.blend import Blend
+
+
+def as_record(measure: Measure) -> dict[str, Any]:
+    """The measure's `model` and its parameters."""
+    return {"model": measure.name, **measure.parameters}
+
+
+def from_record(record: dict[str, Any]) -> Any:
+    """The measure of which this is the record."""
+    parameters = dict(record)
+    name = parameters.pop("model")
+    if name == Blend.name:
+        return Blend(map(from_record, parameters["components"]))
+    return FAMILIES[name](**parameters, eta=None)

@@ -1,0 +1,258 @@
+"""The table's edges, wired node by node in the order of rank, with feedback on the triangles.
+
+When a node's turn comes, all edges among earlier nodes are there, so the triangles that each of
+its own edges closes are known exactly. While it is behind its share, it takes the neighbour of
+its partners that most of them have. Otherwise it takes a random free end, of a kind drawn from
+its row of the table. What one node misses or overshoots passes to the next of its degree class.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.jit import inline, kernel
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.sampling.wiring.draft import Draft, below, link
+from caronfox.sampling.wiring.urns import NOBODY, Urns, peek, put, take
+from caronfox.structure.profile import Profile
+
+_HALF = 0.5  # Triangles are whole, so a node is behind once it lacks this much of one.
+_RECENT = 16  # A partner's latest down-neighbours are candidates too, as they have free ends.
+_OPENINGS = 16  # How many random ends are tried for a first partner.
+_LOOKS = 4  # How many partners' neighbours are searched for one closing edge.
+_DRAWS = 24  # How many random ends may clash before an end is left over.
+_CHOICES = 8  # A node that is ahead takes the first of this many random ends that closes nothing.
+
+
+class Order(NamedTuple):
+    """A profile's table and nodes, as the compiled loops read them."""
+
+    closed: Floats
+    kind: Ints
+    up: Ints
+    down: Ints
+    first_node: Ints
+    """Kind k has the nodes from `first_node[k]` to `first_node[k + 1]`."""
+    first_entry: Ints
+    """Likewise its entries of `earlier` and `edges`."""
+    degree_class: Ints
+    earlier: Ints
+    edges: Ints
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Order":
+        """The arrays of this profile, in the types that are compiled for."""
+        nodes, table = profile.nodes, profile.table
+        kinds = np.arange(len(profile.kinds.side) + 1)
+        starts = (np.searchsorted(kind, kinds) for kind in (nodes.kind, table.later))
+        by_node = (own.astype(np.int32) for own in (nodes.kind, nodes.up, nodes.down))
+        by_kind = (own.astype(np.int32) for own in (*starts, profile.kinds.degree_class))
+        by_entry = (own.astype(np.int32) for own in (table.earlier, table.edges))
+        return cls._make([nodes.closed, *by_node, *by_kind, *by_entry])
+
+
+class _Turn(NamedTuple):
+    """What the node whose turn it is can choose from, and what it has seen."""
+
+    ends: Urns
+    """An urn for each kind, of its nodes' free down ends."""
+    row: Urns
+    """One urn, of the kinds that the present kind still has edges up to."""
+    seen_by: Ints
+    """The last node to have this one as a partner's neighbour. The counts are for that node."""
+    partner_of: Ints
+    from_below: Ints
+    """How many of the partners have this node as an up-neighbour."""
+    score: Ints
+    """How many of the partners are known to be its neighbours."""
+
+
+@inline
+def _see(turn: _Turn, v: int, node: int) -> None:
+    if turn.seen_by[node] != v:
+        turn.seen_by[node], turn.from_below[node], turn.score[node] = v, 0, 0
+    turn.score[node] += 1
+
+
+@inline
+def _recent(draft: Draft, node: int) -> slice:
+    first = draft.start[node + 1] - draft.downs[node]
+    return slice(first, first + min(draft.downs[node], _RECENT))
+
+
+@inline
+def _ups(draft: Draft, node: int) -> slice:
+    return slice(draft.start[node], draft.start[node] + draft.ups[node])
+
+
+@kernel
+def _meet(draft: Draft, turn: _Turn, v: int, partner: int, searching: bool) -> int:
+    """Note a new partner of v, and return the triangles that their edge closes."""
+    closes = turn.from_below[partner] if turn.seen_by[partner] == v else 0
+    turn.partner_of[partner] = v
+    for node in draft.neighbours[_ups(draft, partner)]:
+        closes += turn.partner_of[node] == v
+        _see(turn, v, node)
+        turn.from_below[node] += 1
+    if searching:
+        for node in draft.neighbours[_recent(draft, partner)]:
+            _see(turn, v, node)
+    return int(closes)
+
+
+@inline
+def _is_open(order: Order, turn: _Turn, v: int, node: int) -> bool:
+    """Whether v can take the node as a partner."""
+    if not turn.ends.free[node]:
+        return False
+    return bool(turn.row.free[order.kind[node]] > 0 and turn.partner_of[node] != v)
+
+
+@inline
+def _best(
+    order: Order, turn: _Turn, v: int, nodes: Ints, best: int, top: float
+) -> tuple[int, float]:
+    """Of `nodes` and `best`, the open one with the highest score, and then the least filled."""
+    for node in nodes:
+        if _is_open(order, turn, v, node):
+            score = turn.score[node] if turn.seen_by[node] == v else 1
+            merit = score + turn.ends.free[node] / (order.down[node] + 1)
+            if merit > top:
+                best, top = node, merit
+    return best, top
+
+
+@kernel
+def _closing_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int) -> int:
+    partners, best, top = draft.neighbours[_ups(draft, v)], NOBODY, 0.0
+    count = len(partners)
+    for look in range(min(_LOOKS, count)):
+        newest_first = look == 0 or count <= _LOOKS
+        partner = partners[count - 1 - look if newest_first else below(rng, count)]
+        best, top = _best(order, turn, v, draft.neighbours[_ups(draft, partner)], best, top)
+        best, top = _best(order, turn, v, draft.neighbours[_recent(draft, partner)], best, top)
+        if top >= count:
+            break
+    return best
+
+
+@inline
+def _closes(draft: Draft, turn: _Turn, v: int, node: int) -> int:
+    closes = turn.from_below[node] if turn.seen_by[node] == v else 0
+    for above in draft.neighbours[_ups(draft, node)]:
+        closes += turn.partner_of[above] == v
+    return int(closes)
+
+
+@kernel
+def _random_end(rng: Array, draft: Draft, turn: _Turn, v: int, kind: int, ahead: bool) -> int:
+    """A free end of this kind or, for `NOBODY`, of one drawn from the row."""
+    best, fewest, choices = NOBODY, 0, 0
+    for _ in range(_DRAWS):
+        drawn = peek(rng, turn.row, 0) if kind == NOBODY else kind
+        if drawn == NOBODY:
+            break
+        node = peek(rng, turn.ends, drawn)
+        if node == NOBODY or turn.partner_of[node] == v:
+            continue
+        closes = _closes(draft, turn, v, node) if ahead else 0
+        if best == NOBODY or closes < fewest:
+            best, fewest = node, closes
+        choices += 1
+        if not closes or choices == _CHOICES:
+            break
+    return best
+
+
+@kernel
+def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, more: int) -> int:
+    """A first partner: of some random ends, that with most open neighbours, up to `more`."""
+    best, most = NOBODY, -1
+    for _ in range(_OPENINGS):
+        node = _random_end(rng, draft, turn, v, NOBODY, False)
+        if node == NOBODY:
+            break
+        found = 0
+        for above in draft.neighbours[_ups(draft, node)]:
+            found += _is_open(order, turn, v, above)
+        if found > most:
+            best, most = node, found
+        if most >= more:
+            break
+    return best
+
+
+@kernel
+def _pressing_end(
+    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, entry: int
+) -> tuple[int, int]:
+    """An end of a kind to which the row's later nodes could not give all its edges.
+
+    The search starts at `entry` of the table, and the entry that it reaches is returned too.
+    """
+    stop, later = order.first_entry[order.kind[v] + 1], order.first_node[order.kind[v] + 1] - v - 1
+    for reached in range(entry, stop):
+        kind = order.earlier[reached]
+        if turn.row.free[kind] > later * (order.first_node[kind + 1] - order.first_node[kind]):
+            node = _random_end(rng, draft, turn, v, kind, False)
+            if node != NOBODY:
+                return node, reached
+    return NOBODY, stop
+
+
+@kernel
+def _wire_node(
+    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, own: float, owed: float
+) -> float:
+    """Fill v's up ends. Returns the triangles that are owed after it."""
+    placed, ups = draft.ups[v], draft.ups[v] + order.up[v]
+    pairs = ups * (ups - 1) / 2 - own
+    share: float = order.closed[v] * pairs
+    wanted = min(share + owed, pairs)
+    searching, made = wanted > 0, -own  # Its cliques' own triangles are about to be counted.
+    for partner in draft.neighbours[_ups(draft, v)]:
+        made += _meet(draft, turn, v, partner, searching and ups > placed)
+    entry = order.first_entry[order.kind[v]]
+    for count in range(placed + 1, ups + 1):
+        due = wanted * (count * (count - 1) / 2 - own) / max(pairs, 1.0)
+        behind = due - made >= _HALF
+        partner, entry = _pressing_end(rng, order, draft, turn, v, entry)
+        if partner == NOBODY and behind:
+            partner = _closing_end(rng, order, draft, turn, v)
+        if partner == NOBODY and count == 1 and wanted >= _HALF:
+            partner = _opening_end(rng, order, draft, turn, v, round(wanted / pairs * (ups - 1)))
+        if partner == NOBODY:
+            partner = _random_end(rng, draft, turn, v, NOBODY, count > 1 and not behind)
+        if partner == NOBODY:
+            break
+        take(turn.ends, partner)
+        take(turn.row, order.kind[partner])
+        made += _meet(draft, turn, v, partner, searching and count < ups)
+        link(draft, v, partner)
+    return owed + share - made
+
+
+@kernel
+def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, own: Floats) -> None:
+    owed = 0.0
+    for kind in range(len(order.degree_class)):
+        if kind and order.degree_class[kind] != order.degree_class[kind - 1]:
+            owed = 0.0
+        entries = range(order.first_entry[kind], order.first_entry[kind + 1])
+        turn.row.size[0] = 0
+        for entry in entries:
+            put(turn.row, 0, order.earlier[entry], order.edges[entry])
+        for v in range(order.first_node[kind], order.first_node[kind + 1]):
+            owed = _wire_node(rng, order, draft, turn, v, own[v], owed)
+            put(turn.ends, kind, v, order.down[v])
+        for entry in entries:
+            turn.row.free[order.earlier[entry]] = 0
+
+
+def wire_table(rng: Array, order: Order, draft: Draft, own: Floats) -> None:
+    """Add the table's edges. `own` is each node's pairs of up-neighbours within its cliques."""
+    n_nodes, n_kinds = len(order.kind), len(order.degree_class)
+    down = np.bincount(order.kind, order.down, n_kinds).astype(np.int64)
+    rows = np.diff(np.concatenate([[0], np.cumsum(order.edges)])[order.first_entry])
+    ends, row = Urns.empty(down, n_nodes), Urns.empty(rows.max(keepdims=True), n_kinds)
+    _wire(rng, order, draft, _Turn(ends, row, *np.full((4, n_nodes), NOBODY, np.int32)), own)

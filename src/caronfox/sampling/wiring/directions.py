@@ -1,0 +1,69 @@
+"""Directions for a wired twin, so that each node has its out, in and mutual neighbours.
+
+Kinds tell sources from sinks, so the wiring has not linked two nodes that cannot share an arc.
+That leaves a choice for each edge. It is drawn from the ends that both nodes still lack, and then
+improved. An error costs less at a node of high degree, so errors drift to the hubs, and cancel.
+"""
+
+import numpy as np
+
+from caronfox._core.jit import inline, kernel
+from caronfox._core.random import uniform
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.graph import IN, MUTUAL, OUT
+
+_SWEEPS = 12
+_FLOOR = 1e-3  # Added to the ends that a node lacks, so that some way is always possible.
+
+
+@inline
+def _mirror(way: int) -> int:
+    return MUTUAL if way == MUTUAL else OUT + IN - way
+
+
+@inline
+def _give(lacking: Ints, u: int, v: int, way: int, count: int) -> None:
+    lacking[u, way] -= count
+    lacking[v, _mirror(way)] -= count
+
+
+@inline
+def _odds(lacking: Ints, u: int, v: int, way: int) -> float:
+    return float((max(lacking[u, way], 0) + _FLOOR) * (max(lacking[v, _mirror(way)], 0) + _FLOOR))
+
+
+@kernel
+def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) -> None:
+    for e in range(len(edges)):
+        u, v, total = edges[e, 0], edges[e, 1], 0.0
+        for way in range(3):
+            odds = _odds(lacking, u, v, way)
+            total += odds
+            if uniform(rng) * total < odds:
+                ways[e] = way
+        _give(lacking, u, v, ways[e], 1)
+    for _ in range(_SWEEPS):
+        for e in range(len(edges)):
+            u, v = edges[e, 0], edges[e, 1]
+            if lacking[u, ways[e]] >= 0 and lacking[v, _mirror(ways[e])] >= 0:
+                continue
+            _give(lacking, u, v, ways[e], -1)
+            top = -np.inf
+            for way in range(3):  # The fall in Σ price · lacking², with ties broken at random.
+                gain = price[u] * lacking[u, way] + price[v] * lacking[v, _mirror(way)]
+                gain += 1e-9 * uniform(rng)
+                if gain > top:
+                    top, ways[e] = gain, way
+            _give(lacking, u, v, ways[e], 1)
+
+
+def orient(rng: Array, edges: Ints, arcs: Ints) -> tuple[Array, Ints]:
+    """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have."""
+    lacking, ways = arcs.astype(np.int32), np.empty(len(edges), np.int8)
+    _orient(rng, edges, 1 / np.maximum(arcs.sum(axis=1), 1), lacking, ways)
+    return ways, lacking
+
+
+def as_arcs(edges: Ints, ways: Array) -> Ints:
+    """One row for each arc, from its source to its target."""
+    return np.concatenate([edges[ways != IN], edges[ways != OUT, ::-1]])

@@ -1,0 +1,101 @@
+"""`Draft`: a simple graph that is being wired, with room for each node's degree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.jit import inline, kernel
+from caronfox._core.random import uniform
+from caronfox._core.types import Array, Ints
+
+
+class Draft(NamedTuple):
+    """Node v has the places from `start[v]` to `start[v + 1]` of `neighbours`.
+
+    Its `ups[v]` earlier neighbours fill them from the left, and its `downs[v]` later ones from
+    the right. Up lists are short even at a hub, so all searches go through them.
+    """
+
+    start: Ints
+    ups: Ints
+    downs: Ints
+    neighbours: Ints
+
+    @classmethod
+    def empty(cls, degrees: Ints) -> "Draft":
+        """No edge yet."""
+        start = np.concatenate([[0], np.cumsum(degrees, dtype=np.int64)])
+        ups, downs = np.zeros((2, len(degrees)), np.int32)
+        return cls(start, ups, downs, np.empty(start[-1], np.int32))
+
+    def missing(self) -> Ints:
+        """Each node's ends that have no partner."""
+        return np.asarray(np.diff(self.start) - self.ups - self.downs)
+
+    def edges(self) -> Ints:
+        """The edges, each from its later node."""
+        edges = np.empty((self.ups.sum(), 2), np.int32)
+        _list_edges(self, edges)
+        return edges
+
+
+@kernel
+def _list_edges(draft: Draft, out: Ints) -> None:
+    e = 0
+    for v in range(len(draft.ups)):
+        for place in range(draft.start[v], draft.start[v] + draft.ups[v]):
+            out[e, 0], out[e, 1] = v, draft.neighbours[place]
+            e += 1
+
+
+@inline
+def below(rng: Array, count: int) -> int:
+    """Uniform on 0 to `count` − 1."""
+    return int(uniform(rng) * count)
+
+
+@inline
+def clash(draft: Draft, u: int, v: int) -> bool:
+    """Whether an edge between u and v would be a loop or a repeat."""
+    later, earlier = max(u, v), min(u, v)
+    for place in range(draft.start[later], draft.start[later] + draft.ups[later]):
+        if draft.neighbours[place] == earlier:
+            return True
+    return u == v
+
+
+@inline
+def link(draft: Draft, u: int, v: int) -> None:
+    """Add an edge. Both nodes must have room."""
+    later, earlier = max(u, v), min(u, v)
+    draft.neighbours[draft.start[later] + draft.ups[later]] = earlier
+    draft.ups[later] += 1
+    draft.downs[earlier] += 1
+    draft.neighbours[draft.start[earlier + 1] - draft.downs[earlier]] = later
+
+
+@inline
+def _overwrite(neighbours: Ints, first: int, node: int, last_filled: int) -> None:
+    while neighbours[first] != node:
+        first += 1
+    neighbours[first] = neighbours[last_filled]
+
+
+@kernel
+def unlink(draft: Draft, u: int, v: int) -> None:
+    """Remove an edge that is there."""
+    later, earlier = max(u, v), min(u, v)
+    first = draft.start[later]
+    _overwrite(draft.neighbours, first, earlier, first + draft.ups[later] - 1)
+    first = draft.start[earlier + 1] - draft.downs[earlier]
+    _overwrite(draft.neighbours, first, later, first)
+    draft.ups[later] -= 1
+    draft.downs[earlier] -= 1
+
+
+@inline
+def neighbour(draft: Draft, v: int, index: int) -> int:
+    """One of the `ups[v] + downs[v]` neighbours of v."""
+    if index < draft.ups[v]:
+        return int(draft.neighbours[draft.start[v] + index])
+    return int(draft.neighbours[draft.start[v + 1] - 1 - (index - draft.ups[v])])

@@ -1,0 +1,157 @@
+"""A profile with other nodes and degrees: each new node takes after a real one, its *pattern*."""
+
+import numpy as np
+
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.structure.profile import Cliques, Nodes, Profile, Table
+
+_BALANCING_STEPS = 60
+_SHIFTING_STEPS = 12
+_LEAST_SHARE = 0.01  # No node's share of up ends is quite 0 or 1, so that its odds can be shifted.
+
+
+def _whole(rng: np.random.Generator, values: Floats) -> Ints:
+    """Whole numbers with these means, whose running sum stays within 1 of the values'."""
+    return np.diff(np.floor(np.cumsum(values) + rng.random()), prepend=0).astype(np.int64)
+
+
+def evenly(rng: np.random.Generator, among: int, count: int) -> Ints:
+    """`count` rising indices below `among`, evenly spaced from a random start."""
+    return ((np.arange(count) + rng.random()) * among / max(count, 1)).astype(np.int64)
+
+
+def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tuple[Ints, Ints]:
+    """Patterns and degrees for `factor` times the nodes and the edges.
+
+    A hub is a large share of the ends to take or leave, so the hubs make up the difference.
+    """
+    sides = profile.sides()
+    counts = [round(factor * len(nodes)) for nodes in sides]
+    limits = counts[::-1] if profile.two_mode else [counts[0] - 1]
+    edges = round(factor * profile.n_edges)
+    ends = edges if profile.two_mode else 2 * edges
+    if not 0 < ends <= counts[0] * limits[0]:
+        raise CaronFoxError(
+            f"{sum(counts):,} nodes cannot hold a twin of this graph; ask for a larger one"
+        )
+    patterns, degrees = [], []
+    for nodes, count, limit in zip(sides, counts, limits, strict=True):
+        pattern = nodes[evenly(rng, len(nodes), count)]
+        degree = np.minimum(profile.nodes.degree[pattern], limit)
+        while short := ends - degree.sum():
+            give = np.where(degree < limit if short > 0 else degree > 1, degree**2.0, 0)
+            if not give.any():
+                break
+            degree = np.clip(degree + _whole(rng, short * give / give.sum()), 1, limit)
+        patterns.append(pattern)
+        degrees.append(degree)
+    order = np.argsort(np.concatenate(patterns), kind="stable")
+    return np.concatenate(patterns)[order], np.concatenate(degrees)[order]
+
+
+def by_standing(
+    rng: np.random.Generator, profile: Profile, degrees: list[Ints]
+) -> tuple[Ints, Ints]:
+    """Patterns for the `degrees` of each side, and those degrees, in the order of rank.
+
+    A node's pattern is the real one at the same place in the running sum of the degrees, so every
+    kind keeps its share of the ends.
+    """
+    patterns, ordered = [], []
+    for nodes, own in zip(profile.sides(), degrees, strict=True):
+        nodes = rng.permutation(nodes)
+        nodes = nodes[np.argsort(profile.nodes.degree[nodes], kind="stable")]
+        real, own = np.cumsum(profile.nodes.degree[nodes]), np.sort(own)
+        places = (np.cumsum(own) - own / 2) * (real[-1] / own.sum())
+        patterns.append(nodes[np.searchsorted(real, places)])
+        ordered.append(own)
+    order = np.argsort(np.concatenate(patterns), kind="stable")
+    return np.concatenate(patterns)[order], np.concatenate(ordered)[order]
+
+
+def _slots(
+    rng: np.random.Generator, profile: Profile, pattern: Ints, growth: Floats, room: Ints
+) -> tuple[Ints, Ints]:
+    """Each node's slots: those of its pattern `growth` times over, as far as it has `room`."""
+    cliques = profile.cliques
+    start = np.searchsorted(cliques.slot_node, np.arange(profile.n_nodes + 1))
+    count = np.diff(start)[pattern]
+    node = np.repeat(np.arange(len(pattern)), count)
+    slot = np.arange(len(node)) + (start[pattern] - np.cumsum(count) + count)[node]
+    repeats = _whole(rng, growth[node])
+    node, size = np.repeat(node, repeats), np.repeat(cliques.slot_size[slot], repeats)
+    ends = np.cumsum(size - 1)
+    before = (ends - (size - 1))[np.searchsorted(node, node)]
+    fits = ends - before <= room[node]
+    return node[fits], size[fits]
+
+
+def _cliques(
+    rng: np.random.Generator, profile: Profile, kind: Ints, slot_node: Ints, slot_size: Ints
+) -> Cliques:
+    """Cliques for these slots: a sample of the real ones, whose seats take the nearest kinds."""
+    kinds, real = profile.kinds, profile.cliques
+    nearness = np.empty(len(kinds.side), np.int64)
+    nearness[np.lexsort((kinds.community, kinds.giant, kinds.side))] = np.arange(len(nearness))
+    first_seat = np.cumsum(real.size) - real.size
+    sizes, seats, kept = [real.size[:0]], [real.seat_kind[:0]], np.zeros(len(slot_node), bool)
+    for size in np.unique(slot_size):
+        slots = rng.permutation(np.flatnonzero(slot_size == size))
+        if profile.two_mode:  # There are only bridges, and each takes a slot from either side.
+            halves = [slots[kinds.side[kind[slot_node[slots]]] == side] for side in (0, 1)]
+            slots = np.concatenate([half[: min(map(len, halves))] for half in halves])
+        count, firsts = len(slots) // size, first_seat[real.size == size]
+        slots = slots[: count * size]
+        firsts = firsts[evenly(rng, len(firsts), count)]
+        own = real.seat_kind[(firsts[:, None] + np.arange(size)).ravel()]
+        offered = kind[slot_node[slots]]
+        own[np.argsort(nearness[own], kind="stable")] = offered[np.argsort(nearness[offered])]
+        sizes.append(np.full(count, size, np.int32))
+        seats.append(own)
+        kept[slots] = True
+    return Cliques(np.concatenate(sizes), np.concatenate(seats), slot_node[kept], slot_size[kept])
+
+
+def _balanced(rng: np.random.Generator, table: Table, ends: Array) -> Table:
+    """The table as r_a T_ab r_b, with r such that each kind has these `ends` (Sinkhorn)."""
+    later, earlier, count = table.later, table.earlier, table.edges.astype(float)
+    for _ in range(_BALANCING_STEPS):
+        now = np.bincount(later, count, len(ends)) + np.bincount(earlier, count, len(ends))
+        step = np.sqrt(np.divide(ends, now, out=np.zeros(len(ends)), where=now > 0))
+        count *= step[later] * step[earlier]
+    whole = _whole(rng, count)
+    return Table(later[whole > 0], earlier[whole > 0], whole[whole > 0])
+
+
+def _ups(rng: np.random.Generator, kind: Ints, ends: Ints, share: Floats, rows: Array) -> Ints:
+    """Each node's up ends, with the odds of its `share` shifted until each kind has its `rows`."""
+    share = np.clip(share, _LEAST_SHARE, 1 - _LEAST_SHARE)
+    total = np.bincount(kind, ends, len(rows))
+    wanted = (rows + _LEAST_SHARE) / (np.maximum(total - rows, 0) + _LEAST_SHARE)
+    odds = share / (1 - share)
+    for _ in range(_SHIFTING_STEPS):
+        now = np.bincount(kind, ends * odds / (1 + odds), len(rows))
+        odds *= (wanted * (total - now + _LEAST_SHARE) / (now + _LEAST_SHARE))[kind]
+    return np.clip(_whole(rng, ends * odds / (1 + odds)), 0, ends)
+
+
+def _arcs(rng: np.random.Generator, arcs: Array, degree: Ints) -> Ints:
+    """`degree` ends for each node, shared out in proportion to its row of `arcs`."""
+    shares = np.cumsum(arcs, axis=1) / np.maximum(arcs.sum(axis=1), 1)[:, None]
+    cuts = np.floor(shares * degree[:, None] + rng.random((len(degree), 1)))
+    return np.asarray(np.diff(cuts, prepend=0), np.int64)
+
+
+def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: Ints) -> Profile:
+    """The profile of nodes with these rising patterns and these degrees."""
+    real = profile.nodes.at(pattern)
+    slots = _slots(rng, profile, pattern, degree / real.degree, degree)
+    cliques = _cliques(rng, profile, real.kind, *slots)
+    ends = degree - cliques.ends(len(pattern))
+    n_kinds = len(profile.kinds.side)
+    table = _balanced(rng, profile.table, np.bincount(real.kind, ends, n_kinds))
+    share = (real.up + _LEAST_SHARE) / (real.up + real.down + 2 * _LEAST_SHARE)
+    up = _ups(rng, real.kind, ends, share, np.bincount(table.later, table.edges, n_kinds))
+    nodes = Nodes(real.kind, degree, up, ends - up, real.closed, _arcs(rng, real.arcs, degree))
+    return Profile(profile.kinds, nodes, table, cliques)

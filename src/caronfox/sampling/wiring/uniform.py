@@ -1,0 +1,27 @@
+"""The profile of a graph with given degrees and no other structure."""
+
+import numpy as np
+
+from caronfox._core import seeds
+from caronfox.graph import IN, MUTUAL, OUT
+from caronfox.sampling.wiring.draft import Draft
+from caronfox.sampling.wiring.mending import Mender
+from caronfox.structure.learn import Skeleton, learn
+from caronfox.structure.profile import Profile
+
+
+def uniform(profile: Profile, seed: int) -> Profile:
+    """Pair the profile's ends at random, and learn that graph. It is connected if the first was."""
+    rng, stream = seeds.generator(seed, "uniform pairs"), seeds.stream(seed, "uniform")
+    nodes, side = profile.nodes, profile.kinds.side[profile.nodes.kind]
+    mender = Mender(np.zeros_like(side), side, np.full(len(side), profile.kinds.giant.all()))
+    draft = Draft.empty(nodes.degree)
+    if profile.directed:
+        outs, ins, mutual = (
+            rng.permutation(np.repeat(np.arange(len(side), dtype=np.int32), nodes.arcs[:, way]))
+            for way in (OUT, IN, MUTUAL)
+        )
+        mender.link(stream, draft, np.vstack([np.column_stack([outs, ins]), mutual.reshape(-1, 2)]))
+    edges = mender.finish(rng, stream, draft)
+    degree = np.bincount(edges.ravel(), minlength=len(side))
+    return learn(Skeleton(edges, degree, side, nodes.arcs), None)

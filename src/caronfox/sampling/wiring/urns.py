@@ -1,0 +1,63 @@
+"""Urns, from which compiled code draws without replacement: at random, or by name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.jit import inline
+from caronfox._core.types import Array, Ints
+from caronfox.sampling.wiring.draft import below
+
+NOBODY = -1
+
+
+class Urns(NamedTuple):
+    """Urn u holds `size[u]` tokens from `start[u]` on, each the number of an item.
+
+    An item that is taken by name leaves its token behind, to be thrown out when it is next drawn.
+    So an item has `free` tokens that count, and `stale` ones that do not.
+    """
+
+    start: Ints
+    size: Ints
+    tokens: Ints
+    free: Ints
+    stale: Ints
+
+    @classmethod
+    def empty(cls, room: Ints, items: int) -> "Urns":
+        """Urns with this much room each."""
+        start = np.cumsum(room, dtype=np.int64) - room
+        free, stale = np.zeros((2, items), np.int32)
+        return cls(start, np.zeros_like(start), np.empty(room.sum(), np.int32), free, stale)
+
+
+@inline
+def put(urns: Urns, urn: int, item: int, count: int) -> None:
+    """Add an item's `count` tokens to an urn."""
+    first = urns.start[urn] + urns.size[urn]
+    for place in range(first, first + count):
+        urns.tokens[place] = item
+    urns.size[urn] += count
+    urns.free[item], urns.stale[item] = count, 0
+
+
+@inline
+def peek(rng: Array, urns: Urns, urn: int) -> int:
+    """A random item of the urn, which is not taken, or `NOBODY` if it is empty."""
+    while urns.size[urn]:
+        place = urns.start[urn] + below(rng, urns.size[urn])
+        item = urns.tokens[place]
+        if not urns.stale[item]:
+            return int(item)
+        urns.stale[item] -= 1
+        urns.size[urn] -= 1
+        urns.tokens[place] = urns.tokens[urns.start[urn] + urns.size[urn]]
+    return NOBODY
+
+
+@inline
+def take(urns: Urns, item: int) -> None:
+    """Use up one of an item's tokens."""
+    urns.free[item] -= 1
+    urns.stale[item] += 1
