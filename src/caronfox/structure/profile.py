@@ -47,7 +47,8 @@ class Nodes(NamedTuple):
 
     def at(self, nodes: Ints) -> "Nodes":
         """The entries of these nodes."""
-        return self._make(values[nodes] for values in self)
+        columns: list[Array] = [values[nodes] for values in self]
+        return Nodes(*columns)
 
 
 class Table(NamedTuple):
