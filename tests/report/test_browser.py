@@ -27,7 +27,7 @@ def test_the_page_stands_alone_and_fits_narrow_and_wide_screens(odd_page, odd_la
         assert page.title() == "<img src=x>$&.tsv: caronfox report"
         assert odd_labels[0] in page.inner_text("#nodes")
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 8
+        assert len(widths) == 10
         assert min(widths) > 0
         for width, side_by_side in (340, False), (1280, True):
             page.set_viewport_size({"width": width, "height": 700})

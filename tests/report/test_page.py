@@ -11,7 +11,7 @@ import caronfox as cf
 from caronfox.fits.display import words
 from caronfox.prediction.predictive import Prediction
 from caronfox.report import gaps
-from caronfox.structure.statistics import Structure
+from caronfox.structure.statistics import Measured
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 
@@ -117,10 +117,14 @@ def test_a_fit_whose_twins_are_too_large_to_draw(fit, text_of):
 
 
 def test_a_gap_matters_only_if_it_is_large_and_beyond_chance():
-    twins = [Structure(0.01, low, -0.01, 0.9) for low in (0.0, 0.02, 0.02, 0.5)]
-    found = gaps.structure_gaps(Structure(0.2, 0.2, 0.02, np.nan), twins)
+    def measured(*values):
+        names = "transitivity", "clustering", "assortativity", "giant"
+        return Measured(dict(zip(names, values, strict=True)), [], None)
+
+    twins = [measured(0.01, low, -0.01, 0.9) for low in (0.0, 0.02, 0.02, 0.5)]
+    found = gaps.structure_gaps(measured(0.2, 0.2, 0.02, np.nan), twins)
     assert [gap.fault for gap in found] == ["too few triangles", "", "", ""]
-    found = gaps.structure_gaps(Structure(0.001, 0.9, -0.5, 0.9), twins)
+    found = gaps.structure_gaps(measured(0.001, 0.9, -0.5, 0.9), twins)
     assert gaps.faults(found) == [
         "triangles in the wrong places",
         "too many links between nodes of like degree",

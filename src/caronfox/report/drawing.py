@@ -13,6 +13,7 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.fits.display import words
 from caronfox.prediction.predictive import Prediction
 from caronfox.report.evidence import TopNode
+from caronfox.structure.statistics import ByDegree
 
 SEEN, MODEL = "#d1492e", "#1f6fb2"
 _CHAINS = (MODEL, "#e69f00", "#009e73", "#cc79a7")
@@ -99,6 +100,39 @@ def survival(ax: Axes, seen: Ints, prediction: Prediction | None, name: str) -> 
     _beside(ax, limits, _shares_from(limits, seen, prediction), name, marker=".", ms=3, lw=1.5)
     y = "share with that degree or more"
     return _log_axes(ax, "degree (number of neighbours)", y, shares=True, legend="lower left")
+
+
+def _by_degree(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree], name: str) -> None:
+    """One field of the network's over the twins' mean and 95% range, where most twins have it."""
+    ax.set_xscale("log")
+    ax.plot(seen.degree, getattr(seen, name), "o", color=SEEN, ms=4, zorder=3, label="observed")
+    if twins:
+        drawn = np.array([(twin.degree, getattr(twin, name)) for twin in twins])
+        drawn = drawn[..., np.isfinite(drawn[:, 1]).mean(axis=0) >= 0.5]
+        if drawn.size:
+            x, mean = np.nanmean(drawn, axis=0)
+            low, high = np.nanquantile(drawn[:, 1], [0.025, 0.975], axis=0)
+            ax.plot(x, mean, color=MODEL, label="twins, on average")
+            ax.fill_between(x, low, high, color=MODEL, alpha=0.2, lw=0, label="twins, 95% range")
+    ax.set_xlim(0.85, max(10, 1.3 * ax.dataLim.x1))
+    _log_ticks(ax.xaxis, words.compact)
+    ax.legend(frameon=False, fontsize="small")
+
+
+def clustering(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
+    """The mean clustering of the nodes of each degree."""
+    _by_degree(ax, seen, twins, "clustering")
+    ax.set_ylim(0, max(0.01, ax.get_ylim()[1]))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.3g}%"))
+    return _finish(ax, "degree (number of neighbours)", "pairs of neighbours that are linked")
+
+
+def neighbour_degrees(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
+    """The mean degree of the neighbours of the nodes of each degree."""
+    ax.set_yscale("log")
+    _by_degree(ax, seen, twins, "neighbours")
+    _log_ticks(ax.yaxis, words.compact)
+    return _finish(ax, "degree (number of neighbours)", "mean degree of the neighbours")
 
 
 def growth(ax: Axes, seen: Floats, expected: Floats) -> Axes:

@@ -16,12 +16,16 @@ from caronfox.inference.posterior import Posterior
 from caronfox.measures.base import Measure
 from caronfox.models.expectations import expect
 from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
-from caronfox.structure.statistics import Structure, structure
+from caronfox.structure.statistics import Measured, measure_structure
 
 _CURVES = 20  # The posterior draws in the plot of growth.
 # Twins are drawn until they hold about so many edges in all, within these limits.
 _TWIN_EDGES, _LEAST_TWINS, _MOST_TWINS = 20_000_000, 10, 200
-_STRUCTURE_EDGES, _LEAST_STRUCTURES, _MOST_STRUCTURES = 3_000_000, 3, 40
+_STRUCTURE_EDGES, _LEAST_STRUCTURES, _MOST_STRUCTURES = 2_000_000, 3, 40
+# Communities are sought in as many of those as hold about so many edges, and at least in one.
+_COMMUNITY_EDGES = 300_000
+MOST_COMMUNITY_EDGES = 2_000_000
+"""Communities are not sought in a larger graph, where that would take most of a report's time."""
 
 
 def twins(
@@ -52,26 +56,31 @@ def largest_degrees(prediction: Prediction) -> Ints:
     return np.asarray(((prediction.degree_counts > 0) * prediction.degrees).max(axis=1, initial=0))
 
 
+def own_structure(graph: Graph, seed: int) -> Measured:
+    """The structure of the fitted graph."""
+    return measure_structure(graph, seed=seed, quick=graph.n_edges > MOST_COMMUNITY_EDGES)
+
+
 def twin_structures(
     posterior: Posterior, seed: int, pool: Workers, report: Report
-) -> list[Structure]:
+) -> list[Measured]:
     """The structure of a few predictive graphs, less those that are far too large to draw."""
-    count = min(
-        _MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // posterior.graph.n_edges)
-    )
+    edges = posterior.graph.n_edges
+    count = min(_MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // edges))
+    thorough = 0 if edges > MOST_COMMUNITY_EDGES else max(1, _COMMUNITY_EDGES // edges)
 
-    def measured(source: Twins, task: tuple[int, Measure]) -> Structure | None:
+    def measured(source: Twins, task: tuple[int, Measure]) -> Measured | None:
         index, measure = task
         own = seeds.child(seed, "structure", index)
         twin = source.draw(measure.scaled(posterior.sample), own)
-        return None if twin is None else structure(twin, seed=own)
+        return None if twin is None else measure_structure(twin, seed=own, quick=index >= thorough)
 
     found = []
     tasks = enumerate(posterior_measures(posterior, count, seed))
     for done, result in enumerate(
         pool.map(measured, Twins.of(posterior, posterior.sample), tasks), 1
     ):
-        report("triangles and pieces", done, count)
+        report("structure of twins", done, count)
         found.append(result)
     return [result for result in found if result is not None]
 

@@ -11,7 +11,7 @@ from caronfox.fits.display import words
 from caronfox.graph import Graph
 from caronfox.prediction.predictive import Prediction
 from caronfox.report.evidence import largest_degrees
-from caronfox.structure.statistics import Structure
+from caronfox.structure.statistics import Measured
 
 
 class Gap(NamedTuple):
@@ -43,13 +43,14 @@ _TRIANGLES = (
     "This matters for finding communities, recommending links, counting small patterns, and "
     "anything that spreads through close circles."
 )
+_DIRECTIONS = "This matters for whatever follows the arcs, such as a crawl or PageRank."
 _SIZES = (
     _Figure("Nodes", "", "count", "too few nodes", "too many nodes", ratio=1.1),
     _Figure("Edges", "", "count", "too few edges", "too many edges", ratio=1.1),
     _Figure("Highest degree", "", "count", "too small a top hub", "too large a top hub", ratio=1.5),
 )
-_STRUCTURE = (
-    _Figure(
+_STRUCTURE = {
+    "transitivity": _Figure(
         "Clustering, overall",
         "Of all pairs with a neighbour in common, the share that are linked (transitivity).",
         "share",
@@ -59,7 +60,7 @@ _STRUCTURE = (
         difference=0.005,
         ratio=1.5,
     ),
-    _Figure(
+    "clustering": _Figure(
         "Clustering, per node",
         "The same among one node's neighbours, averaged over the nodes with two or more.",
         "share",
@@ -69,31 +70,77 @@ _STRUCTURE = (
         difference=0.005,
         ratio=1.5,
     ),
-    _Figure(
+    "assortativity": _Figure(
         "Assortativity",
         "From −1, where hubs link to small nodes, to 1, where like links to like.",
-        "correlation",
+        "decimal",
         "too few links between nodes of like degree",
         "too many links between nodes of like degree",
         "This matters for how fast things spread, and for what happens when hubs fail.",
         difference=0.1,
     ),
-    _Figure(
+    "modularity": _Figure(
+        "Modularity",
+        "From 0 to 1: how cleanly the network splits into communities. Chance alone gives some.",
+        "decimal",
+        "too little community structure",
+        "too much community structure",
+        "This matters for partitioning, for caching, and for how far things spread.",
+        difference=0.1,
+    ),
+    "giant": _Figure(
         "Largest component",
         "The share of the nodes that are in the largest connected piece.",
         "share",
-        "too small a connected core",
-        "too large a connected core",
-        "This matters for who can reach whom, and for the lengths of paths.",
+        "too small a largest piece",
+        "too large a largest piece",
+        "This matters for who can reach whom.",
         difference=0.05,
     ),
-)
+    "core": _Figure(
+        "Densest core",
+        "The greatest k for which some nodes each have k neighbours among themselves.",
+        "count",
+        "too thin a core",
+        "too dense a core",
+        "This matters for finding cliques and other dense groups.",
+        difference=1,
+        ratio=1.5,
+    ),
+    "distance": _Figure(
+        "Mean distance",
+        "The number of steps between two nodes of the largest piece, on average.",
+        "decimal",
+        "too short paths",
+        "too long paths",
+        "This matters for searches, for routing, and for how fast things spread.",
+        ratio=1.2,
+    ),
+    "reciprocity": _Figure(
+        "Reciprocity",
+        "The share of the arcs that are returned.",
+        "share",
+        "too few mutual links",
+        "too many mutual links",
+        _DIRECTIONS,
+        difference=0.05,
+    ),
+    "strong": _Figure(
+        "Largest strong component",
+        "The share of the nodes in the largest piece where arcs lead from each node to all others.",
+        "share",
+        "too small a strong component",
+        "too large a strong component",
+        _DIRECTIONS,
+        difference=0.05,
+    ),
+}
 
 
 def _text(value: float, unit: str) -> str:
     if math.isnan(value) or unit == "share":
         return words.percent(value)
-    return words.number(round(value, 2 if unit == "correlation" else 0) + 0.0)
+    return words.number(round(value, 2 if unit == "decimal" else 0) + 0.0)
 
 
 def _gap(figure: _Figure, seen: float, drawn: Array) -> Gap:
@@ -117,9 +164,12 @@ def size_gaps(graph: Graph, prediction: Prediction) -> list[Gap]:
     return list(map(_gap, _SIZES, seen, drawn))
 
 
-def structure_gaps(seen: Structure, twins: Sequence[Structure]) -> list[Gap]:
-    """Clustering, assortativity and the largest component."""
-    found = list(map(_gap, _STRUCTURE, seen, np.array(twins, float).reshape(-1, len(seen)).T))
+def structure_gaps(seen: Measured, twins: Sequence[Measured]) -> list[Gap]:
+    """One for each measure, with "≈" before the network's if that is an estimate."""
+    found = []
+    for name, value in seen.values.items():
+        gap = _gap(_STRUCTURE[name], value, np.array([twin.values[name] for twin in twins]))
+        found.append(gap._replace(seen=f"≈ {gap.seen}") if name in seen.estimated else gap)
     if len(faults(found[:2])) == 2:  # Too many by one kind of clustering, and too few by the other.
         found[:2] = [gap._replace(fault="triangles in the wrong places") for gap in found[:2]]
     return found

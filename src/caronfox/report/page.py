@@ -29,7 +29,7 @@ from caronfox.prediction.predictive import Prediction
 from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
-from caronfox.structure.statistics import structure
+from caronfox.structure.statistics import Measured
 
 _TOP_NODES = 12  # How many the page lists.
 _SCALES = (1, 10)  # Those that the page forecasts; 1 only for a fit to a p-sample.
@@ -81,12 +81,17 @@ def _growth(fit: Fit, verdict: Verdict) -> list[Forecast]:
         return []
 
 
-def _pictures(fit: Fit, prediction: Prediction | None, seed: int) -> dict[str, Any]:
+def _pictures(
+    fit: Fit, prediction: Prediction | None, own: Measured, twins: list[Measured], seed: int
+) -> dict[str, Any]:
     posterior = posterior_of(fit)
     nodes = evidence.top_nodes(posterior, _TOP_NODES)
+    curves = own.by_degree, [twin.by_degree for twin in twins]
     images = {
         "degrees": _image(drawing.degrees, fit.graph.degrees, prediction, "observed"),
         "survival": _image(drawing.survival, fit.graph.degrees, prediction, "observed"),
+        "clustering": _image(drawing.clustering, *curves),
+        "neighbours": _image(drawing.neighbour_degrees, *curves),
         "growth": _image(drawing.growth, *evidence.growth(posterior, _SCALES[-1], seed)),
         "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
     }
@@ -116,7 +121,8 @@ def write_page(
             prediction = None
         structures = evidence.twin_structures(posterior, seed, pool, report) if prediction else []
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
-    shape = gaps.structure_gaps(structure(fit.graph, seed=seed), structures)
+    own = evidence.own_structure(fit.graph, seed)
+    shape = gaps.structure_gaps(own, structures)
     verdict = judge(posterior, prediction, sizes, shape)
     page = render(
         "caronfox.report",
@@ -129,12 +135,14 @@ def write_page(
         growth=_growth(fit, verdict),
         twins=len(prediction.nodes) if prediction else 0,
         structure_twins=len(structures),
+        estimated=own.estimated,
+        most_community_edges=evidence.MOST_COMMUNITY_EDGES,
         convergence=parameters.convergence(posterior),
         most_rhat=diagnostics.MOST_RHAT,
         least_ess=diagnostics.LEAST_ESS,
         seed=seed,
         version=__version__,
-        **_pictures(fit, prediction, seed),
+        **_pictures(fit, prediction, own, structures, seed),
     )
     with atomic_path(path) as scratch:
         scratch.write_bytes(page.encode())

@@ -1,122 +1,209 @@
-"""What the degrees do not show: triangles, who links to whom, and connectedness.
+"""What the degrees do not show: triangles, mixing, communities, pieces, cores and distances.
 
-Loops play no part in any of these.
+All but `reciprocity` and `strong` are measured with directions and loops left out.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
-from caronfox._core import random, seeds
-from caronfox._core.jit import inline, kernel
+from caronfox._core import memory, seeds
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.graph import Graph
+from caronfox.graph import Graph, skeleton
+from caronfox.structure import adjacency
+from caronfox.structure.adjacency import SOURCES_AT_ONCE, Adjacency
+from caronfox.structure.communities import find_communities
+from caronfox.structure.forest import span
+from caronfox.structure.triangles import UpLists, count_triangles
 
-_MOST_STEPS = 2e8
+MEASURES = (
+    "transitivity",
+    "clustering",
+    "assortativity",
+    "modularity",
+    "giant",
+    "core",
+    "distance",
+)
+
+_MOST_STEPS = 2e8  # Triangles that would take more steps to count are sampled,
+_PAIRS = 500_000  # from so many pairs of neighbours for each kind of clustering, or one a node.
+# Distances take as many searches as cover about so many edges in all, from one up to this limit.
+_SEARCHED_EDGES, _MOST_SEARCHES = 4_000_000, 8
+_BYTES_PER_EDGE, _BYTES_PER_NODE, _LOUVAIN_BYTES_PER_EDGE = 30, 100, 130  # At the peak.
+_BINS_PER_OCTAVE, _OCTAVES = 2, 32
 
 
-class Structure(NamedTuple):
-    """Each is NaN where the graph does not define it.
+class ByDegree(NamedTuple):
+    """Means over the nodes in bins of degree that widen by √2. An empty bin has NaN."""
+
+    degree: Floats
+    clustering: Floats
+    neighbours: Floats
+    """The mean degree of a node's neighbours."""
+
+
+class Measured(NamedTuple):
+    """A graph's structure. A value is NaN where the graph does not define it.
 
     Attributes:
-        transitivity: The share of all paths of two edges whose ends are linked.
-        clustering: That share among the paths through one node, averaged over the nodes that
-            have at least two neighbours.
-        assortativity: The correlation between the degrees at the two ends of an edge.
-        largest_component: The share of the nodes that are in the largest connected piece.
+        values: By name:
+            `transitivity`, the share of all paths of two edges whose ends are linked;
+            `clustering`, that share through one node, averaged over those with two neighbours;
+            `assortativity`, the correlation between the degrees at the two ends of an edge;
+            `modularity`, that of the communities which the Louvain method finds;
+            `giant`, the share of the nodes that are in the largest connected piece;
+            `core`, the greatest coreness;
+            `distance`, the mean length of the shortest paths within the giant;
+            and with directions `reciprocity`, the share of arcs whose reverse is there, and
+            `strong`, the share of the nodes in the largest strongly connected piece.
+        estimated: The names of those that come from a sample, or from given communities.
+        by_degree: Clustering and mixing, degree by degree.
     """
 
-    transitivity: float
-    clustering: float
-    assortativity: float
-    largest_component: float
+    values: dict[str, float]
+    estimated: list[str]
+    by_degree: ByDegree
 
 
-@inline
-def _upwards(a: int, b: int, degrees: Ints) -> tuple[int, int]:
-    return (a, b) if (degrees[a], a) < (degrees[b], b) else (b, a)
+def _ratio(part: SupportsFloat, whole: SupportsFloat) -> float:
+    return float(part) / float(whole) if whole else math.nan
 
 
-@kernel
-def _orient(edges: Ints, degrees: Ints, start: Ints, above: Ints) -> None:
-    """List each node's neighbours of higher degree, of which even a hub has under √(2E)."""
-    for e in range(len(edges)):
-        start[_upwards(edges[e, 0], edges[e, 1], degrees)[0]] += 1
-    for node in range(1, len(start)):
-        start[node] += start[node - 1]
-    for e in range(len(edges)):
-        low, high = _upwards(edges[e, 0], edges[e, 1], degrees)
-        start[low] -= 1
-        above[start[low]] = high
+def _triangles(up: UpLists, lists: Adjacency, pairs: Floats, seed: int | None) -> Floats:
+    """Each node's triangles: counted, or with a `seed` estimated without bias."""
+    if seed is None:
+        _, by_edge = count_triangles(up)
+        later = np.repeat(np.arange(len(pairs)), np.diff(up.start))
+        held = np.bincount(later, by_edge, len(pairs)) + np.bincount(up.above, by_edge, len(pairs))
+        return held / 2  # Each of a node's triangles holds two of its edges.
+    share = pairs / pairs.sum() + (pairs > 0) / np.count_nonzero(pairs)
+    tries, linked = np.ceil(_PAIRS * share).astype(np.int64), np.zeros(len(pairs))
+    adjacency.sample_pairs(seeds.stream(seed, "triangles"), lists, tries, linked)
+    return np.asarray(pairs * linked / np.maximum(tries, 1))
 
 
-@kernel
-def _add_triangles(
-    rng: Array, share: float, start: Ints, above: Ints, marks: Ints, triangles: Floats
-) -> None:
-    """Find each triangle from the edge between its two lowest nodes, for a `share` of edges."""
-    for low in range(len(marks)):
-        if start[low + 1] - start[low] < 2:
-            continue
-        for i in range(start[low], start[low + 1]):
-            marks[above[i]] = low
-        for i in range(start[low], start[low + 1]):
-            if random.uniform(rng) < share:
-                middle, found = above[i], 0
-                for j in range(start[middle], start[middle + 1]):
-                    if marks[above[j]] == low:
-                        triangles[above[j]] += 1
-                        found += 1
-                triangles[low] += found
-                triangles[middle] += found
+def _mixing(lists: Adjacency, degrees: Floats) -> tuple[float, Floats]:
+    """The assortativity, and the mean degree of each node's neighbours."""
+    mean = _ratio(degrees @ degrees, degrees.sum())  # Over the ends of the edges.
+    centred, around = degrees - mean, np.zeros(len(degrees))
+    adjacency.sum_neighbours(lists, centred, around)
+    return _ratio(centred @ around, degrees @ centred**2), mean + around / np.maximum(degrees, 1)
 
 
-@kernel
-def _sum_products(edges: Ints, values: Floats) -> float:
-    total = 0.0
-    for e in range(len(edges)):
-        total += values[edges[e, 0]] * values[edges[e, 1]]
-    return total
+def _by_degree(degrees: Floats, clustering: Floats, neighbours: Floats) -> ByDegree:
+    linked = degrees > 0
+    bins = (_BINS_PER_OCTAVE * np.log2(degrees[linked])).astype(np.int64)
+    counts = np.bincount(bins, minlength=_BINS_PER_OCTAVE * _OCTAVES)
+    sums = [np.bincount(bins, of[linked], len(counts)) for of in (degrees, clustering, neighbours)]
+    return ByDegree(*(sums / np.where(counts > 0, counts, np.nan)))
 
 
-def _triangles(graph: Graph, seed: int, most_steps: float) -> Floats:
-    start, above = np.zeros(graph.n_nodes + 1, np.int64), np.empty(graph.n_edges, graph.edges.dtype)
-    _orient(graph.edges, graph.degrees, start, above)
-    higher = np.diff(start)
-    steps = float((higher * (graph.degrees - higher)).sum())
-    share = min(1.0, most_steps / max(steps, 1.0))
-    marks, triangles = np.full(graph.n_nodes, -1, above.dtype), np.zeros(graph.n_nodes)
-    _add_triangles(seeds.stream(seed, "triangles"), share, start, above, marks, triangles)
-    return triangles / share
+def _modularity(graph: Graph, communities: Ints) -> float:
+    inside = np.count_nonzero(communities[graph.edges[:, 0]] == communities[graph.edges[:, 1]])
+    shares = np.bincount(communities, graph.degrees) / (2 * graph.n_edges)
+    return float(inside / graph.n_edges - shares @ shares)
 
 
-def _assortativity(graph: Graph) -> float:
-    degrees = graph.degrees.astype(float)
-    if degrees[degrees > 0].min() == degrees.max():
-        return math.nan
-    centred = degrees - (degrees**2).sum() / degrees.sum()
-    return float(2 * _sum_products(graph.edges, centred) / (degrees * centred**2).sum())
+def _largest(piece: Ints) -> Array:
+    """Whether each node is in the largest piece."""
+    return np.asarray(piece == np.bincount(piece).argmax())
 
 
-def _largest_component(graph: Graph) -> float:
-    from scipy.sparse import coo_array, csgraph
+def _distance(lists: Adjacency, giant: Ints, searches: int, seed: int) -> float:
+    count = min(len(giant), searches * SOURCES_AT_ONCE)
+    # Nodes of like degree are alike in how central they are, so sources are spread over the ranks.
+    offset = seeds.generator(seed, "distance").integers(len(giant))
+    sources = giant[(offset + len(giant) * np.arange(count)) // count]
+    batches = np.array_split(sources, math.ceil(count / SOURCES_AT_ONCE))
+    total = sum(adjacency.total_distance(lists, batch) for batch in batches)
+    return _ratio(total, count * (len(giant) - 1))
 
-    matrix = coo_array((np.ones(graph.n_edges), graph.edges.T), shape=(graph.n_nodes,) * 2)
-    _, component = csgraph.connected_components(matrix, directed=False)
-    return float(np.bincount(component).max() / graph.n_nodes)
+
+def _without_loops(graph: Graph) -> Graph:
+    if not graph.loops:
+        return graph
+    edges = graph.edges[graph.edges[:, 0] != graph.edges[:, 1]]
+    return Graph(edges, graph.n_nodes, directed=graph.directed)
 
 
-def structure(graph: Graph, *, seed: int, most_steps: float = _MOST_STEPS) -> Structure:
-    """Measure a graph. Triangles that would take over `most_steps` to count are sampled."""
-    if graph.loops:
-        graph = Graph(graph.edges[graph.edges[:, 0] != graph.edges[:, 1]], graph.n_nodes)
+def _directions(graph: Graph, linked_pairs: int) -> dict[str, float]:
+    from scipy.sparse.csgraph import connected_components
+
+    _, piece = connected_components(graph.to_scipy(), connection="strong")
+    return {
+        "reciprocity": _ratio(2 * (graph.n_edges - linked_pairs), graph.n_edges),
+        "strong": _ratio(np.bincount(piece).max(initial=0), graph.n_nodes),
+    }
+
+
+def measure_structure(
+    graph: Graph,
+    *,
+    seed: int,
+    communities: Ints | None = None,
+    quick: bool = False,
+    most_steps: float = _MOST_STEPS,
+) -> Measured:
+    """Measure a graph.
+
+    Args:
+        graph: The graph.
+        seed: Fixes the estimates.
+        communities: Each node's, from 0. Scoring them saves the search for communities, which
+            takes most of the time and memory.
+        quick: Search for no communities, and take distances from the fewest sources.
+        most_steps: Triangles that would take more to count are sampled.
+    """
+    per_edge = _LOUVAIN_BYTES_PER_EDGE if communities is None and not quick else _BYTES_PER_EDGE
+    memory.require(
+        per_edge * graph.n_edges + _BYTES_PER_NODE * graph.n_nodes,
+        f"measuring the structure of {graph.n_edges:,} edges",
+        "measure a smaller graph",
+    )
+    values = dict.fromkeys(MEASURES, math.nan)
+    estimated: list[str] = []
+    arcs = _without_loops(graph)
+    graph = skeleton(arcs)
+    if arcs.directed:
+        values |= _directions(arcs, graph.n_edges)
     if not graph.n_edges:
-        return Structure(math.nan, math.nan, math.nan, math.nan)
-    paths = graph.degrees * (graph.degrees - 1.0) / 2
-    transitivity = clustering = math.nan
-    if paths.any():
-        triangles = _triangles(graph, seed, most_steps)
-        transitivity = min(1.0, float(triangles.sum() / paths.sum()))
-        clustering = min(1.0, float((triangles[paths > 0] / paths[paths > 0]).mean()))
-    return Structure(transitivity, clustering, _assortativity(graph), _largest_component(graph))
+        return Measured(values, estimated, _by_degree(*np.empty((3, 0))))
+
+    if communities is not None:
+        values["modularity"] = _modularity(graph, communities)
+        estimated.append("modularity")
+    elif not quick:
+        found = find_communities(graph.edges, graph.n_nodes, seeds.child(seed, "communities"))
+        values["modularity"] = _modularity(graph, found)
+
+    rank, up, lists = adjacency.ranked_lists(graph)
+    degrees, ups = np.diff(lists.start).astype(float), np.diff(up.start)
+    pairs = degrees * (degrees - 1) / 2
+    if sampled := ups @ (degrees - ups) > most_steps:
+        estimated += ["transitivity", "clustering"]
+    triangles = _triangles(up, lists, pairs, seed if sampled else None)
+    local = triangles / np.where(pairs > 0, pairs, np.nan)
+    values["transitivity"] = _ratio(triangles.sum(), pairs.sum())
+    values["clustering"] = _ratio(np.nansum(local), np.count_nonzero(pairs))
+    values["assortativity"], neighbours = _mixing(lists, degrees)
+    values["core"] = adjacency.greatest_core(lists)
+
+    giant = np.sort(rank[_largest(span(graph.edges, graph.n_nodes)[0])])
+    values["giant"] = len(giant) / graph.n_nodes
+    searches = 1 if quick else min(_MOST_SEARCHES, max(1, _SEARCHED_EDGES // graph.n_edges))
+    values["distance"] = _distance(lists, giant, searches, seed)
+    if searches * SOURCES_AT_ONCE < len(giant):
+        estimated.append("distance")
+    estimated.sort(key=MEASURES.index)
+    return Measured(values, estimated, _by_degree(degrees, local, neighbours))
+
+
+def degree_distance(one: Ints, other: Ints) -> float:
+    """The Kolmogorov-Smirnov distance between two graphs' degrees, given one for each node."""
+    if not (len(one) and len(other)):
+        return float(len(one) != len(other))
+    size = max(one.max(), other.max()) + 1
+    below = [np.bincount(of, minlength=size).cumsum() / len(of) for of in (one, other)]
+    return float(np.abs(below[0] - below[1]).max())
