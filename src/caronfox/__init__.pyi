@@ -11,6 +11,7 @@ from .errors import TooLargeError as TooLargeError
 from .fits.fit import Fit as Fit
 from .fits.fit import load_fit as load_fit
 from .fits.fitting import fit as fit
+from .fits.twin import twin as twin
 from .graph import Graph as Graph
 from .io.adapters import as_graph as as_graph
 from .io.describe import describe as describe

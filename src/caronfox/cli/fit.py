@@ -44,6 +44,9 @@ def _print(result: "Posterior", json: bool) -> None:
     print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
     if result.model.name == "blend":
         print("(judged on the sum of the components, which is better known than any one of them)")
+    if result.communities is not None:
+        count = result.communities.max() + 1
+        print(f"structure: {count:,} communities, a point estimate with no interval")
     if settings["sample"] < 1:
         print(
             f"eta is for the whole graph, of which this is a sample with p = {settings['sample']:g}"
@@ -55,6 +58,9 @@ def fit(
     /,
     *,
     out: Path | None = None,
+    structure: bool = False,
+    share: Path | None = None,
+    communities: Path | None = None,
     sociability: Path | None = None,
     sample: float | None = None,
     method: Literal["collapsed", "hmc"] = "collapsed",
@@ -73,6 +79,9 @@ def fit(
     Args:
         file: The graph, or - for standard input.
         out: Save the fit to this netCDF file, with a checkpoint beside it meanwhile.
+        structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
+        share: Write a JSON model, with no label and no edge, that `generate --from` takes.
+        communities: Write each node's community to this CSV or Parquet file. Implies --structure.
         sociability: Write each node's weight, as mean and sd, to this CSV or Parquet file.
         sample: Keep each node with this probability while reading. Eta is for the whole graph.
         method: The sampler. hmc is the paper's, and is far slower.
@@ -96,12 +105,17 @@ def fit(
         check_output(out, file)
     if sociability:
         check_table_output(sociability, file, out)
+    if communities:
+        check_table_output(communities, file, out, sociability)
+    if share:
+        check_output(share, file, out, sociability, communities)
     seed = running.seed
     if seed is None:  # The sample needs it before the fit does.
         seed = seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
         read(file, reading, sample=sample, seed=None if sample is None else seed),
         model=resolved,
+        structure=structure or bool(communities),
         method=method,
         chains=chains,
         draws=draws,
@@ -117,6 +131,10 @@ def fit(
     _print(posterior_of(result), running.json)
     if sociability:
         write_table(result.sociability(), sociability)
+    if communities:
+        write_table(result.communities(), communities)
+    if share:
+        result.share(share)
     if result.settings["interrupted"]:
         if out:
             output.note(f"the draws so far are in {out}; add --resume to go on")

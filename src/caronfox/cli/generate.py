@@ -1,19 +1,30 @@
 """`caronfox generate`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from caronfox._core.words import nodes_and_edges
+from cyclopts import Parameter
+
 from caronfox.cli import output
+from caronfox.cli.destination import Destination
 from caronfox.cli.measure import MeasureOptions
 from caronfox.cli.running import ClusterOptions
 from caronfox.errors import CaronFoxError
 
+if TYPE_CHECKING:
+    from caronfox.graph import Graph
+    from caronfox.models.wiring import AnyMeasure
+    from caronfox.prediction.recipe import Twin
+
 
 def generate(
     *,
-    out: str,
+    to: Destination,
     measure: MeasureOptions | None = None,
+    times: float | None = None,
+    degrees: Literal["observed", "model"] | None = None,
+    structure: Annotated[bool | None, Parameter(negative="--no-structure")] = None,
+    shuffle: bool = False,
     loops: bool = False,
     method: Literal["exact", "size-biased"] = "exact",
     atoms: int | None = None,
@@ -25,9 +36,10 @@ def generate(
     """Draw a graph from a model, or one like a fitted network at any size.
 
     Args:
-        out: The file to write, whose extension picks the format. A folder, a URL, or a name with
-            a final slash or no extension gets shards, in at most 2 GB of memory; the same command
-            resumes an interrupted run.
+        times: This many times the nodes and the edges, each node as busy as before.
+        degrees: Under --times: the fitted graph's own (the default), or draws from the model.
+        structure: Whether to have communities and triangles. By default, if the fit has them.
+        shuffle: Put the ids in random order.
         loops: Keep loops.
         method: Exact, or the paper's approximation by the first size-biased weights.
         atoms: How many size-biased weights to draw. It warns if they are too few.
@@ -35,82 +47,64 @@ def generate(
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
     """
-    from caronfox._core import seeds
-    from caronfox.io.shards.folder import names_folder
+    from caronfox.prediction.recipe import Twin, refuse_exact_options
     from caronfox.sampling.generate import atoms_for
 
-    running = running or ClusterOptions()
-    options = measure or MeasureOptions()
+    running, options = running or ClusterOptions(), measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
-    if names_folder(out):
-        from caronfox.streaming.generate import generate_shards, recorded_seed
-
-        if weights or atoms:
-            flag = "--weights" if weights else "--method size-biased"
-            raise CaronFoxError(f"{flag} needs a file as --out, and {out} names a folder")
-        seed = seeds.resolve(recorded_seed(out) if running.seed is None else running.seed)
-        manifest = generate_shards(
-            options.resolve(loops=loops, seed=seed),
-            out,
-            seed=seed,
-            loops=loops,
-            format=format or "parquet",
-            spill=spill,
-            threads=running.threads,
-            scheduler=running.scheduler,
-            progress=True,
+    if to.is_folder() and atoms:
+        raise CaronFoxError(
+            f"--method size-biased needs a file as --out, and {to.out} names a folder"
         )
-        nodes, edges = manifest["nodes"], manifest["edges"]
-        out = out if out.endswith("/") else f"{out}/"
-    elif spill is not None or running.scheduler is not None:
+    if not to.is_folder() and (spill is not None or running.scheduler is not None):
         flag = "--scheduler" if spill is None else "--spill"
-        raise CaronFoxError(f"{flag} is for shards, and {out} names a file; end --out with a slash")
-    else:
-        seed = seeds.resolve(running.seed)
-        nodes, edges = _to_file(
-            options, out, format, weights, seed, loops, method, atoms, running.threads
+        raise CaronFoxError(
+            f"{flag} is for shards, and {to.out} names a file; end --out with a slash"
         )
+    to.check(options.from_, format, weights)
+    seed = to.seed(running.seed)
+
+    source = options.twin_or_measure(
+        times=times, degrees=degrees, structure=structure, loops=loops, seed=seed, shuffle=shuffle
+    )
+    if to.communities and not (isinstance(source, Twin) and source.structured):
+        raise CaronFoxError("--communities needs structure; fit with --structure")
+    exact: dict[str, Any] = {"seed": seed, "loops": loops, "shuffle": shuffle}
+    if isinstance(source, Twin):
+        refuse_exact_options(loops=loops, weights=weights, method=atoms, spill=spill)
+    if to.is_folder():
+        manifest = _shards(source, to.out, format or "parquet", running, spill=spill, **exact)
+        nodes, edges = manifest["nodes"], manifest["edges"]
+    else:
+        graph = _graph(source, running, weights=bool(weights), method=method, atoms=atoms, **exact)
+        to.write(graph, format, weights)
+        nodes, edges = graph.n_nodes, graph.n_edges
+
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
     if running.json:
         output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
     else:
-        print(f"wrote {nodes_and_edges(nodes, edges)} to {out} (seed {seed})")
+        print(to.summary(nodes, edges, seed))
 
 
-def _to_file(
-    options: MeasureOptions,
-    out: str,
-    format: str | None,
-    weights: Path | None,
-    seed: int,
-    loops: bool,
-    method: str,
-    atoms: int | None,
-    threads: int | None,
-) -> tuple[int, int]:
-    """Draw the graph in memory and write it. Returns its numbers of nodes and edges."""
-    from caronfox.io.write import check_graph_output, write_graph
-    from caronfox.io.writing.tables import check_table_output, write_table
+def _shards(
+    source: "Twin | AnyMeasure", out: str, format: str, running: ClusterOptions, **exact: Any
+) -> dict[str, Any]:
+    from caronfox.prediction.recipe import Twin
+    from caronfox.streaming.generate import generate_shards
+
+    options: dict[str, Any] = {"format": format, "progress": True}
+    options |= {"threads": running.threads, "scheduler": running.scheduler}
+    if isinstance(source, Twin):
+        return source.shards(out, **options)
+    return generate_shards(source, out, **options, **exact)
+
+
+def _graph(source: "Twin | AnyMeasure", running: ClusterOptions, **exact: Any) -> "Graph":
+    from caronfox.prediction.recipe import Twin
     from caronfox.sampling.generate import generate as draw
 
-    check_graph_output(out, options.from_, format=format)
-    if weights:
-        check_table_output(weights, options.from_, out)
-    resolved = options.resolve(loops=loops, seed=seed)
-    graph = draw(
-        resolved,
-        seed=seed,
-        loops=loops,
-        weights=bool(weights),
-        method=method,
-        atoms=atoms,
-        threads=threads,
-    )
-    write_graph(graph, out, format=format)
-    if weights:
-        import pandas as pd
-
-        columns = {"label": graph.labels, "degree": graph.degrees, "weight": graph.weights}
-        write_table(pd.DataFrame(columns), weights)
-    return graph.n_nodes, graph.n_edges
+    if isinstance(source, Twin):
+        return source.graph(threads=running.threads, progress=True)
+    return draw(source, threads=running.threads, **exact)

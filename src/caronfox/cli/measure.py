@@ -10,6 +10,8 @@ from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
     from caronfox.measures.base import Measure
+    from caronfox.models.wiring import AnyMeasure
+    from caronfox.prediction.recipe import Recipe, Twin
 
 _flattened = Parameter(name="*", group=Group("Model", sort_key=10))
 _SIZES = ("eta", "log_eta", "nodes", "edges")
@@ -42,7 +44,7 @@ class MeasureOptions:
         log_eta: The log of the size, in place of --eta.
         nodes: Solve for the eta with this expected number of nodes.
         edges: Solve for the eta with this expected number of edges.
-        from_: A saved fit, in place of the parameters.
+        from_: A saved fit or a shared model, in place of the parameters.
         scale: Multiply eta by this. Edges grow as its square.
     """
 
@@ -78,24 +80,48 @@ class MeasureOptions:
             size["eta"] = 1.0
         return family(**{name: getattr(self, name) for name in given}, **size)
 
-    def resolve(self, *, loops: bool, seed: int | None = None) -> "Measure":
-        """The measure. From a fit, it is the draw that `seed` picks, or else the central one."""
-        from caronfox.models.expectations import resize
-
+    def _recipe(self) -> "Recipe | None":
+        """That of the file that --from names."""
         if len(sizes := self._given(*_SIZES)) > 1:
             raise CaronFoxError(f"give only one of {_flags(sizes)}")
         if self.from_ is None:
-            measure = self._by_parameters()
-        elif extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
+            return None
+        if extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
             raise CaronFoxError(f"--from takes the place of {_flags(extra)}")
-        else:
-            from caronfox.fits.fit import load_fit
+        from caronfox.fits.sources import load_recipe
 
-            fit = load_fit(self.from_)
-            measure = fit.measure() if seed is None else fit.draw_measure(seed=seed)
+        return load_recipe(self.from_)
+
+    def _sized(self, recipe: "Recipe | None", loops: bool, seed: int | None) -> "AnyMeasure":
+        from caronfox.models.expectations import resize
+        from caronfox.models.wiring import scaled
+
+        measure = recipe.measure(seed) if recipe else self._by_parameters()
         if self._given("nodes", "edges"):
             measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
-        return measure if self.scale is None else measure.scaled(self.scale)
+        return measure if self.scale is None else scaled(measure, self.scale)
+
+    def resolve(self, *, loops: bool) -> "AnyMeasure":
+        """The measure. From a fit, it is the central draw."""
+        return self._sized(self._recipe(), loops, None)
+
+    def twin_or_measure(
+        self, *, loops: bool, seed: int, shuffle: bool, **wished: Any
+    ) -> "Twin | AnyMeasure":
+        """The twin that is `wished`, or else the measure at the draw that `seed` picks."""
+        from caronfox.prediction.recipe import Recipe, Twin, Wish
+
+        if recipe := self._recipe():
+            if not Wish(**wished).is_wired(recipe):
+                return self._sized(recipe, loops, seed)
+            wished |= {"scale": self.scale, "nodes": self.nodes, "edges": self.edges}
+        else:
+            measure = self._sized(None, loops, seed)
+            recipe = Recipe.of_measure(measure, seed)
+            if not Wish(**wished).is_wired(recipe):
+                return measure
+            wished["degrees"] = wished["degrees"] or "model"
+        return Twin(recipe, Wish(**wished), seed=seed, shuffle=shuffle)
 
 
 def with_family_flags() -> Any:

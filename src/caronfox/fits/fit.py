@@ -10,8 +10,8 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
 from caronfox.measures.base import Measure
-from caronfox.models.expectations import resize
 from caronfox.models.model import Model
+from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.generate import generate
 
 if TYPE_CHECKING:
@@ -91,38 +91,68 @@ class Fit:
         """
         return self._posterior.central_measure()
 
-    def draw_measure(self, *, seed: int | None = None) -> Measure:
+    def draw_measure(self, *, seed: int | None = None) -> AnyMeasure:
         """The measure at one posterior draw, picked at random."""
-        rng = seeds.generator(seeds.resolve(seed), "posterior draw")
-        return self._posterior.measure_at(int(rng.integers(self._posterior.n_draws)))
+        return self._posterior.pick_measure(seeds.resolve(seed))
+
+    def communities(self) -> "pd.DataFrame":
+        """For each node of a fit with structure: its label, and its community, from 0."""
+        import pandas as pd
+
+        if self._posterior.communities is None:
+            raise CaronFoxError("this fit has no communities; fit with structure=True")
+        side = {} if self.graph.sides is None else {"side": self.graph.sides}
+        known = {"label": self.graph.labels, **side}
+        return pd.DataFrame(known | {"community": self._posterior.communities})
 
     def generate(
         self,
         *,
-        scale: float | None = None,
+        scale: Any = None,
         nodes: float | None = None,
         edges: float | None = None,
+        times: float | None = None,
+        degrees: str | None = None,
+        structure: bool | None = None,
         seed: int | None = None,
         **options: Any,
     ) -> Graph:
         """A graph like the fitted one, from the measure that `draw_measure` picks for `seed`.
 
         Args:
-            scale: Multiply η by this. Edges grow as its square.
+            scale: Multiply η by this. Edges grow as its square. Two modes may have one each.
             nodes: In place of `scale`, the expected number of nodes.
             edges: In place of `scale`, the expected number of edges.
+            times: In place of `scale`, this many times the nodes and the edges of the fitted
+                graph, each node as busy as now. With structure and no other size, it is 1.
+            degrees: Under `times`: "observed", the default, or "model" for draws of the measure.
+            structure: Whether to have communities, triangles and mixing. By default, if the fit
+                has them.
             seed: Fixes the graph.
-            **options: Those of `caronfox.generate`.
+            **options: Those of `caronfox.generate`. With `times` or structure, only `shuffle` and
+                `threads` apply.
         """
-        if sum(size is not None for size in (scale, nodes, edges)) > 1:
-            raise CaronFoxError("give only one of scale, nodes and edges")
-        seed, loops = seeds.resolve(seed), options.pop("loops", False)
-        measure = self.draw_measure(seed=seed)
-        if scale is not None:
-            measure = measure.scaled(scale)
-        elif nodes is not None or edges is not None:
-            measure = resize(measure, nodes=nodes, edges=edges, loops=loops)
-        return generate(measure, seed=seed, loops=loops, **options)
+        from caronfox.prediction.recipe import Recipe, Twin, Wish, refuse_exact_options
+
+        wish = Wish(
+            times=times, scale=scale, nodes=nodes, edges=edges, degrees=degrees, structure=structure
+        )
+        recipe, seed = Recipe.of(self._posterior), seeds.resolve(seed)
+        if not wish.is_wired(recipe):
+            measure = wish.sized(recipe.measure(seed), loops=options.get("loops", False))
+            return generate(measure, seed=seed, **options)
+        shuffle, threads = options.pop("shuffle", False), options.pop("threads", None)
+        refuse_exact_options(**options)
+        return Twin(recipe, wish, seed=seed, shuffle=shuffle).graph(threads=threads)
+
+    def share(self, path: StrPath) -> None:
+        """Write a JSON model, with no label and no edge, from which others can draw twins.
+
+        It holds every node's degree, and is no guarantee of privacy: see docs/sharing.md.
+        """
+        from caronfox.fits.shared import save_shared
+
+        save_shared(self._posterior, path)
 
     def forecast(
         self,

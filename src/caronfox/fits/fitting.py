@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -90,6 +91,7 @@ def fit(
     graph: Any,
     *,
     model: str | Model = "mgg",
+    structure: bool = False,
     method: str = "collapsed",
     chains: int = 4,
     draws: int | None = None,
@@ -108,6 +110,7 @@ def fit(
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "blend", or a `Model` with priors and fixed parameters.
+        structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
         method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
         chains: The number of chains, which run in parallel.
         draws: Draws for each chain. By default, go on until R-hat ≤ 1.01 and bulk ESS ≥ 400.
@@ -156,7 +159,12 @@ def fit(
                     break
     if driver.warming_up(run) or not run.length:
         raise KeyboardInterrupt
-    result = Fit(_posterior(graph, sampler, run, settings))
+    posterior = _posterior(graph, sampler, run, settings)
+    if structure:
+        from caronfox.structure.observed import communities_of
+
+        posterior = replace(posterior, communities=communities_of(graph, seed))
+    result = Fit(posterior)
     for text in result.warnings:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)
     if out is not None:

@@ -13,14 +13,15 @@ import numpy as np
 from caronfox._core.atomic import atomic_path
 from caronfox._core.types import Array, StrPath
 from caronfox.errors import CaronFoxError, ReadError
-from caronfox.graph import Graph
+from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.models.model import Model, record_of
 
 if TYPE_CHECKING:
     import xarray as xr
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_COMMUNITIES = "structure/community"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
 
@@ -74,17 +75,24 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
         variables["posterior/weight"] = ((*_DRAW, "tracked"), weights.draws)
         variables["posterior/tracked"] = (("tracked",), labels[weights.tracked])
         variables["constant_data/tracked_node"] = (("tracked",), weights.tracked)
-    for name in ("sides", "weights", "locations"):
-        if (values := getattr(graph, name)) is not None:
+    for name, values in node_arrays(graph).items():
+        if name != "labels":
             stored = values.astype(np.int8) if values.dtype == bool else values
             variables[f"observed_data/{name}"] = (("node",), stored)
+    if posterior.communities is not None:
+        variables[_COMMUNITIES] = (("node",), posterior.communities)
     return record, variables
+
+
+def _format_version(posterior: Posterior) -> int:
+    """The earliest version that holds the fit, so that earlier releases open what they can."""
+    return 1 if posterior.communities is None else 2
 
 
 def _write(posterior: Posterior, file: BinaryIO) -> None:
     record, variables = _contents(posterior)
     with h5netcdf.File(file, "w") as root:
-        root.attrs["caronfox_format_version"] = FORMAT_VERSION
+        root.attrs["caronfox_format_version"] = _format_version(posterior)
         root.attrs["caronfox_version"] = posterior.settings["version"]
         root.attrs["seed"] = str(posterior.settings["seed"])
         root.attrs["record"] = json.dumps(record)
@@ -164,15 +172,14 @@ def load_posterior(path: StrPath) -> Posterior:
     labels = arrays["sociability/label"]
     if record["labels_escaped"]:
         labels = np.array([json.loads(label) for label in labels], object)
+    known: dict[str, Any] = {name: arrays.get(f"observed_data/{name}") for name in NODE_ARRAYS}
+    known["labels"] = labels
     graph = Graph(
         arrays["observed_data/edges"],
         len(labels),
-        labels=labels,
         loops=record["settings"]["loops"],
-        sides=arrays.get("observed_data/sides"),
-        weights=arrays.get("observed_data/weights"),
-        locations=arrays.get("observed_data/locations"),
         info=record["graph"],
+        **known,
     )
     draws = {name: arrays[f"posterior/{name}"] for name in record["draws"]}
     weights = NodeWeights(
@@ -183,5 +190,12 @@ def load_posterior(path: StrPath) -> Posterior:
     )
     model = Model(**record["model"])
     return Posterior(
-        graph, model, draws, weights, record["converged"], record["warnings"], record["settings"]
+        graph,
+        model,
+        draws,
+        weights,
+        record["converged"],
+        record["warnings"],
+        record["settings"],
+        communities=arrays.get(_COMMUNITIES),
     )

@@ -7,12 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from caronfox._core import seeds
 from caronfox._core.types import Floats, Ints
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
 from caronfox.measures.base import Measure, terms_of
 from caronfox.models.model import Model
 from caronfox.models.space import Space
+from caronfox.models.two_mode import TwoMode
+from caronfox.models.wiring import AnyMeasure
+from caronfox.structure.profile import Profile
 
 _CANDIDATES = 1000  # The central measure is picked from about this many draws.
 _PROBES = np.array([1e-3, 1e-2, 0.1, 1, 10])  # Times u₀: Ψ there spans the hubs to the leaves.
@@ -64,6 +68,8 @@ class Posterior:
     converged: bool
     warnings: list[str]
     settings: dict[str, Any]
+    communities: Ints | None = None
+    """Each node's community, if the fit has structure. The rest of that follows from the graph."""
 
     @property
     def n_draws(self) -> int:
@@ -100,6 +106,31 @@ class Posterior:
     def measure_at(self, draw: int) -> Measure:
         """The measure at one of the `n_draws` draws, which are numbered chain by chain."""
         return self.space.measure({name: values.flat[draw] for name, values in self.draws.items()})
+
+    def pick_measure(self, seed: int | None) -> AnyMeasure:
+        """The measure at the draw that a seed picks, or else the central one."""
+        if seed is None:
+            return self.central_measure()
+        return self.measure_at(int(seeds.generator(seed, "posterior draw").integers(self.n_draws)))
+
+    def profile(self, structure: bool) -> Profile:
+        """The graph's profile, with its structure or of its degrees alone."""
+        from caronfox.structure.observed import communities_of, profile_of
+
+        if structure and self.structure is not None:
+            return self.structure
+        found = communities_of(self.graph, self.settings["seed"]) if structure else None
+        return profile_of(self.graph, found, two_mode=isinstance(self.measure_at(0), TwoMode))
+
+    @cached_property
+    def structure(self) -> Profile | None:
+        """The profile that the fit's communities give, if it has them."""
+        from caronfox.structure.observed import profile_of
+
+        if self.communities is None:
+            return None
+        two_mode = isinstance(self.measure_at(0), TwoMode)
+        return profile_of(self.graph, self.communities, two_mode=two_mode)
 
     def central_measure(self) -> Measure:
         """The measure whose curve of log Ψ is nearest to the median, in height and in slope."""

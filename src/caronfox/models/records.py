@@ -3,11 +3,11 @@
 from typing import Any
 
 from caronfox.measures import FAMILIES
-from caronfox.measures.base import Measure
 from caronfox.measures.blend import Blend
+from caronfox.models.wiring import AnyMeasure
 
 
-def as_record(measure: Measure) -> dict[str, Any]:
+def as_record(measure: AnyMeasure) -> dict[str, Any]:
     """The measure's `model` and its parameters."""
     return {"model": measure.name, **measure.parameters}
 

@@ -16,6 +16,7 @@ from caronfox.errors import CaronFoxWarning, TooLargeError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
 from caronfox.measures.base import Measure
+from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
 
@@ -72,10 +73,15 @@ class Twins(NamedTuple):
     def of(cls, posterior: Posterior, scale: float) -> "Twins":
         """For measures of this posterior, scaled by `scale`."""
         relative = scale / posterior.sample
-        most = _MOST_EXCESS * posterior.graph.n_edges * relative * relative
-        return cls(bool(posterior.graph.loops), max(most, _CHEAP_LINKS))
+        graph = posterior.graph
+        return cls.near(graph.n_edges * relative * relative, loops=bool(graph.loops))
 
-    def draw(self, measure: Measure, seed: int) -> Graph | None:
+    @classmethod
+    def near(cls, edges: float, *, loops: bool) -> "Twins":
+        """For measures that should give about this many edges."""
+        return cls(loops, max(_MOST_EXCESS * edges, _CHEAP_LINKS))
+
+    def draw(self, measure: AnyMeasure, seed: int) -> Graph | None:
         """One graph, or None if it is too large."""
 
         def admit(links: float) -> None:

@@ -12,9 +12,11 @@ from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.graph import Graph
 from caronfox.models.expectations import expect
+from caronfox.models.records import as_record
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, require_measure, require_wired, wiring_of
 from caronfox.sampling.exact.assemble import assemble
 from caronfox.sampling.exact.blocks import draw_table
+from caronfox.sampling.shuffle import shuffled
 from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
@@ -24,9 +26,13 @@ _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and nee
 MAX_BLOCK_ENDS = 2**31 - 1
 
 
-def provenance(measure: AnyMeasure, seed: int, loops: bool) -> dict[str, Any]:
+def provenance(
+    measure: AnyMeasure, seed: int, loops: bool, shuffle: bool = False
+) -> dict[str, Any]:
     """All that is needed to draw the same graph again."""
-    record = {"model": measure.name, **measure.parameters, "seed": seed, "loops": loops}
+    record = as_record(measure) | {"seed": seed, "loops": loops}
+    if shuffle:
+        record["shuffle"] = True
     return record | {"version": __version__}
 
 
@@ -91,6 +97,7 @@ def generate(
     loops: bool = False,
     weights: bool = False,
     locations: bool = False,
+    shuffle: bool = False,
     method: str = "exact",
     atoms: int | None = None,
     threads: int | None = None,
@@ -103,6 +110,7 @@ def generate(
         loops: Keep loops, and the nodes that have nothing else.
         weights: Also set `graph.weights`. The edges stay the same.
         locations: Also set `graph.locations`, for `graph.until`. The edges stay the same.
+        shuffle: Put the ids in random order. Otherwise hubs tend to have neighbouring ids.
         method: "exact", or "size-biased" for the paper's approximation. That links the weights
             of `size_biased`, and turns the mass left into nodes of degree 1 and weight 0.
         atoms: How many size-biased weights to draw. It warns if they are too few.
@@ -110,7 +118,7 @@ def generate(
     """
     require_wired(measure, loops=loops)
     seed, loops = seeds.resolve(seed), bool(loops)
-    record = provenance(measure, seed, loops)
+    record = provenance(measure, seed, loops, bool(shuffle))
     if (atoms := atoms_for(method, atoms)) is None:
         graph = _exact(measure, seed, loops, weights, locations, threads)
     else:
@@ -122,4 +130,4 @@ def generate(
     graph.info = {"generator": record}
     if locations:
         graph.locations = seeds.generator(seed, "locations").random(graph.n_nodes)
-    return graph
+    return shuffled(graph, seed) if shuffle else graph

@@ -1,12 +1,14 @@
 """A random order of ids that needs no table, so that any worker can apply it to any of them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Ints
+from caronfox.graph import Graph, node_arrays
 
 _ROUNDS = 4  # Each adds a key, multiplies by an odd number, and folds the high bits into the low.
 
@@ -38,3 +40,21 @@ def shuffle_ids(ids: Ints, side_sizes: Sequence[int], seed: int) -> Ints:
         _permute(ids.ravel(order="K"), first, count, keys)
         first += count
     return ids
+
+
+def shuffled(graph: Graph, seed: int) -> Graph:
+    """A generated graph, whose side 0 has the lower ids, with its ids permuted."""
+    sizes = [graph.n_nodes] if graph.sides is None else np.bincount(graph.sides).tolist()
+    new = shuffle_ids(np.arange(graph.n_nodes, dtype=graph.edges.dtype), sizes, seed)
+    old = np.empty_like(new)
+    old[new] = np.arange(graph.n_nodes)
+    arrays: dict[str, Any] = {name: values[old] for name, values in node_arrays(graph).items()}
+    del arrays["labels"]
+    return Graph(
+        new[graph.edges],
+        graph.n_nodes,
+        directed=graph.directed,
+        loops=graph.loops,
+        info=graph.info,
+        **arrays,
+    )

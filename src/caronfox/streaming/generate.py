@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from caronfox._core import seeds
@@ -46,6 +47,7 @@ def generate_shards(
     *,
     seed: int | None = None,
     loops: bool = False,
+    shuffle: bool = False,
     format: str = "parquet",
     spill: StrPath | None = None,
     threads: int | None = None,
@@ -61,6 +63,7 @@ def generate_shards(
         out: A new or empty folder, as a path or an fsspec URL.
         seed: Fixes the graph. By default it is that of the run in `out`, or else a new one.
         loops: Keep loops, and the nodes that have nothing else.
+        shuffle: Put the ids in random order.
         format: "parquet" or "text".
         spill: A folder for temporary files, of about the size of Parquet shards. By default, `out`.
         threads: The most to use; by default, one for each core.
@@ -74,15 +77,34 @@ def generate_shards(
         TooLargeError: A disk is too small, or one hub needs too much memory.
     """
     require_wired(measure, loops=loops)
+    seed = seeds.resolve(recorded_seed(out) if seed is None else seed)
+
+    def write(workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]) -> Manifest:
+        return ExactWriter(measure, workspace, here=scheduler is None).write(pool, report, intact)
+
+    generator = provenance(measure, seed, bool(loops), bool(shuffle))
+    running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
+    return stream(out, generator, write, format=format, spill=spill, **running)
+
+
+def stream(
+    out: StrPath,
+    generator: dict[str, Any],
+    write: Callable[[Workspace, Workers, Report, list[Shard]], Manifest],
+    *,
+    format: str = "parquet",
+    spill: StrPath | None = None,
+    threads: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Have `write` add the shards that the folder lacks, of the graph that `generator` records."""
     if format not in ("parquet", "text"):
         raise CaronFoxError(f"the format of shards must be parquet or text, not {format}")
     threads = room.most_threads(thread_count(threads))
-    folder = Folder.at(out)
+    folder, generator = Folder.at(out), json.loads(json.dumps(generator))
     try:
         record, manifest = earlier(folder)
-        if record and seed is None:
-            seed = record.generator["seed"]
-        generator = json.loads(json.dumps(provenance(measure, seeds.resolve(seed), bool(loops))))
         if record:
             require_same(folder, record, generator, format)
         spill_folder = None if spill is None else Folder.at(spill)
@@ -92,8 +114,7 @@ def generate_shards(
             if manifest and intact == manifest.shards:
                 workspace.clear_up()
             else:
-                writer = ExactWriter(measure, workspace, here=scheduler is None)
-                manifest = writer.write(pool, report, intact)
+                manifest = write(workspace, pool, report, intact)
                 workspace.finish(manifest)
     except OSError as error:
         place = folder.shown if spill is None else f"{folder.shown} or {spill}"

@@ -72,10 +72,13 @@ def earlier(out: Folder) -> tuple[Record | None, Manifest | None]:
 def require_same(out: Folder, record: Record, generator: dict[str, Any], format: str) -> None:
     """Refuse the folder of another graph. Whether another version draws the same, `begin` sees."""
     old = record.generator | {"format": record.format}
-    for key, value in (generator | {"format": format}).items():
+    new = generator | {"format": format}
+    for key, value in (new | {key: None for key in old if key not in new}).items():
         if key != "version" and old.get(key) != value:
             detail = (
-                f"other {key}" if isinstance(value, list) else f"{key} {old.get(key)}, not {value}"
+                f"other {key}"
+                if isinstance(value, list | dict)
+                else f"{key} {old.get(key)}, not {value}"
             )
             raise CaronFoxError(f"{out.shown} holds another run, with {detail}; {_ELSEWHERE}")
 

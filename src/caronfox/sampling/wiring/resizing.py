@@ -4,7 +4,7 @@ import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
-from caronfox.structure.profile import Cliques, Nodes, Profile, Table
+from caronfox.structure.profile import BRIDGE, Cliques, Nodes, Profile, Table
 
 _BALANCING_STEPS = 60
 _SHIFTING_STEPS = 12
@@ -83,7 +83,8 @@ def _slots(
     node, size = np.repeat(node, repeats), np.repeat(cliques.slot_size[slot], repeats)
     ends = np.cumsum(size - 1)
     before = (ends - (size - 1))[np.searchsorted(node, node)]
-    fits = ends - before <= room[node]
+    # Bridges may lead to other copies, so a node keeps one end for its own.
+    fits = ends - before <= room[node] - (size == BRIDGE)
     return node[fits], size[fits]
 
 

@@ -10,6 +10,7 @@ from caronfox.graph import index_type
 from caronfox.io.shards import files
 from caronfox.io.shards.manifest import Shard
 from caronfox.sampling.exact.tiles import Merged, Tile, merge, write_edges
+from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.streaming.exact.spill import Spill
 from caronfox.streaming.workspace import Workspace
 
@@ -19,6 +20,8 @@ class Job(NamedTuple):
 
     workspace: Workspace
     spill: Spill
+    shuffled_sides: list[int] | None = None
+    """If ids are to be shuffled, the number of nodes on each side."""
 
 
 class Order(NamedTuple):
@@ -73,4 +76,6 @@ def write_tile(job: Job, order: Order) -> Shard:
     ends, origin = job.spill.gather(order.tile, first_node)
     pairs = merge(job.spill.table, order.tile, ends, origin)
     groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.size.sum())
+    if sides := job.shuffled_sides:
+        groups = (shuffle_ids(own, sides, job.workspace.generator["seed"]) for own in groups)
     return job.workspace.write(order.name, groups, edges, order.id_type)

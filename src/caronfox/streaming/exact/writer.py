@@ -110,7 +110,10 @@ class ExactWriter:
         orders = [
             Order.of(tile, workspace.shard_name(i), first_node) for i, tile in enumerate(sizes)
         ]
+        sides = table.plan.nodes_by_side(first_node)
+        if workspace.generator.get("shuffle"):
+            job = job._replace(shuffled_sides=sides or [sum(nodes)])
         writing = stage("writing shards", (spilled, 1), lambda order: sizes[order.tile])
         shards = list(writing.map(write_tile, job, orders))
         manifest = workspace.manifest(sum(nodes), orders[0].id_type, layout_crc32, shards)
-        return replace(manifest, sides=table.plan.nodes_by_side(first_node))
+        return replace(manifest, sides=sides)

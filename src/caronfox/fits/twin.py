@@ -1,0 +1,84 @@
+"""`twin`: the short way from a graph to one that behaves like it."""
+
+import os
+from functools import cache
+from typing import Any
+
+from caronfox._core import seeds
+from caronfox._core.types import StrPath
+from caronfox.errors import CaronFoxError
+from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fitting import finished_fit
+from caronfox.fits.sources import is_model, load_recipe
+from caronfox.graph import Graph
+from caronfox.inference.posterior import Posterior
+from caronfox.io.adapters import as_graph
+from caronfox.io.shards.folder import names_folder
+from caronfox.prediction.recipe import Recipe, Twin, Wish
+from caronfox.streaming.generate import recorded_seed
+from caronfox.structure.observed import communities_of, profile_of
+
+
+def graph_recipe(graph: Graph, seed: int, **running: Any) -> Recipe:
+    """A graph's structure, and a blend that is fitted only if a twin needs its degrees."""
+    two_mode = graph.sides is not None
+
+    @cache
+    def posterior() -> Posterior:
+        return posterior_of(finished_fit(graph, model="blend", seed=seed, **running))
+
+    return Recipe(
+        lambda draw: posterior().pick_measure(draw),
+        cache(lambda _: profile_of(graph, communities_of(graph, seed), two_mode=two_mode)),
+        structured=True,
+        sample=graph.info.get("sample", 1.0),
+    )
+
+
+def twin(
+    source: Any,
+    *,
+    times: float | None = None,
+    scale: Any = None,
+    degrees: str | None = None,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    threads: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+) -> Any:
+    """A new graph with the degrees, communities, triangles and mixing of a real one.
+
+    It has directions and two sides where the source declares them, and its ids are in random
+    order. Its `communities` are those that were planted.
+
+    Args:
+        source: Anything that `as_graph` takes; or a `Fit`, a saved one, or a shared model.
+        times: This many times the nodes and the edges, each node as busy as now. By default, 1.
+        scale: In place of `times`, this many times the population, who can all meet. Edges grow
+            as its square. A graph is first fitted with a blend.
+        degrees: "observed", the default under `times`, or "model" for draws from the fit.
+        seed: Fixes the twin, on any number of workers. It is recorded in `graph.info`.
+        out: A folder to stream the twin to, as shards. The same call resumes an interrupted run.
+        threads: How many to use; by default, one for each core.
+        scheduler: A Dask `Client` or scheduler address, to do the work on.
+        progress: Show a progress bar.
+
+    Returns:
+        A `Graph` or, with `out`, the manifest that `generate_shards` describes.
+    """
+    if times is None and scale is None:
+        times = 1
+    wish = Wish(times=times, scale=scale, degrees=degrees)
+    if out is not None and not names_folder(os.fspath(out)):
+        raise CaronFoxError(f"out is a folder for shards, and {out} names a file; use write_graph")
+    seed = seeds.resolve(recorded_seed(out) if seed is None and out is not None else seed)
+    running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
+    if isinstance(source, Fit):
+        recipe = Recipe.of(posterior_of(source))
+    elif isinstance(source, str | os.PathLike) and is_model(source):
+        recipe = load_recipe(source)
+    else:
+        recipe = graph_recipe(as_graph(source), seed, **running)
+    drawn = Twin(recipe, wish, seed=seed, shuffle=True)
+    return drawn.graph(**running) if out is None else drawn.shards(out, **running)

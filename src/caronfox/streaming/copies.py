@@ -1,0 +1,69 @@
+"""A twin on its way to shards. Each shard is a run of its copies, and needs no spill."""
+
+import math
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.progress import Report
+from caronfox._core.types import Ints
+from caronfox._core.workers import Workers
+from caronfox.graph import index_type
+from caronfox.io.shards.files import GROUP_EDGES
+from caronfox.io.shards.manifest import Manifest, Shard
+from caronfox.sampling.wiring.assemble import lots
+from caronfox.sampling.wiring.copies import Copies
+from caronfox.streaming import room
+from caronfox.streaming.stage import Stage
+from caronfox.streaming.workspace import Workspace
+
+_SHARDS = 32  # A twin has about this many shards, as far as their size allows.
+_LEAST_SHARD_EDGES, _MOST_SHARD_EDGES = 2**17, 2**23
+_SHARD_BYTES = 40  # For each edge of a shard: two copies of two ids, some of them mutual arcs.
+
+
+class _Job(NamedTuple):
+    copies: Copies
+    workspace: Workspace
+
+
+def _groups(edges: Ints) -> Iterator[Ints]:
+    for start in range(0, len(edges), GROUP_EDGES):
+        yield np.asfortranarray(edges[start : start + GROUP_EDGES])
+
+
+def _write(job: _Job, task: tuple[int, range]) -> Shard:
+    (copies, workspace), (number, lot) = job, task
+    workspace.require_reach()
+    name = workspace.shard_name(number)
+    if shard := workspace.finished(name):
+        return shard
+    edges = np.concatenate([copies.copy(copy).edges for copy in lot])
+    return workspace.write(name, _groups(edges), len(edges), edges.dtype.name)
+
+
+def require_disk(workspace: Workspace, nodes: float, edges: float) -> None:
+    """Refuse a twin of about this size if the disk is too small."""
+    digits = math.log10(nodes + 1) + 2 if workspace.format == "text" else math.log2(nodes) / 8 + 1
+    sizes = 2 * edges * digits - workspace.written()[0], 0
+    room.require_disk(workspace.out, workspace.spill, sizes, f"a twin of {edges:.3g} edges")
+
+
+def write_copies(
+    copies: Copies, workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]
+) -> Manifest:
+    """Write all shards that are not there yet."""
+    edges = copies.profile.n_edges
+    wanted = min(max(copies.count * edges / _SHARDS, _LEAST_SHARD_EDGES), _MOST_SHARD_EDGES)
+    size = int(_SHARD_BYTES * max(wanted, edges)) + Copies.BYTES_AN_EDGE * edges
+    check = zlib.crc32(copies.copy(0).edges.data)
+    workspace.begin(check, intact)
+    stage = Stage(pool, report, room.BUDGET, "wiring shards", (0, 1), lambda _: size)
+    shards = list(stage.map(_write, _Job(copies, workspace), enumerate(lots(copies, wanted))))
+    manifest = workspace.manifest(
+        copies.n_nodes, index_type(copies.n_nodes).__name__, check, shards
+    )
+    return replace(manifest, sides=copies.side_sizes if copies.profile.two_mode else None)
