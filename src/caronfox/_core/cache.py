@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 from caronfox._version import __version__
 
@@ -66,6 +67,12 @@ class PackageCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, _source_stamp())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """As Numba's, which first imports all of its compiler. Loading needs only its runtime."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs only the next process's time.

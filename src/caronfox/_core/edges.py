@@ -1,10 +1,10 @@
 """Compiled passes over an array of edges."""
 
-from caronfox._core.jit import kernel
+from caronfox._core.jit import loop
 from caronfox._core.types import Ints
 
 
-@kernel
+@loop
 def count_ends(edges: Ints, degrees: Ints) -> None:
     """Add one to `degrees` at both ends of each edge."""
     for e in range(len(edges)):

@@ -50,25 +50,22 @@ def print_table(rows: Sequence[Sequence[Any]]) -> None:
 @contextmanager
 def announce_compiling() -> Iterator[None]:
     """Say so, once, if the block has to compile anything."""
-    from numba.core import event
+    from caronfox._core.jit import on_compiling
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        said = False
+    said = False
 
-        def on_start(self, started: Any) -> None:
-            if self.said:
-                return
-            self.said = True
-            if started.data["dispatcher"].stats.cache_path:
-                note("compiling for this machine: under 30 s, and only on first use")
-            else:
-                note(
-                    "compiling for this machine: under 30 s, and on every run, as no folder for "
-                    "the cache is writable; set NUMBA_CACHE_DIR to one that is"
-                )
+    def say(cached: bool) -> None:
+        nonlocal said
+        if said:
+            return
+        said = True
+        if cached:
+            note("compiling for this machine: under 30 s, and only on first use")
+        else:
+            note(
+                "compiling for this machine: under 30 s, and on every run, as no folder for "
+                "the cache is writable; set NUMBA_CACHE_DIR to one that is"
+            )
 
-        def on_end(self, _: object) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
+    with on_compiling(say):
         yield
