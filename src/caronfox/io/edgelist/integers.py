@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from caronfox._core.jit import inline, kernel
+from caronfox._core.jit import inline, loop
 from caronfox._core.types import Array, Ints
 from caronfox.io.source.build import Batch
 from caronfox.io.table import columns
@@ -24,7 +24,7 @@ def _at(text: Array, i: int) -> int:
     return np.int64(text[np.uint64(i)])  # type: ignore[return-value]
 
 
-@kernel
+@loop
 def parse_pairs(
     text: Array, delimiter: int, first: int, second: int, width: int, comments: bool, out: Ints
 ) -> int:

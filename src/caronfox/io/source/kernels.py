@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from caronfox._core.jit import inline, kernel
+from caronfox._core.jit import inline, loop
 from caronfox._core.types import Array, Ints
 
 _ONE = np.uint64(1)
@@ -17,7 +17,7 @@ def _mix(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@kernel
+@loop
 def sample_pairs(left: Ints, right: Ints, keys: Array, limit: np.uint64, kept: Ints) -> int:
     """List in `kept` the rows whose two labels both hash below `limit`, and count them."""
     left_key, right_key = keys[0], keys[1]
@@ -30,7 +30,7 @@ def sample_pairs(left: Ints, right: Ints, keys: Array, limit: np.uint64, kept: I
     return count
 
 
-@kernel
+@loop
 def intern(ids: Ints, table: Ints, distinct: Ints, count: int, codes: Ints) -> int:
     """Give each of `ids` its place in `distinct`, adding those that are new. Returns the count.
 
