@@ -216,6 +216,11 @@ def arc_counts(graph: Graph) -> Ints:
     return np.column_stack([graph.out_degrees - mutual, graph.in_degrees - mutual, mutual])
 
 
+def reciprocity(graph: Graph) -> float:
+    """The share of a directed graph's arcs whose reverse is an arc too."""
+    return int(arc_counts(graph)[:, MUTUAL].sum()) / max(graph.n_edges, 1)
+
+
 def with_edges(graph: Graph, keep: Array) -> Graph:
     """The graph of the edges where `keep` is true. Their nodes keep all their arrays."""
     edges = graph.edges[keep]

@@ -5,6 +5,12 @@ from typing import Any
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 
+_DIRECTED_ROWS = {
+    "max_in_degree": "max in-degree",
+    "max_out_degree": "max out-degree",
+    "reciprocity": "reciprocity",
+}
+
 
 def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | None = None) -> None:
     """Count a graph's nodes, edges and degrees, and show how its file is understood.
@@ -16,7 +22,8 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
     from caronfox.io.describe import describe as counts
     from caronfox.io.shards.folder import is_folder
 
-    result = _streamed(file, reading) if is_folder(file) else counts(read(file, reading))
+    streamed = is_folder(file) and not (reading and reading.directed)
+    result = _streamed(file, reading) if streamed else counts(read(file, reading))
     if json:
         output.print_json(result)
         return
@@ -27,6 +34,7 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
             ("mean degree", 2 * result["edges"] / result["nodes"]),
             ("max degree", result["max_degree"]),
             *((f"nodes of degree {k}", result["degree_counts"].get(k, 0)) for k in "123"),
+            *((name, result[key]) for key, name in _DIRECTED_ROWS.items() if key in result),
         ]
     )
 

@@ -25,9 +25,11 @@ class ReadOptions(Options):
 
     Attributes:
         loops: Keep loops.
+        directed: Keep directions, from the first column to the second.
     """
 
     loops: Annotated[bool, Parameter(negative="")] = False
+    directed: Annotated[bool, Parameter(negative="")] = False
     columns: str | None = None  # One word, such as from,to.
 
 
@@ -37,10 +39,18 @@ def read(
     *,
     sample: float | None = None,
     seed: int | None = None,
+    as_declared: bool = False,
 ) -> "Graph":
-    """Read a graph, and say on standard error what was understood."""
-    from caronfox.io.read import read_graph
+    """Read a graph, and say on standard error what was understood.
 
-    graph = read_graph(file, sample=sample, seed=seed, **asdict(options or ReadOptions()))
+    With `as_declared`, directions that the file declares are kept without `--directed`.
+    """
+    from caronfox.io.read import read_graph
+    from caronfox.io.source.build import AS_DECLARED
+
+    keywords = asdict(options or ReadOptions())
+    if as_declared and not keywords["directed"]:
+        keywords["directed"] = AS_DECLARED
+    graph = read_graph(file, sample=sample, seed=seed, **keywords)
     output.note(graph.info["summary"])
     return graph

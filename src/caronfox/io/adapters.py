@@ -13,24 +13,27 @@ import numpy as np
 
 from caronfox._core.types import Array, Ints
 from caronfox.errors import CaronFoxError, ReadError
-from caronfox.graph import Graph, with_edges
+from caronfox.graph import Graph, skeleton, with_edges
 from caronfox.io.read import read_graph
 from caronfox.io.source import arrays, declared
-from caronfox.io.source.build import BATCH_ROWS, Batch, Source, build
+from caronfox.io.source.build import AS_DECLARED, BATCH_ROWS, Batch, Directions, Source, build
 from caronfox.io.source.labels import Labels
 
 _SELECT = "select the two that do"
+_OF_THE_WHOLE = ("generator", "summary")  # Keys of `info` that are untrue of a changed graph.
 
 
 def _pairs(ends: Iterable[Sequence[int]]) -> Ints:
     return np.fromiter(chain.from_iterable(ends), np.int64).reshape(-1, 2)
 
 
-def _named(edges: Ints, nodes: Sequence[Any], sides: Array | None, kind: str) -> Source:
+def _named(
+    edges: Ints, nodes: Sequence[Any], sides: Array | None, kind: str, directed: bool
+) -> Source:
     names = arrays.from_objects(nodes)
     if not declared.are_distinct(names, sides):
         raise ReadError("two nodes have the same name as text, such as 1 and '1'; rename them")
-    return declared.indexed_source(edges, names, sides, [kind])
+    return declared.indexed_source(edges, names, sides, [kind], directed)
 
 
 def _networkx(graph: Any) -> Source:
@@ -43,7 +46,7 @@ def _networkx(graph: Any) -> Source:
         for node, side in zip(nodes, sides.tolist(), strict=True)
     ):
         nodes = [label for _, label in nodes]  # As `Graph.to_networkx` makes them.
-    return _named(edges, nodes, sides, "NetworkX")
+    return _named(edges, nodes, sides, "NetworkX", graph.is_directed())
 
 
 def _igraph(graph: Any) -> Source:
@@ -52,13 +55,15 @@ def _igraph(graph: Any) -> Source:
     sides = declared.two_sides(graph.vs["type"], edges) if "type" in attributes else None
     for name in "name", "_nx_name":
         if name in attributes:
-            return _named(edges, graph.vs[name], sides, "igraph")
-    return declared.indexed_source(edges, np.arange(graph.vcount()), sides, ["igraph"])
+            return _named(edges, graph.vs[name], sides, "igraph", graph.is_directed())
+    indices = np.arange(graph.vcount())
+    return declared.indexed_source(edges, indices, sides, ["igraph"], graph.is_directed())
 
 
 def _networkit(graph: Any) -> Source:
     edges = _pairs(graph.iterEdges())
-    return Source([(edges[:, 0], edges[:, 1])], ["NetworKit"], nodes=graph.numberOfNodes())
+    nodes, directed = graph.numberOfNodes(), graph.isDirected()
+    return Source([(edges[:, 0], edges[:, 1])], ["NetworKit"], nodes=nodes, directed=directed)
 
 
 def _scipy(matrix: Any) -> Source:
@@ -182,27 +187,37 @@ def _with_loops(graph: Graph, loops: bool) -> Graph:
     result = with_edges(graph, kept)
     result.loops = loops
     isolated = graph.info.get("isolated_dropped", 0) + graph.n_nodes - result.n_nodes
-    result.info = {
-        key: graph.info[key] for key in graph.info if key not in ("generator", "summary")
-    }
+    result.info = {key: graph.info[key] for key in graph.info if key not in _OF_THE_WHOLE}
     result.info |= {"self_loops_dropped": int((~kept).sum()), "isolated_dropped": isolated}
     return result
 
 
-def as_graph(obj: Any, *, loops: bool | None = None) -> Graph:
-    """A `Graph` from whatever holds one. Directions, weights and isolated nodes are dropped.
+def _with_directions(graph: Graph, directed: Directions | None) -> Graph:
+    if directed in (None, AS_DECLARED, graph.directed):
+        return graph
+    if directed:
+        raise CaronFoxError("this graph is undirected; read it with directed=True")
+    result = skeleton(graph)
+    result.info = {key: graph.info[key] for key in graph.info if key not in _OF_THE_WHOLE}
+    return result
+
+
+def as_graph(obj: Any, *, loops: bool | None = None, directed: Directions | None = None) -> Graph:
+    """A `Graph` from whatever holds one. Weights and isolated nodes are dropped.
 
     Args:
         obj: A `Graph`; a path; a NetworkX, igraph or NetworKit graph; a SciPy sparse adjacency
             matrix; a pandas, Polars or Arrow table of edges; or an (E, 2) array or list of ids.
         loops: Whether to keep loops. By default a `Graph` stays as it is, and others lose them.
+        directed: Whether to keep directions, with the same default. A matrix's rows are sources.
     """
     if isinstance(obj, Graph):
+        obj = _with_directions(obj, directed)
         return obj if loops is None or loops == obj.loops else _with_loops(obj, bool(loops))
     if isinstance(obj, str | os.PathLike):
-        return read_graph(obj, loops=bool(loops))
+        return read_graph(obj, loops=bool(loops), directed=directed or False)
     name = type(obj).__name__
     try:
-        return build(_source(obj), name, loops=bool(loops))
+        return build(_source(obj), name, loops=bool(loops), directed=directed or False)
     except ReadError as error:
         raise ReadError(f"cannot take a graph from this {name}: {error}") from None

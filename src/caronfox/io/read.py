@@ -15,7 +15,7 @@ from caronfox.io.content.stream import open_content
 from caronfox.io.content.text import wide_encoding
 from caronfox.io.edgelist.layout import OUR_TEXT
 from caronfox.io.shards.folder import is_folder
-from caronfox.io.source.build import Batch, Source, build
+from caronfox.io.source.build import Batch, Directions, Source, build
 from caronfox.io.source.options import Options
 
 _NOT_GRAPHS = {
@@ -87,6 +87,7 @@ def read_graph(
     path: StrPath,
     *,
     loops: bool = False,
+    directed: Directions = False,
     sample: float | None = None,
     seed: int | None = None,
     format: str | None = None,
@@ -99,7 +100,7 @@ def read_graph(
     encoding: str | None = None,
     bipartite: bool | None = None,
 ) -> Graph:
-    """Read a graph, as undirected and simple, with the file's own labels.
+    """Read a graph, as simple, with the file's own labels.
 
     The format is told from the content, and `graph.info["summary"]` says what was understood.
     The options from `format` on are needed only where an error asks for one. They are the flags
@@ -109,6 +110,7 @@ def read_graph(
         path: An edge list, or a Matrix Market, Parquet, GML, GraphML or Pajek file, which may be
             packed with gzip, bzip2, xz or zip. "-" is standard input. Or a folder of shards.
         loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
+        directed: Keep directions, from the first column to the second.
         sample: Keep each node with this probability, while streaming the file.
         seed: Chooses the sample.
 
@@ -123,10 +125,12 @@ def read_graph(
     if is_folder(path):
         from caronfox.io.shards.read import read_folder
 
-        return read_folder(path, options, loops=loops, sample=sample, seed=seed)
+        return read_folder(path, options, loops=loops, directed=directed, sample=sample, seed=seed)
     shown = "standard input" if str(path) == "-" else os.fspath(path)
     try:
         with open_source(path, options) as source:
-            return build(source, Path(shown).name, loops=loops, sample=sample, seed=seed)
+            return build(
+                source, Path(shown).name, loops=loops, directed=directed, sample=sample, seed=seed
+            )
     except ReadError as error:
         raise ReadError(f"cannot read {shown}: {error}") from error.__cause__

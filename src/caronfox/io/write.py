@@ -47,7 +47,7 @@ def write_graph(graph: Any, path: StrPath, *, format: str | None = None) -> None
     """Write a graph with its labels, so that `read_graph` gives it back. The write is atomic.
 
     Args:
-        graph: Anything that `as_graph` takes.
+        graph: Anything that `as_graph` takes. A directed `Graph` is written an arc to a row.
         path: Its extension chooses the format: .csv, .tsv, .mtx, .graphml or .parquet, and else
             text. A further .gz, .bz2, .xz or .zip compresses it.
         format: "text", "csv", "tsv", "mtx", "graphml" or "parquet", whatever the extension.

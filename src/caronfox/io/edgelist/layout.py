@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.io.edgelist import delimiters, header
+from caronfox.io.source.directions import declares_directed
 from caronfox.io.source.options import Options
 from caronfox.io.table import columns
 from caronfox.io.table.rows import PADDING, Row, Splitter, is_number, refusal, shown
@@ -49,6 +50,7 @@ class Layout:
     ours: bool = False
     escaped: bool = False
     bipartite: bool = False
+    directed: bool | None = None
     declared: int | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -93,6 +95,7 @@ def _declarations(comments: Sequence[str], layout: Layout) -> None:
     """Take from the opening comments what SNAP and KONECT put there."""
     text = "\n".join(comments[:100])
     layout.bipartite = declares_bipartite(comments)
+    layout.directed = declares_directed(comments)
     if konect := re.search(r"(?m)^% *(?:bip|sym|asym)\b.*\n% *(\d{1,18}) \d+ \d+", text):
         layout.declared = int(konect[1])
     if snap := re.search(r"(?m)^# Nodes: \d+ Edges: (\d{1,18})\b", text):

@@ -163,4 +163,4 @@ def source(content: Content, options: Options) -> Source:
     batches = _Parser(layout, options).batches(from_line(chain(head, blocks), layout.start))
     bipartite = layout.bipartite if options.bipartite is None else options.bipartite
     check = None if options.ids or layout.ours else audit.warn_of_lookalikes
-    return Source(batches, layout.notes, bipartite, check=check)
+    return Source(batches, layout.notes, bipartite, check=check, directed=layout.directed)

@@ -59,6 +59,7 @@ def source(content: Content, options: Options) -> Source:
     graph = Declared()
     path: list[str] = []
     item: dict[str, str] = {}
+    directed = None
     key, graphs, line, start = "", 0, 1, 1
     for line, token in _tokens(content, options.encoding):
         if not key and token == "]" and path:
@@ -83,6 +84,8 @@ def source(content: Content, options: Options) -> Source:
                 item, start = {}, line
             key = ""
         else:
+            if path == ["graph"] and key == "directed":
+                directed = _value(token) != "0"
             if len(path) == 2 and key in _WANTED:
                 if key in item and key in (("id",) if path[1] == "node" else ("source", "target")):
                     raise ReadError(f"line {line} gives a second {key} to one {path[1]}")
@@ -90,4 +93,6 @@ def source(content: Content, options: Options) -> Source:
             key = ""
     if path or key:
         raise ReadError(f"it ends at line {line} with a list still open, so it is cut off")
-    return graph.source("GML", prefer_names=True, bipartite=options.bipartite)
+    result = graph.source("GML", prefer_names=True, bipartite=options.bipartite)
+    result.directed = directed
+    return result

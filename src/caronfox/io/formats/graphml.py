@@ -19,6 +19,15 @@ _LONGEST_TAG = 16 * MAX_LINE
 _MAX_DEPTH = 100
 _NAMES = ("name", "label")
 _SIDES = ("bipartite", "type")
+# The values of a graph's `edgedefault`, and of an edge's own `directed`.
+_DIRECTED = {
+    "directed": True,
+    "true": True,
+    "1": True,
+    "undirected": False,
+    "false": False,
+    "0": False,
+}
 
 
 class _Reader:
@@ -40,6 +49,7 @@ class _Reader:
         self._key = ""
         self._text: tuple[dict[str, str], int] | None = None
         self._graphs = 0
+        self._directed: bool | None = None
 
     def _refuse(self, cause: str) -> NoReturn:
         raise ReadError(f"line {self.parser.CurrentLineNumber} {cause}")
@@ -61,13 +71,15 @@ class _Reader:
         if len(self._path) > _MAX_DEPTH:
             self._refuse(f"nests elements more than {_MAX_DEPTH} deep")
         if parent == "graph" and tag == "edge":
-            self.graph.edge(line, attributes.get("source"), attributes.get("target"))
+            directed = _DIRECTED.get(attributes.get("directed", ""), self._directed)
+            self.graph.edge(line, attributes.get("source"), attributes.get("target"), directed)
         elif parent == "graph" and tag == "node":
             self._nodes.append((line, attributes.get("id"), dict(self._defaults)))
         elif parent == "graph" and tag == "hyperedge":
             self._refuse("has a hyperedge, and an edge here joins two nodes")
         elif parent == "graphml" and tag == "graph":
             self._graphs += 1
+            self._directed = _DIRECTED.get(attributes.get("edgedefault", ""))
             if self._graphs > 1:
                 self._refuse("starts a second graph; keep one to a file")
         elif parent == "graphml" and tag == "key":

@@ -13,6 +13,7 @@ from caronfox.io.content.text import Blocks, from_line, text_blocks
 from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.layout import declares_bipartite
 from caronfox.io.source.build import Batch, Source
+from caronfox.io.source.directions import declares_directed
 from caronfox.io.source.options import Options
 from caronfox.io.table.rows import Row, is_number, refusal
 
@@ -108,4 +109,8 @@ def source(content: Content, options: Options) -> Source:
     batches = _entries(body, (rows, columns), declared, notes)
     if ZERO_BASED in comments:
         batches = ((np.subtract(left, 1), np.subtract(right, 1)) for left, right in batches)
-    return Source(batches, notes, bipartite, rows + columns if bipartite else max(rows, columns))
+    # "general" declares nothing: it is what most programs write, for undirected graphs too.
+    one_triangle = comments and re.search("(?i)symmetric|hermitian", comments[0])
+    directed = False if one_triangle else declares_directed(comments)
+    nodes = rows + columns if bipartite else max(rows, columns)
+    return Source(batches, notes, bipartite, nodes, directed=directed)

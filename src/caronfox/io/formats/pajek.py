@@ -56,13 +56,13 @@ class _Network:
             raise refusal(row, "has a quote that is not closed", "mend it")
         self._declare(row, self._vertex(row, row.fields[0]), name.replace("&#34;", '"'))
 
-    def edges(self, row: Row, fields: list[str]) -> None:
+    def edges(self, row: Row, fields: list[str], directed: bool | None = None) -> None:
         """Join the first of `fields` to each of the others."""
         first, *others = (self._vertex(row, field) for field in fields)
         for other in others:
             for vertex in {first, other} - self.listed:
                 self._declare(row, vertex, str(vertex))
-            self.graph.edge(row.line, str(first), str(other))
+            self.graph.edge(row.line, str(first), str(other), directed)
 
     def matrix_row(self, row: Row) -> None:
         width = self.size - self.first_mode
@@ -110,7 +110,8 @@ def source(content: Content, options: Options) -> Source:
         elif section in _PAIRS and len(row.fields) < 2:
             raise refusal(row, "has one vertex, where two are expected", _MEND)
         else:
-            network.edges(row, row.fields if section in _LISTS else row.fields[:2])
+            fields = row.fields if section in _LISTS else row.fields[:2]
+            network.edges(row, fields, section.startswith("*arcs"))
     if network is None:
         raise ReadError("there is no *Vertices line")
     if section == "*matrix":

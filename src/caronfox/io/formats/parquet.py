@@ -13,6 +13,9 @@ from caronfox.io.source import arrays
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
 
+DIRECTED_KEY = b"caronfox.directed"
+"""The key in the metadata of our own files of arcs."""
+
 
 @contextmanager
 def _explained() -> Iterator[None]:
@@ -46,7 +49,8 @@ def file_source(file: IO[bytes], options: Options) -> Source:
             raise ReadError("the Parquet file is damaged: some of its rows are missing")
 
     bipartite = bipartite if options.bipartite is None else options.bipartite
-    return Source(batches(), ["Parquet", note], bipartite)
+    directed = True if DIRECTED_KEY in (table.schema_arrow.metadata or {}) else None
+    return Source(batches(), ["Parquet", note], bipartite, directed=directed)
 
 
 def source(content: Content, options: Options) -> Source:

@@ -19,7 +19,7 @@ from caronfox.graph import Graph
 from caronfox.io.shards.files import damaged, read_shard
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import MANIFEST, UNFINISHED, Manifest
-from caronfox.io.source.build import Source, build
+from caronfox.io.source.build import Directions, Source, build
 from caronfox.io.source.labels import ADVICE
 from caronfox.io.source.options import Options
 
@@ -68,7 +68,13 @@ def _batches(folder: Folder, manifest: Manifest, report: Report) -> Iterator[tup
 
 
 def read_folder(
-    path: StrPath, options: Options, *, loops: bool, sample: float | None, seed: int | None
+    path: StrPath,
+    options: Options,
+    *,
+    loops: bool,
+    directed: Directions,
+    sample: float | None,
+    seed: int | None,
 ) -> Graph:
     """What `read_graph` gives for a folder."""
     share = 1.0 if sample is None or sample == 1 else validate.share("sample", sample)
@@ -84,8 +90,9 @@ def read_folder(
         kind = "Parquet" if manifest.format == "parquet" else "text"
         notes = [plural(len(manifest.shards), f"{kind} shard")]
         source = Source(_batches(folder, manifest, silent), notes, nodes=manifest.nodes)
-        source.bipartite = manifest.sides is not None
-        return build(source, PurePosixPath(folder.path).name, loops=loops, sample=sample, seed=seed)
+        source.bipartite, source.directed = manifest.sides is not None, False
+        name = PurePosixPath(folder.path).name
+        return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)
 
 
 @kernel

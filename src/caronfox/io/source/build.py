@@ -14,13 +14,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count
-from typing import Any, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
 
 from caronfox._core import memory, seeds, validate
 from caronfox._core.types import Array, Ints
-from caronfox._core.words import plural
+from caronfox._core.words import nodes_and_edges, plural
 from caronfox.errors import ReadError, TooLargeError
 from caronfox.graph import Graph
 from caronfox.io.source import labels as _labels
@@ -31,6 +31,10 @@ Batch: TypeAlias = tuple[Labels, Labels]
 
 A source does not change a batch after yielding it.
 """
+
+AS_DECLARED: Final = "as declared"
+Directions: TypeAlias = bool | Literal["as declared"]
+"""Whether to keep directions. `AS_DECLARED` keeps them if the source says that it has them."""
 
 BATCH_ROWS = 2**17
 _ROWS_BETWEEN_CHECKS = 2**20
@@ -48,6 +52,9 @@ class Source:
         bipartite: Whether the two ends come from separate spaces of ids.
         nodes: How many nodes are declared, with or without an edge, if that is known.
         check: Looks over the finished graph, and may warn.
+        directed: Whether the pairs are declared to be arcs, or edges; None if nothing is said.
+        returns: Where arcs and edges are mixed, the edges again, reversed. They are read only
+            if directions are kept.
     """
 
     batches: Iterable[Batch]
@@ -55,6 +62,8 @@ class Source:
     bipartite: bool = False
     nodes: int | None = None
     check: Callable[[Graph], None] | None = None
+    directed: bool | None = None
+    returns: Iterable[Batch] = ()
 
 
 class _Ids:
@@ -112,15 +121,15 @@ def _without_loops(left: Labels, right: Labels, looped: _Ids) -> Batch:
     return _labels.take(left, rows), _labels.take(right, rows)
 
 
-def _distinct_edges(lefts: list[Ints], rights: list[Ints], offset: int) -> Ints:
-    """The sorted, distinct edges, smaller end first. Empties the lists as it goes."""
+def _distinct_edges(lefts: list[Ints], rights: list[Ints], offset: int, directed: bool) -> Ints:
+    """The sorted, distinct arcs, or edges with the smaller end first. Empties the lists."""
     keys = np.empty(sum(map(len, lefts)), np.int64)
     end = 0
     while lefts:
         left, right = lefts.pop(), rights.pop() + offset
         part = keys[end : end + len(left)]
-        np.left_shift(np.minimum(left, right), 32, out=part, dtype=np.int64)
-        part |= np.maximum(left, right)
+        np.left_shift(left if directed else np.minimum(left, right), 32, out=part, dtype=np.int64)
+        part |= right if directed else np.maximum(left, right)
         end += len(left)
     keys.sort()
     # The edges take the place of the keys, which are as wide.
@@ -148,14 +157,32 @@ def _count_absent(labels: Array, among: Array) -> int:
     return len(set(_labels.texts(labels)).difference(_labels.texts(among)))
 
 
+def _arcs(source: Source) -> Iterator[Batch]:
+    """The pairs as arcs. An edge that is declared to have no direction goes both ways."""
+    if source.bipartite:
+        raise ReadError(
+            "it is bipartite, and so cannot be directed; leave out --directed, or, if its two "
+            "ends share one space of ids, pass --no-bipartite"
+        )
+    for left, right in source.batches:
+        yield left, right
+        if source.directed is False:
+            yield right, left
+    yield from source.returns
+    if source.directed is False:
+        source.notes.append("undirected, so every edge is taken both ways")
+
+
 def _summary(graph: Graph, notes: list[str]) -> str:
     info = graph.info
     understood = ", ".join([*notes, *(["bipartite"] if graph.sides is not None else [])])
     sample = f"a sample of {info['sample']:g} has " if "sample" in info else ""
     loops = "" if graph.loops else f"{plural(info['self_loops_dropped'], 'loop')}, "
+    size = nodes_and_edges(graph.n_nodes, graph.n_edges, graph.directed)
+    lost = "declares_directed" in info and not graph.directed
     return (
-        f"{info['source']}: {understood}; {sample}{plural(graph.n_nodes, 'node')} and "
-        f"{plural(graph.n_edges, 'edge')}; set aside {loops}"
+        f"{info['source']}: {understood}; {sample}{size}; set aside "
+        f"{'directions (--directed keeps them), ' if lost else ''}{loops}"
         f"{plural(info['duplicates_merged'], 'repeat')} and "
         f"{plural(info['isolated_dropped'], 'isolated node')}"
     )
@@ -166,12 +193,16 @@ def build(
     name: str,
     *,
     loops: bool = False,
+    directed: Directions = False,
     sample: float | None = None,
     seed: int | None = None,
 ) -> Graph:
     """The graph of `source`, which the summary calls `name`. Its errors leave the name out."""
     info: dict[str, Any] = {"source": name}
-    batches: Iterable[Batch] = _pieces(source.batches)
+    if source.directed and not source.bipartite:
+        info["declares_directed"] = True
+    directed = "declares_directed" in info if directed == AS_DECLARED else bool(directed)
+    batches: Iterable[Batch] = _pieces(_arcs(source) if directed else source.batches)
     if sample is not None and validate.real("sample", sample) != 1:
         info |= {"sample": validate.share("sample", sample), "sample_seed": seeds.resolve(seed)}
         keep = _labels.Sampler(info["sample"], info["sample_seed"], bipartite=source.bipartite)
@@ -215,7 +246,7 @@ def build(
     if len(labels) >= 2**31:
         raise TooLargeError(f"the graph has more than 2^31 nodes; {ADVICE}")
     memory.require(_KEY_BYTES * rows, f"sorting {rows:,} edges", ADVICE)
-    edges = _distinct_edges(lefts, rights, offset)
+    edges = _distinct_edges(lefts, rights, offset, directed)
 
     isolated = _count_absent(looped.number()[0], labels)
     if source.nodes is not None and "sample" not in info:
@@ -225,7 +256,9 @@ def build(
         "duplicates_merged": rows - len(edges),
         "isolated_dropped": isolated,
     }
-    graph = Graph(edges, len(labels), labels=labels, loops=loops, sides=sides, info=info)
+    graph = Graph(
+        edges, len(labels), labels=labels, directed=directed, loops=loops, sides=sides, info=info
+    )
     graph.info["summary"] = _summary(graph, source.notes)
     if source.check:
         source.check(graph)

@@ -31,7 +31,9 @@ def are_distinct(names: Sequence[str | None], sides: Array | None) -> bool:
     return all(names) and len(set(keys)) == len(names)
 
 
-def indexed_source(edges: Ints, labels: Labels, sides: Array | None, notes: list[str]) -> Source:
+def indexed_source(
+    edges: Ints, labels: Labels, sides: Array | None, notes: list[str], directed: bool | None
+) -> Source:
     """The source for (E, 2) indices into `labels`."""
     if isinstance(labels, list) and (numbers := _labels.integers(labels)) is not None:
         labels = numbers
@@ -43,7 +45,7 @@ def indexed_source(edges: Ints, labels: Labels, sides: Array | None, notes: list
                 part = np.where(sides[part[:, :1]] == 0, part, part[:, ::-1])
             yield _labels.take(labels, part[:, 0]), _labels.take(labels, part[:, 1])
 
-    return Source(batches(), notes, sides is not None, len(labels))
+    return Source(batches(), notes, sides is not None, len(labels), directed=directed)
 
 
 class Declared:
@@ -54,6 +56,7 @@ class Declared:
         self._nodes: dict[int, tuple[str | None, object]] = {}
         self._first_lines: list[int] = []
         self._ends: list[int] = []
+        self._directions: list[bool | None] = []
 
     def _place(self, key: str, line: int) -> int:
         place = self._places.setdefault(key, len(self._places))
@@ -76,11 +79,14 @@ class Declared:
             raise ReadError(f"line {line} declares the node {shown(key)} a second time")
         self._nodes[place] = name, side
 
-    def edge(self, line: int, one: str | None, two: str | None) -> None:
-        """Add an edge between two keys."""
+    def edge(
+        self, line: int, one: str | None, two: str | None, directed: bool | None = None
+    ) -> None:
+        """Add an edge between two keys, with what is said of its direction."""
         if not one or not two:
             raise ReadError(f"line {line} has an edge that lacks its source or its target")
         self._ends += self._place(one, line), self._place(two, line)
+        self._directions.append(directed)
         self._check_memory(len(self._ends))
 
     @property
@@ -105,6 +111,18 @@ class Declared:
         names = [name for name, _ in nodes]
         if prefer_names and are_distinct(names, sides):
             notes = [kind, "nodes named by their labels"]
-            return indexed_source(edges, list(map(str, names)), sides, notes)
+            return self._labelled(edges, list(map(str, names)), sides, notes)
         reason = " (labels are missing or repeated)" if prefer_names and any(names) else ""
-        return indexed_source(edges, keys, sides, [kind, f"nodes named by their ids{reason}"])
+        return self._labelled(edges, keys, sides, [kind, f"nodes named by their ids{reason}"])
+
+    def _labelled(
+        self, edges: Ints, labels: Labels, sides: Array | None, notes: list[str]
+    ) -> Source:
+        said = set(self._directions)
+        if said == {False}:
+            return indexed_source(edges, labels, sides, notes, False)
+        source = indexed_source(edges, labels, sides, notes, True if True in said else None)
+        if False in said:
+            undirected = edges[[directed is False for directed in self._directions]]
+            source.returns = indexed_source(undirected[:, ::-1], labels, sides, [], None).batches
+        return source

@@ -83,6 +83,8 @@ def text(graph: Graph, file: IO[bytes]) -> None:
     file.write(_lines([f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]))
     if graph.sides is not None:
         file.write(b"# bipartite\n")
+    if graph.directed:
+        file.write(b"# directed\n")
     _write_rows(graph, labels, file, "\t" if labels.dtype == object else " ")
 
 
@@ -104,17 +106,18 @@ def mtx(graph: Graph, file: IO[bytes]) -> None:
     shift = int(labels.min(initial=1) == 0)
     labels = labels + shift
     sides = [labels] * 2 if graph.sides is None else [labels[graph.sides == s] for s in (0, 1)]
-    symmetry = "symmetric" if graph.sides is None else "general"
+    symmetric = graph.sides is None and not graph.directed
     lines = [
-        f"%%MatrixMarket matrix coordinate pattern {symmetry}",
+        f"%%MatrixMarket matrix coordinate pattern {'symmetric' if symmetric else 'general'}",
         *_record(graph.info.get("generator", {}), "%"),
         *([ZERO_BASED] if shift else []),
         *([] if graph.sides is None else ["% bipartite"]),
+        *(["% directed"] if graph.directed else []),
         f"{sides[0].max(initial=0)} {sides[1].max(initial=0)} {graph.n_edges}",
     ]
     file.write(_lines(lines))
     for ends in _ends(graph, labels):
-        if graph.sides is None:  # Only the lower triangle is stored.
+        if symmetric:  # Only the lower triangle is stored.
             ends = np.where(ends[:, :1] >= ends[:, 1:], ends, ends[:, ::-1])
         file.write(edge_bytes(ends))
 
@@ -129,7 +132,7 @@ def graphml(graph: Graph, file: IO[bytes]) -> None:
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         *(f'<key id="{k}" for="{of}" attr.name="{k}" attr.type="{kind}"/>' for of, k, kind in keys),
-        '<graph edgedefault="undirected">',
+        f'<graph edgedefault="{"directed" if graph.directed else "undirected"}">',
     ]
     if "generator" in graph.info:
         record = json.dumps(graph.info["generator"]).translate(_XML_ESCAPES)
@@ -157,12 +160,16 @@ def parquet(graph: Graph, file: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from caronfox.io.formats.parquet import DIRECTED_KEY
+
     labels = graph.labels
     is_text = labels.dtype == object
-    record = graph.info.get("generator")
+    metadata = {DIRECTED_KEY: "true"} if graph.directed else {}
+    if record := graph.info.get("generator"):
+        metadata[b"caronfox.generator"] = json.dumps(record)
     schema = pa.schema(
         [(name, pa.string() if is_text else pa.int64()) for name in _column_names(graph)],
-        metadata={"caronfox.generator": json.dumps(record)} if record else None,
+        metadata=metadata or None,
     )
     with pq.ParquetWriter(file, schema, use_dictionary=is_text, write_page_checksum=True) as out:
         for ends in _ends(graph, labels, _PARQUET_GROUP_ROWS):
