@@ -18,6 +18,7 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning
 
 # Each is the function of that name in the module of that name.
 COMMANDS = [
+    "twin",
     "describe",
     "fit",
     "generate",

@@ -35,6 +35,13 @@ def graph_recipe(graph: Graph, seed: int, **running: Any) -> Recipe:
     )
 
 
+def wish_for(times: float | None, scale: Any, degrees: str | None) -> Wish:
+    """What `twin` draws: a graph with structure, by default of the same size."""
+    if times is None and scale is None:
+        times = 1
+    return Wish(times=times, scale=scale, degrees=degrees, structure=True)
+
+
 def twin(
     source: Any,
     *,
@@ -67,9 +74,7 @@ def twin(
     Returns:
         A `Graph` or, with `out`, the manifest that `generate_shards` describes.
     """
-    if times is None and scale is None:
-        times = 1
-    wish = Wish(times=times, scale=scale, degrees=degrees)
+    wish = wish_for(times, scale, degrees)
     if out is not None and not names_folder(os.fspath(out)):
         raise CaronFoxError(f"out is a folder for shards, and {out} names a file; use write_graph")
     seed = seeds.resolve(recorded_seed(out) if seed is None and out is not None else seed)

@@ -1,0 +1,91 @@
+"""`caronfox twin`."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from caronfox.cli import output
+from caronfox.cli.destination import Destination
+from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.running import ClusterOptions
+
+if TYPE_CHECKING:
+    from caronfox.graph import Graph
+
+_MOST_MEASURED_EDGES = 2e7  # Of a twin in shards. A larger one is stood for by one of this size.
+_MOST_SEARCHED_EDGES = 5e6  # A larger twin's modularity is that of its planted communities.
+
+
+def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
+    """`ks`, each measure of both graphs, and which of those are estimates."""
+    from caronfox.graph import skeleton
+    from caronfox.structure.statistics import degree_distance, measure_structure
+
+    planted = drawn.communities if drawn.n_edges > _MOST_SEARCHED_EDGES else None
+    real = measure_structure(graph, seed=seed)
+    made = measure_structure(drawn, seed=seed, communities=planted)
+    return {
+        "ks": degree_distance(skeleton(graph).degrees, skeleton(drawn).degrees),
+        "fidelity": {k: {"real": real.values[k], "twin": made.values[k]} for k in real.values},
+        "estimated": [k for k in real.values if k in (*real.estimated, *made.estimated)],
+    }
+
+
+def _print(graph: "Graph", record: dict[str, Any]) -> None:
+    rows = [("nodes", graph.n_nodes, record["nodes"]), ("edges", graph.n_edges, record["edges"])]
+    for name, pair in record["fidelity"].items():
+        rows.append((f"{name} *" if name in record["estimated"] else name, *pair.values()))
+    output.print_table([("", "real", "twin"), *rows])
+    print(f"Kolmogorov-Smirnov distance between the degree distributions: {record['ks']:.3g}")
+    if record["estimated"]:
+        print("* estimated")
+
+
+def twin(
+    file: GraphFile,
+    /,
+    *,
+    to: Destination,
+    times: float | None = None,
+    scale: float | None = None,
+    degrees: Literal["observed", "model"] | None = None,
+    running: ClusterOptions | None = None,
+    reading: ReadOptions | None = None,
+) -> None:
+    """Draw a graph with a network's degrees, communities, triangles and mixing, at any size.
+
+    Args:
+        file: The graph, or - for standard input.
+        times: This many times the nodes and the edges, each node as busy as now. By default, 1.
+        scale: In place of --times, this many times the population, who can all meet. Edges grow
+            as its square.
+        degrees: The graph's own (the default under --times), or draws from a fitted blend.
+    """
+    from caronfox.fits.twin import graph_recipe, wish_for
+    from caronfox.prediction.recipe import Twin
+
+    running, wish = running or ClusterOptions(), wish_for(times, scale, degrees)
+    to.check(file)
+    seed = to.seed(running.seed)
+    options: dict[str, Any] = {"threads": running.threads, "scheduler": running.scheduler}
+    graph = read(file, reading)
+    recipe = graph_recipe(graph, seed, progress=True, **options)
+    wanted = Twin(recipe, wish, seed=seed, shuffle=True)
+
+    if to.is_folder():
+        manifest = wanted.shards(to.out, progress=True, **options)
+        record = {"nodes": manifest["nodes"], "edges": manifest["edges"]}
+        most = max(1, int(_MOST_MEASURED_EDGES / graph.n_edges))
+        if wish.times and wish.times > most:
+            output.note(f"the measures are those of a twin of {most} times the graph")
+            wanted = Twin(recipe, wish_for(most, None, degrees), seed=seed, shuffle=True)
+        drawn = wanted.graph(progress=True, **options)
+    else:
+        drawn = wanted.graph(progress=True, **options)
+        to.write(drawn)
+        record = {"nodes": drawn.n_nodes, "edges": drawn.n_edges}
+
+    output.note(to.summary(record["nodes"], record["edges"], seed))
+    record |= {"seed": seed, **_fidelity(graph, drawn, seed)}
+    if running.json:
+        output.print_json(record)
+    else:
+        _print(graph, record)
