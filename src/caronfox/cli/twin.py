@@ -30,7 +30,8 @@ def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
 
 
 def _print(graph: "Graph", record: dict[str, Any]) -> None:
-    rows = [("nodes", graph.n_nodes, record["nodes"]), ("edges", graph.n_edges, record["edges"])]
+    rows: list[tuple[Any, ...]] = [("nodes", graph.n_nodes, record["nodes"])]
+    rows.append(("edges", graph.n_edges, record["edges"]))
     for name, pair in record["fidelity"].items():
         rows.append((f"{name} *" if name in record["estimated"] else name, *pair.values()))
     output.print_table([("", "real", "twin"), *rows])
