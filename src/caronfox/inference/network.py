@@ -2,8 +2,8 @@
 
 Nodes are ranked into bands of similar degree, and edges are grouped by their ends' bands. Within
 a group, one bound on w_i w_j lets a sweep skip the edges that almost surely stand for one link.
-The *core* is the top bands, among which nearly all repeated links fall. Most sweeps visit it
-alone, with the other nodes' weights integrated out.
+The *core* is the top bands, among which nearly all repeated links fall. Only there do the weights'
+moments change much from sweep to sweep, so only there are they averaged often.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Ints
 from caronfox.graph import Graph
 
+# A checkpoint's sums of moments depend on the core, so these two may not change.
 FRINGE_SHARE = 0.02  # At most this share of the repeated links may lie outside the core.
 LEAST_FRINGE = 2000  # Fewer nodes than this are not worth leaving out.
 

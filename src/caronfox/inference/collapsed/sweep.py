@@ -2,7 +2,7 @@
 
 A sweep draws the parameters given the degree histogram, with all weights integrated out; then
 the weights, exactly; then the link counts. The first sweep of a segment covers the whole graph.
-The others cover its core, and leave the counts outside it as they are.
+The others cover its inner bands, and the few outer nodes that `scan` chooses.
 """
 
 import numpy as np
@@ -10,31 +10,87 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.jit import kernel
 from caronfox._core.types import Floats, Ints
-from caronfox.inference.collapsed import proposal
+from caronfox.inference.collapsed import hubs, proposal
+from caronfox.inference.collapsed.scan import Scan, divide
 from caronfox.inference.collapsed.walker import Walker, first_tuning, retuned
 from caronfox.inference.conditionals.counts import add_links
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
 from caronfox.inference.start import Start, objective, tally
+from caronfox.measures.terms import Terms
 
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
 _CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
+LEAST_INNER = 200  # The largest weight is looked for among at least this many top nodes.
+_NO_NODES = np.zeros(0, np.int64)
 
 
 @kernel
-def _count(degrees: Ints, out: Ints) -> None:
+def _count(degrees: Ints, each: int, out: Ints) -> None:
     for m in degrees:
-        out[m] += 1
+        out[m] += each
 
 
-def _counts(degrees: Ints, others: Ints | None = None) -> Ints:
+def _counts(degrees: Ints, others: Ints, each: int = 1) -> Ints:
     """Nodes by degree, on top of `others`. Unlike `bincount`, this lets other threads run."""
-    others = np.zeros(0, np.int64) if others is None else others
-    counts = np.zeros(max(int(degrees.max()) + 1, len(others)), np.int64)
+    counts = np.zeros(max(int(degrees.max(initial=0)) + 1, len(others)), np.int64)
     counts[: len(others)] = others
-    _count(degrees, counts)
+    _count(degrees, each, counts)
     return counts
+
+
+class _Chain:
+    """One chain's weights and link counts, through a segment."""
+
+    def __init__(self, sampler: "Collapsed", degrees: Ints, seed: int) -> None:
+        self._network, self._outer, self._hubs = sampler.network, sampler.outer, sampler.hubs
+        self._rng, self._generator = seeds.stream(seed, "sweeps"), seeds.generator(seed, "hubs")
+        self._scan = Scan(self._network, self._outer, self._rng)
+        self.degrees, self.weights = degrees, np.empty(len(degrees))
+        self.counts = _counts(degrees, _NO_NODES)
+        self._outer_counts = _NO_NODES
+        self._held = _NO_NODES  # The inner nodes' degrees, less the hidden links among them.
+
+    def _sweep_all(self, conditional: Conditional) -> tuple[float, float]:
+        """Draw every weight, then the outer counts. Returns the unseen mass and the mass drawn."""
+        unseen = conditional.draw(self._rng, self.degrees, None, self.weights)
+        self.degrees[:] = self._network.degrees
+        if self._outer.inner < len(self.degrees):
+            self._scan.draw_all(self.weights, self.degrees)
+            self._outer_counts = _counts(self.degrees[self._outer.inner :], _NO_NODES)
+        return unseen, unseen + self.weights.sum()
+
+    def _sweep_some(self, conditional: Conditional) -> tuple[float, float]:
+        """The same, for the inner nodes and those that the scan chooses."""
+        inner, nodes = self._outer.inner, self._scan.choose()
+        active = np.concatenate([self.degrees[:inner], self.degrees[nodes]])
+        fringe, drawn = _counts(active[inner:], self._outer_counts, -1), np.empty(len(active))
+        unseen = conditional.draw(self._rng, active, fringe, drawn)
+        self.weights[:inner], self.weights[nodes] = drawn[:inner], drawn[inner:]
+        self.degrees[:inner] = self._held
+        self._scan.redraw(self.weights, self.degrees)
+        self._outer_counts = _counts(self.degrees[nodes], fringe)
+        return unseen, unseen + drawn.sum()
+
+    def _move_hubs(self, terms: Terms, conditional: Conditional, mass: float) -> None:
+        for hub in self._hubs:
+            rest, links = mass - self.weights[hub.node], self._held[hub.node]
+            self.weights[hub.node] = hubs.move(
+                self._generator, self._network, hub, terms, links, conditional, rest, self.weights
+            )
+            mass = rest + self.weights[hub.node]
+
+    def sweep(self, terms: Terms, conditional: Conditional) -> float:
+        """Draw the weights, and then the link counts. Returns the unseen mass."""
+        inner, some = self._outer.inner, len(self._outer_counts) > 0
+        unseen, mass = self._sweep_some(conditional) if some else self._sweep_all(conditional)
+        self._held = self.degrees[:inner].copy()
+        self._move_hubs(terms, conditional, mass)
+        bands = range(self._outer.inner_bands)
+        add_links(self._rng, self._network, bands, self.weights, self.degrees)
+        self.counts = _counts(self.degrees[:inner], self._outer_counts)
+        return unseen
 
 
 class Collapsed:
@@ -45,6 +101,10 @@ class Collapsed:
     def __init__(self, network: Network, start: Start) -> None:
         self.network, self.space, self._start = network, start.space, start
         self.windows: tuple[int, ...] = (1, 1, 2)
+        nodes = hubs.saturated(network, start.degrees)
+        least_inner = max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1)
+        self.outer = divide(network, least_inner)
+        self.hubs = [hubs.hub_of(node, network.edges[: self.outer.starts[0]]) for node in nodes]
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Chains start from the mode's counts, at points spread twice as wide as the posterior."""
@@ -66,40 +126,28 @@ class Collapsed:
     def advance(self, state: Arrays, tuning: Arrays, seed: int, draws: int, keep: bool) -> Arrays:
         """Make one segment of sweeps."""
         network, degrees, core = self.network, state["degrees"], self.network.core
-        rng, counts = seeds.stream(seed, "sweeps"), _counts(degrees)
-        walker = Walker(self.space, tuning, state["x"], seed)
-        weights, fringe = np.empty(len(degrees)), None
+        chain, walker = _Chain(self, degrees, seed), Walker(self.space, tuning, state["x"], seed)
         x, visited = np.empty((draws, self.space.dimension)), []
         tracked, scalars = np.empty((draws, network.tracked)), np.empty((3, draws))
         # How often `sums` has been added to, for the nodes of the core and for the others.
         core_sums, fringe_sums = state["summed"]
         for sweep in range(draws):
             whole_graph = sweep == 0
-            histogram = tally(counts)
+            histogram = tally(chain.counts)
             terms, work = walker.step(histogram)
             x[sweep] = walker.x
             if not keep:
                 visited.append(walker.visited)
             conditional = Conditional(terms, histogram, work)
-            active = degrees if whole_graph else degrees[:core]
             if keep and sweep % _MOMENTS_EVERY == 0:
-                conditional.add_moments(active, state["sums"])
+                conditional.add_moments(degrees if whole_graph else degrees[:core], state["sums"])
                 core_sums += 1
                 if whole_graph:
                     fringe_sums += 1
-            unseen = conditional.draw(rng, active, fringe, weights)
-            if whole_graph:
-                degrees[:] = network.degrees
-                outer = range(network.core_bands, len(network.bands) - 1)
-                add_links(rng, network, outer, weights, degrees)
-                held = degrees[:core].copy()
-                fringe = _counts(degrees[core:]) if outer else None
-            degrees[:core] = held
-            add_links(rng, network, range(network.core_bands), weights, degrees)
-            counts = _counts(degrees[:core], fringe)
-            tracked[sweep] = weights[: network.tracked]
+            unseen = chain.sweep(terms, conditional)
+            tracked[sweep] = chain.weights[: network.tracked]
             links = histogram.degrees @ histogram.counts / 2
-            scalars[:, sweep] = unseen, links, weights[:core].max()
+            scalars[:, sweep] = unseen, links, chain.weights[: self.outer.inner].max()
         state["x"], state["summed"] = walker.x.copy(), np.array([core_sums, fringe_sums])
         trace = dict(zip(("w_star", "links", "largest_weight"), scalars, strict=True))
         trace |= {"x": x, "weights": tracked}

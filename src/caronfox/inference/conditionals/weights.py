@@ -14,6 +14,7 @@ from caronfox.measures.mass import total_mass
 from caronfox.measures.terms import Terms
 
 _MOST_TRIES = 100_000  # A measure that suits the graph needs one or two.
+_LEAST_CHANCE = 1e-8  # The trapezoid rule cannot tell a smaller one from 0.
 
 
 @kernel
@@ -141,14 +142,33 @@ class Conditional:
 
     def __init__(self, terms: Terms, histogram: Histogram, work: Work) -> None:
         self._terms, self._histogram, self._work = terms, histogram, work
-        self._root = work.root[0]
+        self._u, self._step = work.root.item()
+        # The `transform` of the fringe of the last `draw`, and the mass that best suits it.
+        self._fringe: tuple[Array, float] | None = None
         self._row = np.empty(histogram.degrees[-1] + 1, np.int64)
         self._row[histogram.degrees] = np.arange(len(histogram.degrees))
 
     def _grid(self, histogram: Histogram, unseen: bool) -> Array:
-        grid = np.empty(int(Y_MAX / self._root.step) + 1, complex)
+        grid = np.empty(int(Y_MAX / self._step) + 1, complex)
         _fill_grid(self._terms, histogram, unseen, self._work, grid)
         return grid
+
+    def _chance(self, mass: float) -> float:
+        """E exp(−(W − u/2)²), where W is this mass and that of the fringe."""
+        if self._fringe is None:
+            return math.exp(-((mass - self._u / 2) ** 2))
+        grid, centre = self._fringe
+        # The rule is periodic in the mass. Beyond half a period the true value is nil.
+        near = abs(mass - centre) * self._step < math.pi
+        return _invert(grid, self._step, mass) if near else 0.0
+
+    def log_coupling(self, masses: Floats) -> Floats:
+        """log E exp(−W²) up to a constant, where W is each mass and the last `draw`'s fringe."""
+        if self._fringe is None:
+            return -(masses**2)
+        chances = np.array([self._chance(mass) for mass in masses])
+        logs = np.log(np.maximum(chances, _LEAST_CHANCE)) - self._u * masses
+        return np.where(chances > _LEAST_CHANCE, logs, -np.inf)
 
     def draw(self, rng: Array, degrees: Ints, fringe: Ints | None, out: Floats) -> float:
         """Fill `out` with the weights of nodes of these `degrees`, and return the unseen mass.
@@ -156,27 +176,19 @@ class Conditional:
         `fringe[m]` more nodes have degree m, and are integrated out. Independent tilted draws
         are accepted with probability E exp(−(W − u/2)²): about 3 times in 4, at any size.
         """
-        u, step = self._root.u, self._root.step
+        u, self._fringe = self._u, None
         tilted = self._terms.tilted(u)
         table = np.empty_like(self._work.rising)
         _fill_chances(self._terms, self._work, table)
         if fringe is not None:
-            present = self._histogram.degrees[: self._row[len(fringe) - 1] + 1]
+            present = self._histogram.degrees[self._histogram.degrees < len(fringe)]
             others = Histogram(present, fringe[present])
-            grid = self._grid(others, unseen=False)
-            # The rule is periodic in the mass. Beyond half a period the true value is nil.
-            centre = u / 2 - _mean_mass(tilted, others, table)
+            self._fringe = self._grid(others, False), u / 2 - _mean_mass(tilted, others, table)
         alias = np.empty(table.shape, np.int32)
         _make_aliases(table, alias, np.empty(table.shape[1], np.int32))
         for _ in range(_MOST_TRIES):
             seen, unseen, coin = _draw(rng, tilted, table, alias, self._row, degrees, out)
-            if fringe is None:
-                chance = math.exp(-((seen + unseen - u / 2) ** 2))
-            elif abs(seen + unseen - centre) * step < math.pi:
-                chance = _invert(grid, step, seen + unseen)
-            else:
-                continue
-            if coin < chance:
+            if coin < self._chance(seen + unseen):
                 return unseen
         raise CaronFoxError("the fixed parameters or the priors are too far from the data")
 
