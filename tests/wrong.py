@@ -3,6 +3,7 @@
 import math
 
 from caronfox import priors
+from caronfox.inference.collapsed import hubs, scan
 from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.conditionals import counts
 from caronfox.inference.hmc import joint
@@ -18,12 +19,28 @@ def dropped_jacobian(monkeypatch):
 
 def halved_rate(monkeypatch):
     """Repeated links at the rate w_i w_j, and not twice that."""
-    right = counts._add_links
+    right, redraw = counts._add_links, scan._redraw
 
     def add_links(rng, network, first, stop, weights, *rest):
         right(rng, network, first, stop, weights * 0.5**0.5, *rest)
 
     monkeypatch.setattr(counts, "_add_links", add_links)
+    monkeypatch.setattr(scan, "_redraw", lambda *a: redraw(*a[:-2], a[-2] * 0.5**0.5, a[-1]))
+
+
+def forgotten_visits(monkeypatch):
+    """Visited pairs redrawn at their usual odds, as if the choice said nothing of them."""
+    right = scan.Scan._draw
+
+    def draw(self, chances, thinned, *rest):
+        right(self, chances if thinned else chances**0, thinned, *rest)
+
+    monkeypatch.setattr(scan.Scan, "_draw", draw)
+
+
+def forgotten_repeats(monkeypatch):
+    """A hub's move as if each of its edges were one link."""
+    monkeypatch.setattr(hubs, "_log_e", lambda scales, _: 0 * scales)
 
 
 def halved_rate_throughout(monkeypatch):

@@ -16,6 +16,7 @@ from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
 from caronfox.inference import network as networks
+from caronfox.inference.collapsed import hubs, scan, sweep
 from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.conditionals.likelihood import log_likelihood
 from caronfox.inference.conditionals.saddle import Histogram
@@ -36,6 +37,7 @@ MODELS = {
     ),
     "range": cf.Model("mgg", priors=MGG | {"s_min": Uniform(0, 1), "s_max": Uniform(0, 1)}),
     "blend": cf.Model("blend", components=2, priors=GG | {"mass": LogNormal(1, 0.3)}),
+    "heavy": cf.Model("gg", priors=GG | {"tau": LogNormal(-0.7, 0.3)}),
 }
 REPLICATES = 450
 LINKS = {
@@ -127,7 +129,8 @@ def scores(method, name, loops):
     changes, moved = [], 0
     for i, world in enumerate(others):
         network = arranged(world)
-        sampler, state = method(network, start), true_state(space, network, world, like)
+        sampler = method(network, start._replace(degrees=network.degrees))
+        state = true_state(space, network, world, like)
         weights, x = np.exp(world.log_weights[network.order[:2]]), state["x"].copy()
         before = features(space, network, prior.mean(axis=0), state, weights, world.unseen)
         trace = sampler.advance(state, tuning, i, 1 if method is Hmc else 8, True)
@@ -142,9 +145,17 @@ def scores(method, name, loops):
 
 @pytest.fixture
 def fringe(monkeypatch):
-    """Gives small graphs a fringe, and one that holds many of the repeated links."""
-    monkeypatch.setattr(networks, "LEAST_FRINGE", 1)
-    monkeypatch.setattr(networks, "FRINGE_SHARE", 0.75)
+    """Leaves most of a small graph outside the inner bands, with many of the repeated links."""
+    monkeypatch.setattr(scan, "LEAST_OUTER", 1)
+    monkeypatch.setattr(scan, "VISIT_COST", 0)
+    monkeypatch.setattr(scan, "VISITS_PER_LINK", 2)
+    monkeypatch.setattr(sweep, "LEAST_INNER", 1)
+
+
+@pytest.fixture
+def hub_moves(monkeypatch):
+    """Gives the move for hubs to the two top nodes."""
+    monkeypatch.setattr(hubs, "saturated", lambda _, degrees: np.argsort(-degrees)[:2])
 
 
 @pytest.mark.parametrize(
@@ -157,9 +168,21 @@ def test_collapsed(name, loops):
 @pytest.mark.usefixtures("fringe")
 @pytest.mark.parametrize(("name", "loops"), [("narrow", True), ("gg", False)])
 def test_collapsed_with_a_fringe(name, loops):
-    outside = [1 - n.core / len(n.degrees) for n in map(arranged, worlds(name, loops)[:50])]
-    assert np.mean(outside) > 0.5
+    graphs = map(arranged, worlds(name, loops)[:50])
+    assert np.mean([1 - scan.divide(n, 3).inner / len(n.degrees) for n in graphs]) > 0.5
     assert_within_error(scores(Collapsed, name, loops))
+
+
+@pytest.mark.usefixtures("fringe", "hub_moves")
+@pytest.mark.parametrize(("name", "loops"), [("heavy", True), ("heavy", False), ("blend", False)])
+def test_collapsed_with_moves_for_hubs(name, loops):
+    assert_within_error(scores(Collapsed, name, loops))
+
+
+@pytest.mark.usefixtures("fringe", "hub_moves")
+def test_a_wrong_move_for_hubs_is_rejected(monkeypatch):
+    wrong.forgotten_repeats(monkeypatch)
+    assert_rejected(scores(Collapsed, "heavy", False))
 
 
 @pytest.mark.parametrize(
@@ -175,6 +198,7 @@ def test_hmc(name, loops):
     [
         (Collapsed, "gg", wrong.dropped_jacobian),
         (Collapsed, "gg", wrong.halved_rate),
+        (Collapsed, "gg", wrong.forgotten_visits),
         (Hmc, "gg", wrong.dropped_jacobian),
         (Hmc, "gg", wrong.forgotten_unseen_mass),
         (Hmc, "gg", wrong.halved_cross_term),

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+import wrong
 from oracles import slow_moment
 from stats import assert_rejected, assert_within_error, z_between, z_score
 
 import caronfox as cf
 from caronfox._core import seeds
+from caronfox.inference.collapsed import hubs, scan
 from caronfox.inference.conditionals.counts import add_links, draw_degrees
 from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, Histogram, saddle, workspace
 from caronfox.inference.conditionals.weights import Conditional
@@ -145,6 +147,65 @@ def test_core_and_fringe_links_add_up_to_all(loops):
     slow = link_features(network, slow_degrees(generator, network, weights, len(ours)))
     assert_within_error(z_between(link_features(network, ours), slow))
     assert_rejected(z_between(link_features(network, core_only), slow))
+
+
+def scanned(network, weights, sweeps, size):
+    """Multigraph degrees, with the outer counts from this many sweeps of a `Scan`."""
+    outer, rng = scan.divide(network, 4), seeds.stream(7, sweeps)
+    assert 4 <= outer.inner < len(weights) / 2
+    found = np.tile(network.degrees.astype(np.int64), (size, 1))
+    for degrees in found:
+        pairs = scan.Scan(network, outer, rng)
+        pairs.draw_all(weights, degrees)
+        for _ in range(sweeps):
+            known, nodes = np.full(len(weights), np.nan), pairs.choose()
+            known[: outer.inner], known[nodes] = weights[: outer.inner], weights[nodes]
+            pairs.redraw(known, degrees)
+        add_links(rng, network, range(outer.inner_bands), weights, degrees)
+    return link_features(network, found)
+
+
+@pytest.mark.parametrize("loops", [False, True])
+@pytest.mark.parametrize("most", [0.6, 4])
+def test_the_scan_against_a_count_for_each_edge(loops, most, monkeypatch):
+    monkeypatch.setattr(scan, "LEAST_OUTER", 1)
+    monkeypatch.setattr(scan, "VISIT_COST", 0)
+    network, generator = small_network(loops), np.random.default_rng(7)
+    weights = generator.uniform(0.2, most, len(network.degrees))
+    slow = link_features(network, slow_degrees(generator, network, weights, 15_000))
+    for sweeps in (0, 3):
+        assert_within_error(z_between(scanned(network, weights, sweeps, 4000), slow))
+    if most < 1:  # At large weights every pair is held, and so visited whatever its chance.
+        wrong.forgotten_visits(monkeypatch)
+        assert_rejected(z_between(scanned(network, weights, 3, 500), slow))
+
+
+@pytest.mark.parametrize(("loops", "looped"), [(False, False), (True, False), (True, True)])
+def test_a_hubs_move_against_the_graphs_own_likelihood(loops, looped, monkeypatch):
+    measure, rng, unlinked = GG(sigma=0.3, tau=0.5, eta=5), np.random.default_rng(8), 0.8
+    edges = np.array([(0, j) for j in range(0 if looped else 1, 13)])
+    network = arrange(cf.Graph(edges, 13, loops=loops), np.array([0]))
+    weights, law = np.append(1.0, rng.uniform(0.05, 0.6, 12)), conditional(measure, NODES)
+    hub, rest = hubs.hub_of(0, network.edges), weights[1:].sum() + unlinked
+
+    w = np.geomspace(0.01, 40, 4000)
+    odds = w**-0.3 * np.exp(-(0.5 + 2 * unlinked) * w)
+    odds *= (1 - np.exp(-2 * np.outer(w, weights[1:]))).prod(axis=1)
+    odds *= 1 - np.exp(-w * w) if looped else np.exp(-w * w) if loops else 1
+    expected = np.array([w, np.log(w) ** 2]) @ odds / odds.sum()
+
+    def moved():
+        starts = rng.choice(w, 1500, p=odds / odds.sum())
+        ends, given = starts.copy(), (network, hub, terms_of(measure), network.degrees[0], law)
+        for k in np.tile(np.arange(len(ends)), 2):
+            weights[0] = ends[k]
+            ends[k] = hubs.move(rng, *given, rest, weights)
+        assert np.mean(ends != starts) > 0.2
+        return z_score(np.column_stack([ends, np.log(ends) ** 2]), expected)
+
+    assert_within_error(moved())
+    wrong.forgotten_repeats(monkeypatch)
+    assert_rejected(moved())
 
 
 def test_weights_of_zero_give_single_links():
