@@ -14,13 +14,13 @@ from caronfox._core import validate
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Measure, terms_of
-from caronfox.measures.terms import REACH, log_sum
+from caronfox.models.directed import Directed
+from caronfox.models.directed_counts import directed_counts
+from caronfox.models.integral import Integral
 from caronfox.models.wiring import AnyMeasure, Wiring, require_wired, sides_of, wiring_of
 
 M = TypeVar("M", bound=AnyMeasure)
 
-_MOST_LOG_SLOPE = 340  # The edges are about the square of the slope, which has to fit a float.
-_MOST_POINTS = 1e7  # Of the trapezoid rule.
 _LONGEST_RESCALING = 500  # In log η, so that the factor fits a float.
 _STRIDE, _FARTHEST = 3, 330  # Of the search for two values of log η that bracket a size.
 
@@ -41,47 +41,20 @@ class TwoModeExpectation(Expectation):
     by_side: tuple[Expectation, ...]
 
 
-class _Integral:
-    """The trapezoid rule in log w, which converges geometrically for these smooth integrands."""
+@dataclass(frozen=True)
+class DirectedExpectation(Expectation):
+    """`edges` are arcs, and a degree is in plus out. `reciprocity` is the share returned."""
 
-    def __init__(self, measure: Measure, partner: Measure, pair: float, max_degree: int) -> None:
-        terms, others = terms_of(measure), terms_of(partner)
-        if min(terms.rate.min(), others.rate.min()) == 0:
-            raise CaronFoxError("the expected size is infinite when beta is 0")
-        log_slope = math.log(pair) + float(log_sum(others.log_mean_by_term()))
-        if log_slope > _MOST_LOG_SLOPE:
-            raise CaronFoxError("the expected size is too large for a floating-point number")
-        terms, others = (terms_of(m, REACH + max(0.0, log_slope)) for m in (measure, partner))
-        shape = 1 - terms.sigma
-        self._damping = max(math.exp(log_slope), 1 / others.rate.min(), 1.0)
-        # The step resolves the narrowest peak, and the ends lie where under e^−30 is left out.
-        step = min(0.1, 0.5 / math.sqrt(max_degree + shape.max()))
-        top = math.log(((60 + 3 * shape) / terms.rate).max())
-        bottom = -30 - math.log(max(self._damping, terms.rate.max()))
-        if (top - bottom) / step > _MOST_POINTS:
-            raise CaronFoxError("sigma is too far below 0, or max_degree too high, to integrate")
-        log_w = np.arange(bottom, top, step)
-        self.w = np.exp(log_w)
-        self.log_neighbours = others.log_psi(pair * self.w)
-        self._log_mass = terms.log_density(self.w) + log_w + math.log(step)
-        self._linear = np.exp(self._log_mass + log_slope + log_w - self._damping * self.w).sum()
-        self._linear_exact = math.exp(log_slope + float(terms.log_kappa(1, self._damping)))
-
-    def __call__(self, log_integrand: Floats, *, linear: bool) -> float:
-        """∫ f(w) ρ(dw). `linear` says that f starts as Ψ(2w) does, and not as w² or higher.
-
-        The mGG's mass under ε falls only as 1/|log ε|, so no grid reaches it. For a linear f,
-        the grid's error on a w e^(−bw), whose integral is known, is therefore added back.
-        """
-        total = np.exp(log_integrand + self._log_mass).sum()
-        return float(total + (self._linear_exact - self._linear if linear else 0))
+    in_degree_counts: dict[int, float]
+    out_degree_counts: dict[int, float]
+    reciprocity: float
 
 
 def _expect_side(
     measure: Measure, partner: Measure, wiring: Wiring, max_degree: int, loops: bool
 ) -> Expectation:
     """The counts of one measure's nodes, and of the edges that they are in."""
-    integral = _Integral(measure, partner, wiring.pair, max_degree)
+    integral = Integral(measure, partner, wiring.pair, max_degree)
     with np.errstate(divide="ignore", over="ignore"):
         neighbours = np.exp(integral.log_neighbours)
         own = wiring.loop_rate(integral.w) if loops else np.zeros_like(integral.w)
@@ -105,10 +78,13 @@ def expect(measure: AnyMeasure, *, max_degree: int = 10, loops: bool = False) ->
     """The expected numbers of nodes, edges, and nodes of each degree up to `max_degree`.
 
     With `loops`, a loop is an edge, and adds 2 to its node's degree. For a `TwoMode`, the result
-    also has `by_side`: the same three for each side.
+    also has `by_side`: the same three for each side. For a `Directed`, it also has
+    `in_degree_counts` and `out_degree_counts`, from 0, and `reciprocity`.
     """
     require_wired(measure, loops=loops)
     max_degree = validate.count("max_degree", max_degree)
+    if isinstance(measure, Directed):
+        return DirectedExpectation(**directed_counts(measure, max_degree))
     wiring, sides = wiring_of(measure), sides_of(measure)
     found = tuple(
         _expect_side(side, sides[partner], wiring, max_degree, loops)

@@ -11,9 +11,10 @@ import numpy as np
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Measure
+from caronfox.models.directed import Directed
 from caronfox.models.two_mode import Scale, TwoMode
 
-AnyMeasure: TypeAlias = Measure | TwoMode
+AnyMeasure: TypeAlias = Measure | TwoMode | Directed
 """What a graph is drawn from: a measure, or an object that stands in for one."""
 
 
@@ -40,11 +41,6 @@ class Wiring(NamedTuple):
         """The probability of an edge between each of `w`, by row, and each of `v`, by column."""
         return np.asarray(-np.expm1(-self.rate(w.reshape(-1, 1), v)))
 
-    def links(self, *masses: float) -> float:
-        """The expected links of a graph whose measures have these total masses."""
-        sides = zip(masses, self.partners, strict=True)
-        return float(sum(self.rate(mass, masses[partner]) for mass, partner in sides) / 2)
-
 
 ONE_MODE = Wiring(partners=(0,), pair=2.0, loop=1.0)
 """Caron and Fox's: one measure, with links from i to j and from j to i each at the rate w_i w_j."""
@@ -59,6 +55,8 @@ def wiring_of(measure: AnyMeasure) -> Wiring:
 
 def sides_of(measure: AnyMeasure) -> tuple[Measure, ...]:
     """Its measures, one for each of the wiring's `partners`."""
+    if isinstance(measure, Directed):
+        return (measure.measure,)
     return measure.sides if isinstance(measure, TwoMode) else (measure,)
 
 
@@ -78,7 +76,7 @@ def require_wired(measure: object, *, loops: bool) -> None:
             "expected a measure, such as MixedGeneralizedGamma(beta=1, c=1, eta=100), "
             f"not {type(measure).__name__}"
         )
-    if loops and not wiring_of(measure).loop:
+    if loops and not isinstance(measure, Measure):
         raise CaronFoxError(f"a {measure.name} graph has no loops; leave that option out")
 
 

@@ -11,6 +11,7 @@ from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.graph import Graph
+from caronfox.models.directed import Directed
 from caronfox.models.expectations import expect
 from caronfox.models.records import as_record
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, require_measure, require_wired, wiring_of
@@ -21,6 +22,7 @@ from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
 _BYTES_FOR_WEIGHTS, _BYTES_FOR_LOCATIONS = 32, 16  # More for each link, if they are asked for.
+_BYTES_FOR_ARCS = 16  # And for the one or two arcs of a directed one.
 _HITS_PER_END = 1.3  # A block draws more hits than it needs, and they too are counted in int32.
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
 MAX_BLOCK_ENDS = 2**31 - 1
@@ -60,6 +62,7 @@ def _exact(
 ) -> Graph:
     per_link = _BYTES_PER_LINK + (_BYTES_FOR_WEIGHTS if weights else 0)
     per_link += _BYTES_FOR_LOCATIONS if locations else 0
+    per_link += _BYTES_FOR_ARCS if isinstance(measure, Directed) else 0
 
     def admit(links: float) -> None:
         _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
@@ -69,6 +72,7 @@ def _exact(
         if table is None:
             graph = Graph(np.empty((0, 2), np.int32), 0, weights=np.empty(0) if weights else None)
             graph.sides = np.empty(0, np.int8) if wiring_of(measure) == TWO_MODE else None
+            graph.directed = isinstance(measure, Directed)
         else:
             largest = float(table.ends.max())
             size = per_link * table.links + _BYTES_PER_HUB_END * largest

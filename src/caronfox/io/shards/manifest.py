@@ -12,7 +12,7 @@ from caronfox.io.shards.folder import Folder
 MANIFEST = "_manifest.json"
 UNFINISHED = "_unfinished.json"
 KIND, VERSION = "caronfox-shards", 2
-_SINCE_VERSION_2 = ("sides",)  # A graph that needs none of these keys is written as version 1.
+_SINCE_VERSION_2 = ("sides", "directed")  # A graph that needs neither is written as version 1.
 EXTENSIONS = {"parquet": "parquet", "text": "txt"}
 SHARD = r"part-\d+\.(parquet|txt)"
 
@@ -51,6 +51,8 @@ class Manifest:
     shards: list[Shard]
     sides: list[int] | None = None
     """For a two-mode graph, the number of nodes on each side. Side 0 has the lower ids."""
+    directed: bool = False
+    """Whether the rows are arcs. The two of a mutual pair are then next to each other."""
 
     def __post_init__(self) -> None:
         _require_counts(self.nodes, self.edges, self.generator["seed"])

@@ -90,22 +90,27 @@ def read_folder(
         kind = "Parquet" if manifest.format == "parquet" else "text"
         notes = [plural(len(manifest.shards), f"{kind} shard")]
         source = Source(_batches(folder, manifest, silent), notes, nodes=manifest.nodes)
-        source.bipartite, source.directed = manifest.sides is not None, False
+        source.bipartite, source.directed = manifest.sides is not None, manifest.directed
         name = PurePosixPath(folder.path).name
         return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)
 
 
 @kernel
-def _count_ends(left: Ints, right: Ints, loops: bool, degrees: Array) -> int:
-    """Add the edges to `degrees`. Returns the number of loops that were dropped."""
-    dropped = 0
+def _count_ends(left: Ints, right: Ints, loops: bool, last: Array, degrees: Array) -> int:
+    """Add the edges to `degrees`. Returns the number of loops that were dropped.
+
+    An arc that returns the `last` row is passed over, as its pair is counted already.
+    """
+    dropped, source, target = 0, last[0], last[1]
     for e in range(len(left)):
         i, j = np.uint64(left[e]), np.uint64(right[e])
         if i == j and not loops:
             dropped += 1
-        else:
+        elif j != source or i != target:
             degrees[i] += 1
             degrees[j] += 1
+        source, target = i, j
+    last[0], last[1] = source, target
     return dropped
 
 
@@ -130,19 +135,21 @@ def describe_folder(
         memory.require(4 * manifest.nodes, what, advice)
         degrees = np.zeros(manifest.nodes, np.uint32)
         batches = _batches(folder, manifest, report)
-        dropped = sum(_count_ends(left, right, loops, degrees) for left, right in batches)
+        last = np.full(2, manifest.nodes, np.uint64)
+        dropped = sum(_count_ends(left, right, loops, last, degrees) for left, right in batches)
         if dropped == manifest.edges:
             only_loops = ", only loops; --loops keeps them" if dropped else ""
             raise ReadError(f"there is no edge{only_loops}")
     counts = _histogram(degrees)
     isolated = counts.pop(0, 0)
+    edges = sum(degree * nodes for degree, nodes in counts.items()) // 2
     return {
         "nodes": manifest.nodes - isolated,
-        "edges": manifest.edges - dropped,
+        "edges": edges,
         "max_degree": max(counts),
         "degree_counts": {str(degree): counts[degree] for degree in sorted(counts)},
         "bipartite": manifest.sides is not None,
         "self_loops_dropped": dropped,
-        "duplicates_merged": 0,
+        "duplicates_merged": manifest.edges - dropped - edges,
         "isolated_dropped": isolated,
     }

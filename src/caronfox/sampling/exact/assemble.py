@@ -1,16 +1,54 @@
 """From a link table to a graph in memory.
 
 One buffer serves twice. It first holds the links' ends, tile after tile, and then the edges, which
-never take more room than the ends that they are merged from.
+never take more room than the ends that they are merged from. Arcs can, so they get their own.
 """
 
 import numpy as np
 
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.workers import Workers
 from caronfox.graph import Graph, index_type
+from caronfox.sampling.exact.arcs import count_arcs, draw_ties, write_arcs
 from caronfox.sampling.exact.blocks import LinkTable, fill_ends
-from caronfox.sampling.exact.tiles import merge, segments, tiles, write_edges
+from caronfox.sampling.exact.tiles import Merged, merge, segments, tiles, write_edges
+
+
+def _edges(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool: Workers) -> Ints:
+    all_tiles = tiles(table)
+
+    def edges_of(_: None, tile: int) -> Ints:
+        pairs = merge(table, all_tiles[tile], buffer, origins[tile])
+        edges = np.empty((pairs.size.sum(), 2), buffer.dtype)
+        write_edges(buffer, pairs, first_node, edges)
+        return edges.ravel()
+
+    done = 0
+    for edges in pool.map(edges_of, None, range(len(all_tiles))):
+        buffer[done : done + len(edges)] = edges
+        done += len(edges)
+    buffer.resize(done, refcheck=False)
+    return buffer
+
+
+def _arcs(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool: Workers) -> Ints:
+    all_tiles = tiles(table)
+
+    def tie(_: None, tile: int) -> tuple[Merged, Array, int]:
+        pairs = merge(table, all_tiles[tile], buffer, origins[tile])
+        ties = draw_ties(table.plan, pairs)
+        return pairs, ties, count_arcs(ties)
+
+    all_pairs, all_ties, counts = zip(*pool.map(tie, None, range(len(all_tiles))), strict=True)
+    starts = np.cumsum([0, *counts])
+    arcs = np.empty((starts[-1], 2), buffer.dtype)
+
+    def write(_: None, tile: int) -> None:
+        out = arcs[starts[tile] : starts[tile + 1]]
+        write_arcs(buffer, all_pairs[tile], first_node, all_ties[tile], out)
+
+    list(pool.map(write, None, range(len(all_tiles))))
+    return arcs
 
 
 def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
@@ -35,21 +73,10 @@ def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
 
     nodes, block_weights = zip(*pool.map(fill, None, blocks), strict=True)
     first_node = np.cumsum([0, *nodes])
-
-    def edges_of(_: None, tile: int) -> Ints:
-        pairs = merge(table, all_tiles[tile], buffer, origins[tile])
-        edges = np.empty((pairs.size.sum(), 2), buffer.dtype)
-        write_edges(buffer, pairs, first_node, edges)
-        return edges.ravel()
-
-    done = 0
-    for edges in pool.map(edges_of, None, range(len(all_tiles))):
-        buffer[done : done + len(edges)] = edges
-        done += len(edges)
-    buffer.resize(done, refcheck=False)
-    graph = Graph(
-        buffer, first_node[-1], weights=np.concatenate(block_weights) if weights else None
-    )
+    directed = table.plan.ties is not None
+    edges = (_arcs if directed else _edges)(table, buffer, origins, first_node, pool)
+    graph = Graph(edges, first_node[-1], directed=directed)
+    graph.weights = np.concatenate(block_weights) if weights else None
     if by_side := table.plan.nodes_by_side(first_node):
         graph.sides = np.repeat(np.arange(2, dtype=np.int8), by_side)
     return graph

@@ -13,6 +13,7 @@ from caronfox._core.jit import kernel
 from caronfox._core.random import gamma, poisson, uniform
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.measures.terms import NEAR_ZERO, Terms
+from caronfox.models.directed import Part
 
 _NEVER = 1e-18  # Classes of atoms are left out once all that remain expect fewer than this.
 
@@ -52,6 +53,11 @@ def discover(rng: Array, terms: Terms, span: float) -> Floats:
     weights = np.empty(counts.sum())
     _fill_weights(rng, terms, span, counts, weights)
     return weights
+
+
+def discover_part(rng: Array, part: Part, span: float) -> list[Floats]:
+    """`discover` for a part of a measure, stretch by stretch."""
+    return [discover(rng, terms, time) for terms, time in part.stretches(span)]
 
 
 class Classes(NamedTuple):

@@ -19,7 +19,13 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.workers import Workers
 from caronfox.measures.mass import total_mass
 from caronfox.models.wiring import AnyMeasure
-from caronfox.sampling.exact.atoms import Classes, discover, draw_classes, draw_poisson, split_mass
+from caronfox.sampling.exact.atoms import (
+    Classes,
+    discover_part,
+    draw_classes,
+    draw_poisson,
+    split_mass,
+)
 from caronfox.sampling.exact.plan import Admit, Plan, make_plan
 
 _SHUFFLE_BATCH = 1024
@@ -38,11 +44,11 @@ def _atoms(plan: Plan, block: int) -> _Atoms:
     rng = seeds.stream(plan.seed, "atoms", block)
     side = plan.side_of(block)
     known = side.known[block - side.blocks.start :: len(side.blocks)]
-    weights = np.concatenate([known, discover(rng, side.rest, side.span)])
+    weights = np.concatenate([known, *discover_part(rng, side.rest, side.span)])
     # These hits are independent of those that discovered the atoms, and so of the horizon. That
     # is why any random subset of them can stand for the earliest ones.
     hits = draw_poisson(rng, weights * side.horizon)
-    light = side.rest.tilted(side.span)
+    light = side.rest.unhit(side.span)
     classes = draw_classes(rng, light, side.horizon)
     unhit = total_mass(rng, light.tilted(side.horizon))
     return _Atoms(weights, hits, classes, float(weights.sum() + classes.mass.sum() + unhit))
@@ -91,14 +97,15 @@ def _draw_offsets(plan: Plan, mass: Floats) -> Ints:
     rng = seeds.stream(plan.seed, "links")
     offsets = np.zeros((plan.blocks, plan.blocks + 1), np.int64)
     counts = offsets[:, 1:]
-    for rows, columns in plan.meetings():
-        for a in rows:
-            partners = slice(max(a, columns.start), columns.stop)
-            means = plan.wiring.rate(mass[a], mass[partners])
-            if a in columns:
-                means[0] = plan.wiring.loop_rate(mass[a])
-            counts[a, partners] = counts[partners, a] = draw_poisson(rng, means)
-            counts[a, a] *= 2  # A link within the block has both its ends there.
+    (rows, columns), side = plan.meeting(), plan.side_by_block
+    for a in rows:
+        partners = slice(max(a, columns.start), columns.stop)
+        means = plan.wiring.rate(mass[a], mass[partners])
+        if a in columns:
+            means[0] = plan.wiring.loop_rate(mass[a])
+        means *= plan.affinity[side[a], side[partners]]
+        counts[a, partners] = counts[partners, a] = draw_poisson(rng, means)
+        counts[a, a] *= 2  # A link within the block has both its ends there.
     return np.cumsum(offsets, axis=1, out=offsets)
 
 
@@ -114,7 +121,7 @@ def draw_table(
         atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
         totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
         mass, hits = np.array(list(totals)).T
-        admit(plan.wiring.links(*(float(mass[side.blocks].sum()) for side in plan.sides)))
+        admit(plan.links(mass))
         offsets = _draw_offsets(plan, mass)
         if np.all(offsets[:, -1] <= hits):
             return LinkTable(plan, offsets, loops, atoms)
@@ -193,5 +200,5 @@ def fill_ends(
     if not weights:
         return nodes, None
     rng = seeds.generator(plan.seed, "weights", block)
-    shares = split_mass(rng, plan.side_of(block).rest, atoms.classes)
+    shares = split_mass(rng, plan.side_of(block).rest.terms, atoms.classes)
     return nodes, np.concatenate([atoms.weights, shares])[hits >= 0]

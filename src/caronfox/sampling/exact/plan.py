@@ -4,21 +4,23 @@ The heaviest atoms are drawn in stages until they pin the total mass W down. Tha
 number of atoms, whatever the size of the graph. They alone choose the horizon T, by which every
 block has all the hits it needs, but for the tiny chance that `_horizon` derives.
 
-With two modes, each side has its own blocks and horizon, which the other side's mass sets.
+Each mode of a two-mode graph, and each role of a directed one, is a *side*, with its own blocks.
+Its horizon is set by the mass that its ends meet.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from caronfox._core import seeds
-from caronfox._core.types import Array, Floats
+from caronfox._core.types import Array, Floats, Ints
 from caronfox.measures.base import terms_of
-from caronfox.measures.terms import Terms
-from caronfox.models.wiring import ONE_MODE, AnyMeasure, Wiring, sides_of, wiring_of
-from caronfox.sampling.exact.atoms import discover
+from caronfox.models.directed import Directed, Part, roles_of, tie_rates
+from caronfox.models.wiring import ONE_MODE, TWO_MODE, AnyMeasure, Wiring, sides_of, wiring_of
+from caronfox.sampling.exact.atoms import discover_part
 
 Admit = Callable[[float], None]
 """Takes a lower bound on the number of links, and raises if that is too many."""
@@ -36,7 +38,7 @@ _MOST_DELAY = 1.25  # Cutting into blocks may lengthen the horizon by this facto
 
 @dataclass(frozen=True)
 class Side:
-    """One measure, cut into blocks.
+    """One measure or role, cut into blocks.
 
     The k-th of them holds the atoms `known[k :: len(blocks)]`, and an independent draw of `rest`.
     """
@@ -46,18 +48,22 @@ class Side:
     """A lower bound on the total mass, and a close one in a large graph."""
     horizon: float
     known: Floats
-    rest: Terms
+    rest: Part
     span: float
     """The atoms of `rest` that would be hit within this time are drawn one by one."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A side for each measure. Blocks are numbered through all of them, in order."""
+    """The sides. Blocks are numbered through all of them, in order."""
 
     seed: int
     wiring: Wiring
     sides: tuple[Side, ...]
+    affinity: Floats
+    """The wiring's rate between sides s and t is multiplied by `affinity[s, t]`."""
+    ties: Floats | None
+    """For a directed graph, `tie_rates`, which add up to `affinity`."""
 
     @property
     def blocks(self) -> int:
@@ -66,32 +72,47 @@ class Plan:
 
     def side_of(self, block: int) -> Side:
         """The side that a block belongs to."""
-        return next(side for side in self.sides if block in side.blocks)
+        return self.sides[int(self.side_by_block[block])]
 
-    def meetings(self) -> list[tuple[range, range]]:
-        """The blocks of each two sides whose ends meet, the earlier side first."""
-        pairs = enumerate(self.wiring.partners)
-        return [(self.sides[s].blocks, self.sides[t].blocks) for s, t in pairs if s <= t]
+    @cached_property
+    def side_by_block(self) -> Ints:
+        """The index in `sides` of each block."""
+        return np.repeat(np.arange(len(self.sides)), [len(side.blocks) for side in self.sides])
+
+    def links(self, mass: Floats) -> float:
+        """The expected links between blocks of these masses."""
+        masses = [float(mass[side.blocks].sum()) for side in self.sides]
+        return sum(_ends(self.wiring, self.affinity, masses)) / 2
+
+    def meeting(self) -> tuple[range, range]:
+        """Every link joins a block of the first range to one of the second."""
+        if self.wiring == TWO_MODE:
+            return self.sides[0].blocks, self.sides[1].blocks
+        return range(self.blocks), range(self.blocks)
 
     def nodes_by_side(self, first_node: Array) -> list[int] | None:
-        """How many nodes each of two sides has, if block a's start at `first_node[a]`."""
+        """How many nodes each of two modes has, if block a's start at `first_node[a]`."""
         spans = [first_node[[side.blocks.start, side.blocks.stop]] for side in self.sides]
-        return [int(stop - start) for start, stop in spans] if len(spans) > 1 else None
+        return [int(stop - start) for start, stop in spans] if self.wiring == TWO_MODE else None
 
 
-def _least_mass(terms: Terms) -> float:
+def _least_mass(part: Part) -> float:
     """A lower bound on the total mass, from P(R < κ₁ − x) ≤ exp(−x² / 2κ₂)."""
-    with np.errstate(over="ignore"):
+    terms = part.terms.tilted(part.starts)
+    with np.errstate(over="ignore", invalid="ignore"):
         means = np.exp(np.minimum(terms.log_mean_by_term(), 600))
-        variance = (means * (1 - terms.sigma) / terms.rate).sum()
-    return max(0.0, float(means.sum()) - math.sqrt(2 * _LOG_ODDS * variance))
+        variance = part.total((means * (1 - terms.sigma) / terms.rate).sum(axis=1))
+        spread = np.sqrt(2 * _LOG_ODDS * variance)
+    return float(np.fmax(0.0, part.total(means.sum(axis=1)) - spread))
 
 
-def _most_mass(terms: Terms) -> float:
+def _most_mass(part: Part) -> float:
     """An upper bound on the total mass, from P(R > r) ≤ exp(−Ψ(−λ) − λr)."""
-    slopes = terms.rate.min() * 0.5 ** np.arange(1, 40)
-    with np.errstate(over="ignore"):
-        return float(((terms.tilted(-slopes).psi(slopes) + _LOG_ODDS) / slopes).min())
+    slopes = part.terms.rate.min() * 0.5 ** np.arange(1, 40)
+    with np.errstate(over="ignore", invalid="ignore"):
+        exponents = part.terms.tilted(part.starts - slopes[:, None]).psi(slopes[:, None])
+        bounds = (part.total(exponents) + _LOG_ODDS) / slopes
+    return float(np.fmin.reduce(bounds, initial=math.inf))  # NaN comes of two overflows.
 
 
 def _horizon(most: float, least_in_block: float, wiring: Wiring = ONE_MODE) -> float:
@@ -116,68 +137,94 @@ def _horizon(most: float, least_in_block: float, wiring: Wiring = ONE_MODE) -> f
     return mean + 30 * math.sqrt(most / least_in_block) + 40 / least_in_block
 
 
-def _block_count(links: float, sides: int) -> int:
-    """How many blocks each side would best have."""
+def _block_count(links: float, share: float) -> int:
+    """How many blocks a side with this share of the ends would best have."""
     ends = 2 * links
-    return max(1, int(min(ends / BLOCK_ENDS, max(MANY_BLOCKS, ends / LARGE_BLOCK_ENDS))) // sides)
+    return max(1, int(share * min(ends / BLOCK_ENDS, max(MANY_BLOCKS, ends / LARGE_BLOCK_ENDS))))
 
 
 class _Survey:
-    """The atoms of one measure that are hit by `time`, and the bounds that they put on its mass."""
+    """The atoms of one side that are hit by `time`, and the bounds that they put on its mass.
 
-    def __init__(self, terms: Terms, admit: Admit) -> None:
-        self._terms, self._span = terms, 1.0
-        while terms.psi(self._span) > _FIRST_ATOMS:
+    `met` is an upper bound on the mass that the side's ends meet.
+    """
+
+    def __init__(self, part: Part, wiring: Wiring, admit: Admit) -> None:
+        self._part, self._wiring, self._span = part, wiring, 1.0
+        while part.hit(self._span) > _FIRST_ATOMS:
             self._span /= 16
             if self._span < 1e-40:  # That many atoms are heavier than 1e40.
                 admit(math.inf)
         self.known: Floats = np.empty(0)
-        self.time, self.least, self.most = 0.0, 0.0, math.inf
+        self.time, self.least, self.most, self.met = 0.0, 0.0, math.inf, math.inf
 
     def advance(self, rng: Array) -> None:
         """Run one more stage."""
-        fresh = discover(rng, self._terms.tilted(self.time), self._span)
-        self.known = np.concatenate([self.known, fresh])
+        fresh = discover_part(rng, self._part.tilted(self.time), self._span)
+        self.known = np.concatenate([self.known, *fresh])
         self.time += self._span
         self._span = 3 * self.time
-        rest = self._terms.tilted(self.time)
+        rest = self._part.tilted(self.time)
         with np.errstate(over="ignore"):
             found = float(self.known.sum())
         self.least, self.most = found + _least_mass(rest), found + _most_mass(rest)
 
-    def settled(self, partner: "_Survey", wiring: Wiring) -> bool:
-        """Whether another stage would be of no use."""
-        alone = _horizon(partner.most, self.least, wiring)
-        return self.most <= _PINNED * self.least or self.time >= HEAVY_SHARE * alone
+    def _horizon(self, least_in_block: float) -> float:
+        if self._wiring.rate(self.most, self.met) < _NO_EDGE:  # A role that no node has.
+            return 0.0
+        return _horizon(self.met, least_in_block, self._wiring)
 
-    def cut(self, partner: "_Survey", wiring: Wiring, first: int, blocks: int) -> Side:
-        """The measure in `blocks` blocks from `first` on, or in fewer if it has large hubs."""
-        known, rest = np.sort(self.known)[::-1].copy(), self._terms.tilted(self.time)
-        alone = _horizon(partner.most, self.least, wiring)
+    def settled(self) -> bool:
+        """Whether another stage would be of no use."""
+        pinned = self.most <= _PINNED * self.least
+        return pinned or self.time >= HEAVY_SHARE * self._horizon(self.least)
+
+    def cut(self, first: int, blocks: int) -> Side:
+        """The side in `blocks` blocks from `first` on, or in fewer if it has large hubs."""
+        known, rest = np.sort(self.known)[::-1].copy(), self._part.tilted(self.time)
+        alone = self._horizon(self.least)
         while True:
             share = rest.scaled(-math.log(blocks))
-            lightest = float(known[blocks - 1 :: blocks].sum()) + _least_mass(share)
-            horizon = _horizon(partner.most, lightest, wiring)
+            horizon = self._horizon(float(known[blocks - 1 :: blocks].sum()) + _least_mass(share))
             if blocks == 1 or horizon <= _MOST_DELAY * alone:
-                span = max(0.0, HEAVY_SHARE * horizon - self.time)
+                span = max(float(rest.starts[-1]), HEAVY_SHARE * horizon - self.time)
                 return Side(range(first, first + blocks), self.least, horizon, known, share, span)
             blocks //= 2
+
+
+def _met(affinity: Floats, masses: Sequence[float]) -> list[float]:
+    """The mass that each side's ends meet. Some of `masses` may be infinite."""
+    with np.errstate(over="ignore"):
+        return list(map(float, (affinity * np.where(affinity > 0, masses, 0.0)).sum(axis=1)))
+
+
+def _ends(wiring: Wiring, affinity: Floats, masses: Sequence[float]) -> list[float]:
+    """The expected link ends of each side."""
+    return list(map(wiring.rate, masses, _met(affinity, masses)))
 
 
 def make_plan(measure: AnyMeasure, seed: int, admit: Admit) -> Plan | None:
     """The plan for one graph, or None if its mass is too small for any edge."""
     rng, wiring = seeds.stream(seed, "plan"), wiring_of(measure)
-    surveys = [_Survey(terms_of(side), admit) for side in sides_of(measure)]
-    pairs = [(surveys[s], surveys[t]) for s, t in enumerate(wiring.partners)]
-    while unsettled := [own for own, partner in pairs if not own.settled(partner, wiring)]:
+    if isinstance(measure, Directed):
+        parts, ties = roles_of(measure, terms_of(measure.measure)), tie_rates(measure)
+        affinity = ties.sum(axis=2)
+    else:
+        parts, ties = [Part.whole(terms_of(side)) for side in sides_of(measure)], None
+        affinity = np.eye(len(parts))[list(wiring.partners)]
+    surveys = [_Survey(part, wiring, admit) for part in parts]
+    while unsettled := [survey for survey in surveys if not survey.settled()]:
         for survey in unsettled:
             survey.advance(rng)
-        links = wiring.links(*(survey.least for survey in surveys))
-        admit(links)
-        if wiring.links(*(survey.most for survey in surveys)) < _NO_EDGE:
+        most = [survey.most for survey in surveys]
+        for survey, met in zip(surveys, _met(affinity, most), strict=True):
+            survey.met = met
+        ends = _ends(wiring, affinity, [survey.least for survey in surveys])
+        admit(links := sum(ends) / 2)
+        if sum(_ends(wiring, affinity, most)) / 2 < _NO_EDGE:
             return None
     sides: list[Side] = []
-    for own, partner in pairs:
+    for survey, own in zip(surveys, ends, strict=True):
         first = sides[-1].blocks.stop if sides else 0
-        sides.append(own.cut(partner, wiring, first, _block_count(links, len(pairs))))
-    return Plan(seed, wiring, tuple(sides))
+        sides.append(survey.cut(first, _block_count(links, own / sum(ends)) if links else 1))
+    return Plan(seed, wiring, tuple(sides), affinity, ties)

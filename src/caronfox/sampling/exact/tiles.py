@@ -34,7 +34,7 @@ def _strips(blocks: range, wanted: float) -> list[range]:
 def tiles(table: LinkTable) -> list[Tile]:
     """The tiles of a graph, which depend on its table alone."""
     count = table.links / np.clip(table.links / _TILES, *TILE_LINKS)
-    ((first, second),) = table.plan.meetings()
+    first, second = table.plan.meeting()
     if first == second:
         strips = _strips(first, math.sqrt(2 * count))
         return [Tile(rows, columns) for i, rows in enumerate(strips) for columns in strips[i:]]

@@ -37,22 +37,23 @@ def _with_slack(size: float) -> int:
 
 
 def _atoms_in_block(side: Side, time: float) -> float:
-    return len(side.known) / len(side.blocks) + float(side.rest.psi(time))
+    return len(side.known) / len(side.blocks) + side.rest.hit(time)
 
 
 class Needs:
     """The bytes needed for a graph of this plan, with about this many links.
 
-    With two modes, a block is taken to be as demanding as those of either side.
+    A block is taken to be as demanding as those of any side.
     """
 
     def __init__(self, plan: Plan, links: float) -> None:
         self._plan, self._links = plan, links
         self._heavy = max(_atoms_in_block(side, side.span) for side in plan.sides)
         self._atoms = max(_atoms_in_block(side, side.horizon) for side in plan.sides)
-        self._side_ends = 2 * links / len(plan.sides)
-        hits = max(side.horizon * side.mass for side in plan.sides)
-        self._hits_per_end = hits / max(self._side_ends, 1)
+        hits = sum(side.horizon * side.mass for side in plan.sides)
+        self._hits_per_end = hits / max(2 * links, 1)
+        self._rows = 1 if plan.ties is None else 2
+        """The most rows that an edge takes."""
         self.budget = BUDGET - np.int64().nbytes * plan.blocks**2
         """What the table leaves for tasks."""
 
@@ -69,11 +70,13 @@ class Needs:
 
     def hub_ends(self) -> float:
         """The link ends in the block with the heaviest atom, at the least."""
-        shares = (
-            max(float(side.known[:: len(side.blocks)].sum()) / side.mass, 1 / len(side.blocks))
-            for side in self._plan.sides
-        )
-        return self._side_ends * max(shares)
+        plan = self._plan
+        met = plan.affinity @ [side.mass for side in plan.sides]
+        heaviest = [
+            max(float(side.known[:: len(side.blocks)].sum()), side.mass / len(side.blocks))
+            for side in plan.sides
+        ]
+        return float(plan.wiring.rate(met, heaviest).max())
 
     def tile(self, table: LinkTable, tile: Tile) -> int:
         """Memory to merge a tile and write it."""
@@ -86,13 +89,15 @@ class Needs:
         if rows == columns:
             pair = max(np.triu(counts, 1).max(), counts.diagonal().max() // 2)
         slots = np.uint64().nbytes * 2 ** (int(pair * 0.75 + 1).bit_length() + 1)  # As in `merge`.
-        return _with_slack(_INDEX * ends + max(segment, slots, _GROUP) + _PAIR * counts.size)
+        ties = 0 if self._plan.ties is None else ends  # A byte an edge, twice while counted.
+        beside = max(segment, slots, ties + self._rows * _GROUP)
+        return _with_slack(_INDEX * ends + beside + _PAIR * counts.size)
 
     def disk(self, format: str, edges: float) -> tuple[float, float]:
         """The size of the shards and of the spill, a little high, if `edges` are expected."""
         bits = math.ceil(math.log2(self._atoms + 2))
         nodes = self._atoms * self._plan.blocks
-        edges = min(self._links, _EDGES_OVER_EXPECTED * edges)
+        edges = min(self._rows * self._links, _EDGES_OVER_EXPECTED * edges)
         if format == "text":
             per_id = math.log10(nodes + 10) + _TEXT_BYTES_OVER_LOG
         else:

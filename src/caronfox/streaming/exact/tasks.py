@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._core.types import Ints
+from caronfox._core.types import Array, Ints
 from caronfox.graph import index_type
 from caronfox.io.shards import files
 from caronfox.io.shards.manifest import Shard
+from caronfox.sampling.exact.arcs import count_arcs, draw_ties, write_arcs
 from caronfox.sampling.exact.tiles import Merged, Tile, merge, write_edges
 from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.streaming.exact.spill import Spill
@@ -54,16 +55,23 @@ def spill_block(job: Job, block: int) -> int:
     return job.spill.write(block) if nodes is None else nodes
 
 
-def _groups(ends: Ints, pairs: Merged, first_node: Ints, id_type: str) -> Iterator[Ints]:
-    """The merged edges, a row group at a time, with each column contiguous."""
+def _groups(
+    ends: Ints, pairs: Merged, ties: Array | None, first_node: Ints, id_type: str
+) -> Iterator[Ints]:
+    """The merged edges, or their arcs, a row group at a time, with each column contiguous."""
     stops = np.cumsum(pairs.size)
     starts = stops - pairs.size
     for first in range(0, stops[-1], files.GROUP_EDGES):
         skipped = np.clip(first - starts, 0, pairs.size)
         count = np.clip(first + files.GROUP_EDGES - starts, 0, pairs.size) - skipped
         part = Merged(pairs.a, pairs.b, pairs.left + skipped, pairs.right + skipped, count)
-        edges = np.empty((count.sum(), 2), id_type, order="F")
-        write_edges(ends, part, first_node, edges)
+        if ties is None:
+            edges = np.empty((count.sum(), 2), id_type, order="F")
+            write_edges(ends, part, first_node, edges)
+        else:
+            own = ties[first : first + files.GROUP_EDGES]
+            edges = np.empty((count_arcs(own), 2), id_type, order="F")
+            write_arcs(ends, part, first_node, own, edges)
         yield edges
 
 
@@ -75,7 +83,10 @@ def write_tile(job: Job, order: Order) -> Shard:
     first_node = order.first_node()
     ends, origin = job.spill.gather(order.tile, first_node)
     pairs = merge(job.spill.table, order.tile, ends, origin)
-    groups, edges = _groups(ends, pairs, first_node, order.id_type), int(pairs.size.sum())
+    plan = job.spill.table.plan
+    ties = None if plan.ties is None else draw_ties(plan, pairs)
+    groups = _groups(ends, pairs, ties, first_node, order.id_type)
+    edges = int(pairs.size.sum()) if ties is None else count_arcs(ties)
     if sides := job.shuffled_sides:
         groups = (shuffle_ids(own, sides, job.workspace.generator["seed"]) for own in groups)
     return job.workspace.write(order.name, groups, edges, order.id_type)

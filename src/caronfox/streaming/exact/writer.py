@@ -12,6 +12,7 @@ from caronfox._core.progress import Report
 from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError, TooLargeError
 from caronfox.io.shards.manifest import Manifest, Shard
+from caronfox.models.directed import Directed
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, wiring_of
 from caronfox.sampling.exact.blocks import draw_table, plan_attempt
@@ -82,6 +83,10 @@ class ExactWriter:
 
     def write(self, pool: Workers, report: Report, intact: list[Shard]) -> Manifest:
         """Write all shards that are not there yet."""
+        manifest = self._write(pool, report, intact)
+        return replace(manifest, directed=isinstance(self._measure, Directed))
+
+    def _write(self, pool: Workers, report: Report, intact: list[Shard]) -> Manifest:
         workspace, table = self._workspace, None
         weighed, spilled = _PACES[workspace.format]
         if self._plan:
