@@ -1,0 +1,1 @@
+"""The sampler for two-mode graphs: the collapsed one on each side, with shared link counts."""
