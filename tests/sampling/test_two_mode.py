@@ -39,7 +39,7 @@ def test_expectations_against_quadrature():
     def integral(function):
         def integrand(x):
             w = math.exp(x)
-            return function(other.laplace_exponent(w)) * own.density(w) * w
+            return function(other.laplace_exponent(2 * w)) * own.density(w) * w
 
         return quad(integrand, -80, 6, limit=200)[0]
 
@@ -108,7 +108,7 @@ def test_against_a_coin_for_every_pair():
     slow, fast = [], []
     for seed in range(1000):
         w, v = rng.gamma(2, 1, rng.poisson(6)), rng.gamma(2, 0.1, rng.poisson(15))
-        slow.append(summary(1.0 * (rng.poisson(np.outer(w, v)) > 0), w, v))
+        slow.append(summary(1.0 * (rng.poisson(2 * np.outer(w, v)) > 0), w, v))
         graph = cf.generate(pair, seed=seed, weights=True, threads=1)
         left, right = graph.sides == 0, graph.sides == 1
         adjacency = graph.to_scipy().toarray()[left][:, right]

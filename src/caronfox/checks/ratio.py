@@ -20,6 +20,7 @@ from caronfox.inference.posterior import Posterior
 from caronfox.inference.start import tally
 from caronfox.measures.base import terms_of
 from caronfox.measures.terms import Terms
+from caronfox.models.wiring import sides_of
 
 _BURN_IN, _SWEEPS = 4, 16  # Gibbs sweeps to discard, and then to average Δ over.
 
@@ -41,7 +42,8 @@ def log_likelihood_ratio(first: Posterior, second: Posterior) -> tuple[float, fl
     network = arrange(first.graph, np.empty(0, np.int64))
     pair = second, first
     lower, upper = (
-        terms_of(posterior.central_measure().scaled(posterior.sample)) for posterior in pair
+        terms_of(sides_of(posterior.central_measure())[0].scaled(posterior.sample))
+        for posterior in pair
     )
     means = []
     for posterior, terms in zip(pair, (lower, upper), strict=True):

@@ -10,6 +10,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
+from caronfox.models.wiring import sides_of
 
 DECISIVE = math.log(10)
 """A family wins if the graph is ten times as likely under it. Each has three parameters."""
@@ -41,7 +42,7 @@ class Regime:
 
 def _imitates_gamma(mgg: Posterior) -> bool:
     """Whether under one node is expected from the indices near 1, which make the mGG what it is."""
-    terms = terms_of(mgg.central_measure().scaled(mgg.sample))
+    terms = terms_of(sides_of(mgg.central_measure())[0].scaled(mgg.sample))
     nodes = np.exp(terms.log_psi_by_term(mgg.space.u))
     return bool(nodes[terms.sigma > _NEAR_ONE].sum() < 1)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
-from caronfox.cli.model import ModelOptions
+from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
@@ -16,7 +16,9 @@ _SETTINGS = ("seed", "method", "chains", "draws", "sample")  # Those that --json
 
 
 def _print(result: "Posterior", json: bool) -> None:
-    graph, settings = result.graph, result.settings
+    from caronfox.models.two_mode_space import side_models
+
+    graph, settings, sides = result.graph, result.settings, side_models(result.model)
     parameters = {name: result.table[name] for name in result.parameter_names}
     if json:
         record = {
@@ -29,11 +31,23 @@ def _print(result: "Posterior", json: bool) -> None:
             "parameters": parameters,
             "monitored": {k: row for k, row in result.table.items() if k not in parameters},
         }
+        if result.two_mode:
+            record["sides"] = [
+                {
+                    "model": own.name,
+                    "components": own.components,
+                    "nodes": len(graph.degrees[graph.sides == s]),
+                }
+                for s, own in enumerate(sides)
+            ]
         output.print_json(record | {key: settings[key] for key in _SETTINGS})
         return
-    model = result.model.name
-    if model == "blend":
-        model = f"a blend of {' + '.join(result.model.components or ())}"
+    blends = [own for own in sides if own.name == "blend"]
+    model = " and ".join(
+        f"a blend of {' + '.join(own.components or ())}" if own in blends else own.name
+        for own in sides
+    )
+    model = f"two modes, {model}," if result.two_mode else model
     print(f"{model} on {nodes_and_edges(graph.n_nodes, graph.n_edges)} (seed {settings['seed']})")
     rows = [
         (name, row["median"], row["q025"], row["q975"], row["rhat"], row["ess_bulk"] // 1)
@@ -42,7 +56,7 @@ def _print(result: "Posterior", json: bool) -> None:
     output.print_table([("", "median", "2.5%", "97.5%", "R-hat", "ESS"), *rows])
     state = "converged" if result.converged else "NOT converged"
     print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
-    if result.model.name == "blend":
+    if blends:
         print("(judged on the sum of the components, which is better known than any one of them)")
     if result.communities is not None:
         count = result.communities.max() + 1
@@ -113,7 +127,9 @@ def fit(
     if seed is None:  # The sample needs it before the fit does.
         seed = seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
-        read(file, reading, sample=sample, seed=None if sample is None else seed),
+        read(
+            file, reading_for(model, reading), sample=sample, seed=None if sample is None else seed
+        ),
         model=resolved,
         structure=structure or bool(communities),
         method=method,

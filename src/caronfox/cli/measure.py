@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
+from caronfox._core import validate
 from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
@@ -33,6 +34,14 @@ def _flags(names: list[str]) -> str:
     return " and ".join(f"--{name.replace('_', '-')}" for name in names)
 
 
+def scale_from(text: str | None) -> Any:
+    """The number that --scale gives, or the pair that it gives for two modes."""
+    if text is None:
+        return None
+    factors = tuple(validate.positive("scale", factor) for factor in text.split(","))
+    return factors[0] if len(factors) == 1 else factors
+
+
 @_flattened
 @dataclass(kw_only=True)
 class MeasureOptions:
@@ -45,7 +54,7 @@ class MeasureOptions:
         nodes: Solve for the eta with this expected number of nodes.
         edges: Solve for the eta with this expected number of edges.
         from_: A saved fit or a shared model, in place of the parameters.
-        scale: Multiply eta by this. Edges grow as its square.
+        scale: Multiply eta by this. Edges grow as its square. Two modes may have one each, as 2,1.
     """
 
     model: str | None = None
@@ -54,7 +63,7 @@ class MeasureOptions:
     nodes: float | None = None
     edges: float | None = None
     from_: Annotated[Path | None, Parameter(name="--from")] = None
-    scale: float | None = None
+    scale: str | None = None
 
     def _given(self, *names: str) -> list[str]:
         return [name for name in names if getattr(self, name, None) is not None]
@@ -99,7 +108,7 @@ class MeasureOptions:
         measure = recipe.measure(seed) if recipe else self._by_parameters()
         if self._given("nodes", "edges"):
             measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
-        return measure if self.scale is None else scaled(measure, self.scale)
+        return measure if self.scale is None else scaled(measure, scale_from(self.scale))
 
     def resolve(self, *, loops: bool) -> "AnyMeasure":
         """The measure. From a fit, it is the central draw."""
@@ -114,7 +123,7 @@ class MeasureOptions:
         if recipe := self._recipe():
             if not Wish(**wished).is_wired(recipe):
                 return self._sized(recipe, loops, seed)
-            wished |= {"scale": self.scale, "nodes": self.nodes, "edges": self.edges}
+            wished |= {"scale": scale_from(self.scale), "nodes": self.nodes, "edges": self.edges}
         else:
             measure = self._sized(None, loops, seed)
             recipe = Recipe.of_measure(measure, seed)

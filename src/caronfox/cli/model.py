@@ -1,10 +1,11 @@
 """The flags that say what to fit."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
+from caronfox.cli.reading import ReadOptions
 from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class ModelOptions:
             on sigma applies to 1 - sigma. May be repeated.
         fix: Hold a parameter at a value, as in c=1. May be repeated.
         infer_s_range: Infer the mGG's s_min and s_max, under uniform priors.
+        two_mode: Read the graph as bipartite, and fit a measure to each side. --model may then
+            name one for each, as in gg,blend.
     """
 
     model: str = "mgg"
@@ -41,10 +44,12 @@ class ModelOptions:
     prior: list[str] | None = None
     fix: list[str] | None = None
     infer_s_range: bool = False
+    two_mode: Annotated[bool, Parameter(negative="")] = False
 
     def resolve(self) -> "Model":
         """The model."""
         from caronfox.models.model import Model
+        from caronfox.models.two_mode_space import wanted_model
 
         priors = _settings("--prior", self.prior, "beta=gamma:2,1")
         fixed = _settings("--fix", self.fix, "c=1")
@@ -52,4 +57,20 @@ class ModelOptions:
             priors = {n: "uniform:0,1" for n in ("s_min", "s_max") if n not in fixed} | priors
         count = int(self.components) if self.components and self.components.isdecimal() else None
         components = self.components if count is None else count
-        return Model(self.model, priors=priors, fixed=fixed, components=components)
+        names = [name.strip() for name in self.model.split(",")]
+        models = [
+            Model(name, priors=priors, fixed=fixed, components=components)
+            if name == "blend" or "blend" not in names
+            else Model(name, priors=priors, fixed=fixed)
+            for name in names
+        ]
+        return wanted_model(models[0] if len(models) == 1 else models, self.two_mode)
+
+
+def reading_for(model: ModelOptions | None, reading: ReadOptions | None) -> ReadOptions | None:
+    """The reading flags, with what --two-mode implies."""
+    if not (model and model.two_mode):
+        return reading
+    if reading and reading.bipartite is False:
+        raise CaronFoxError("--two-mode reads the graph as bipartite; leave out --no-bipartite")
+    return replace(reading or ReadOptions(), bipartite=True)

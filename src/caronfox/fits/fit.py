@@ -9,7 +9,6 @@ from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
-from caronfox.measures.base import Measure
 from caronfox.models.model import Model
 from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.generate import generate
@@ -84,7 +83,7 @@ class Fit:
         labels = self.graph.labels[weights.tracked]
         return pd.DataFrame(weights.draws.reshape(chains * draws, -1), index, labels)
 
-    def measure(self) -> Measure:
+    def measure(self) -> AnyMeasure:
         """A point estimate: the draw nearest to the middle of the posterior.
 
         Parameters trade off along a curved ridge, so their separate medians can lie off it.
@@ -157,7 +156,7 @@ class Fit:
     def forecast(
         self,
         *,
-        scale: float | None = None,
+        scale: Any = None,
         sampled: float | None = None,
         nodes: float | None = None,
         edges: float | None = None,
@@ -169,7 +168,7 @@ class Fit:
         95% intervals cover the parameters and the chance in one graph, but not a wrong model.
 
         Args:
-            scale: Multiply η by this. Edges grow as its square.
+            scale: Multiply η by this. Edges grow as its square. Two modes may have one each.
             sampled: The fitted graph is a p-sample with this p; forecast the whole.
             nodes: Forecast the graph when it has this many nodes.
             edges: Forecast the graph when it has this many edges.
@@ -184,7 +183,8 @@ class Fit:
 
         It is the chance of an edge if the links were drawn again among the same nodes. The weights
         are taken as independent gammas with their posterior means and sds. For u = v it is the
-        chance of a loop, or 0 if loops are not part of the data.
+        chance of a loop, or 0 if loops are not part of the data. In a two-mode fit it is 0 for two
+        nodes of one side, and a label that both sides have is of side 0 as u, and of side 1 as v.
         """
         from caronfox.prediction.links import edge_probability
 

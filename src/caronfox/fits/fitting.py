@@ -28,8 +28,10 @@ from caronfox.inference.network import Network, arrange
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.sampler import Sampler
 from caronfox.inference.start import Start, find_start
-from caronfox.io.adapters import as_graph
-from caronfox.models.model import Model, as_model, record_of
+from caronfox.inference.two_mode.sweep import TwoModeSampler
+from caronfox.io.adapters import as_bipartite, as_graph
+from caronfox.models.model import Model
+from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, model_record, wanted_model
 
 METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed, "hmc": Hmc}
 
@@ -74,11 +76,14 @@ def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any
                 draws[name.removeprefix("log_")] = np.exp(values).reshape(x.shape[:2])
         draws[name] = values.reshape(x.shape[:2])
     watched = monitored(sampler, run)
-    for name, values in (watched | {n: run.stacked(n) for n in ("links", "w_star")}).items():
+    two_mode = isinstance(sampler, TwoModeSampler)
+    others = ["links", "w_star", *(f"w_star{suffix}" for suffix in SUFFIXES if two_mode)]
+    for name, values in (watched | {name: run.stacked(name) for name in others}).items():
         draws.setdefault(name, values)
 
     unconverged = list(advice.about_convergence(watched, settings["draws"] is not None))
-    said = [*advice.about_graph(graph), *advice.about_priors(sampler.space, rows), *unconverged]
+    said = list(advice.about_graph(graph, two_mode=two_mode))
+    said += [*advice.about_priors(sampler.space, rows), *unconverged]
     if not run.finished:
         said.insert(0, f"the fit was interrupted, and holds the first {run.length} draws a chain")
     mean, sd = map(network.in_graph_order, sampler.sociability(run.states))
@@ -87,10 +92,21 @@ def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any
     return Posterior(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
 
 
+def graph_for(model: Model, source: Any, loops: bool | None = None) -> Graph:
+    """The graph that a model is fitted to. Two modes need sides, and have no loops."""
+    if not isinstance(model, TwoModeModel):
+        return as_graph(source, loops=loops)
+    graph = as_bipartite(source)
+    if loops or graph.loops or graph.directed:
+        raise CaronFoxError("a two-mode graph has no loops or directions; leave that option out")
+    return graph
+
+
 def fit(
     graph: Any,
     *,
-    model: str | Model = "mgg",
+    model: str | Model | tuple[str | Model, str | Model] = "mgg",
+    two_mode: bool = False,
     structure: bool = False,
     method: str = "collapsed",
     chains: int = 4,
@@ -110,6 +126,7 @@ def fit(
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "blend", or a `Model` with priors and fixed parameters.
+        two_mode: Take the graph as bipartite, and fit `model` to each side. It may then be a pair.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
         method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
         chains: The number of chains, which run in parallel.
@@ -124,10 +141,12 @@ def fit(
         scheduler: A Dask `Client` or scheduler address, to run the chains on.
         progress: Show a progress bar.
     """
-    model = as_model(model)
+    model = wanted_model(model, two_mode)
     if method not in METHODS:
         raise CaronFoxError(f"method must be {' or '.join(METHODS)}, not {method}")
     if METHODS[method] is Hmc:
+        if isinstance(model, TwoModeModel):
+            raise CaronFoxError("hmc fits one mode only; for two modes, leave the method out")
         Hmc.admit(model)
     chains, max_draws = validate.count("chains", chains), validate.count("max_draws", max_draws)
     draws = None if draws is None else validate.count("draws", draws)
@@ -135,7 +154,7 @@ def fit(
         check_output(out, graph)
     checkpoint = Checkpoint(out, resume)
     seed = seeds.resolve(checkpoint.seed if seed is None else seed)
-    graph = as_graph(graph, loops=loops)
+    graph = graph_for(model, graph, loops)
     if not graph.n_edges:
         raise CaronFoxError("the graph has no edge")
     tracked = _tracked(graph, track)
@@ -144,12 +163,16 @@ def fit(
     settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
     settings |= {"loops": bool(graph.loops), "version": __version__}
     saved = checkpoint.open(
-        graph, settings | {"model": record_of(model), "track": tracked.tolist()}
+        graph, settings | {"model": model_record(model), "track": tracked.tolist()}
     )
 
     with workers(threads, scheduler) as pool, progress_bar(progress) as report:
         network = arrange(graph, tracked)
-        sampler = METHODS[method](network, find_start(network, model, seed))
+        sampler: Sampler
+        if isinstance(model, TwoModeModel):
+            sampler = TwoModeSampler.of(graph, network, model, seed)
+        else:
+            sampler = METHODS[method](network, find_start(network, model, seed))
         driver = Driver(sampler, seed, chains, draws, max_draws)
         run = saved or driver.begin()
         with deferred_interrupt() as interrupted:
@@ -182,7 +205,7 @@ def finished_fit(graph: Any, **options: Any) -> Fit:
 
 
 def as_fit(
-    source: Any, *, customised: bool, read: Callable[[Any], Graph] = as_graph, **options: Any
+    source: Any, *, customised: bool, read: Callable[[Any], Graph] | None = None, **options: Any
 ) -> Fit:
     """The `Fit` that `source` is, or the saved one that it names, or else a fit to `read(source)`.
 
@@ -192,7 +215,7 @@ def as_fit(
 
     saved = isinstance(source, str | os.PathLike) and is_saved_fit(source)
     if not saved and not isinstance(source, Fit):
-        return finished_fit(read(source), **options)
+        return finished_fit(read(source) if read else source, **options)
     if customised:
         subject = f"{source} is a saved fit" if saved else "this is a fit"
         raise CaronFoxError(

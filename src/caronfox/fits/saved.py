@@ -15,7 +15,7 @@ from caronfox._core.types import Array, StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
-from caronfox.models.model import Model, record_of
+from caronfox.models.two_mode_space import model_from, model_record
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -53,7 +53,7 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
     graph, weights = posterior.graph, posterior.weights
     labels, escaped = _storable(graph.labels)
     record = {
-        "model": record_of(posterior.model),
+        "model": model_record(posterior.model),
         "settings": posterior.settings,
         "converged": posterior.converged,
         "warnings": posterior.warnings,
@@ -86,7 +86,7 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
 
 def _format_version(posterior: Posterior) -> int:
     """The earliest version that holds the fit, so that earlier releases open what they can."""
-    return 1 if posterior.communities is None else 2
+    return 1 if posterior.communities is None and not posterior.two_mode else 2
 
 
 def _write(posterior: Posterior, file: BinaryIO) -> None:
@@ -188,7 +188,7 @@ def load_posterior(path: StrPath) -> Posterior:
         arrays.get("constant_data/tracked_node", np.empty(0, np.int32)),
         arrays.get("posterior/weight", np.empty((*draws["w_star"].shape, 0))),
     )
-    model = Model(**record["model"])
+    model = model_from(record["model"])
     return Posterior(
         graph,
         model,

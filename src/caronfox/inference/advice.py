@@ -9,6 +9,7 @@ from caronfox._core.types import Floats
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
 from caronfox.models.space import Space
+from caronfox.models.two_mode_space import TwoModeModel, side_models
 from caronfox.priors import LogUniform, log_bounds_of
 
 _FEW_NODES = 30
@@ -16,17 +17,20 @@ _NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
 
 
-def about_graph(graph: Graph) -> Iterator[str]:
+def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
     """Ways in which the graph itself is unsuited to these models."""
-    if graph.sides is not None:
+    if graph.sides is not None and not two_mode:
         yield (
             "the graph is bipartite, and the model is one-mode: it can follow the degrees, "
-            "but its graphs have no two sides"
+            "but its graphs have no two sides; fit with --two-mode to keep them"
         )
-    density = 2 * graph.n_edges / max(graph.n_nodes * (graph.n_nodes - 1), 1)
-    if graph.n_nodes < _FEW_NODES:
+    sides = [graph.degrees[graph.sides == s] for s in (0, 1)] if two_mode else [graph.degrees]
+    pairs = math.prod(map(len, sides)) if two_mode else math.comb(graph.n_nodes, 2)
+    density, fewest = graph.n_edges / max(pairs, 1), min(map(len, sides))
+    if fewest < _FEW_NODES:
+        part = "side" if two_mode else "graph"
         yield (
-            f"a graph of {graph.n_nodes} nodes cannot pin the parameters down, so the result "
+            f"a {part} of {fewest} nodes cannot pin the parameters down, so the result "
             "mostly reflects the priors; set priors that you believe, or fix parameters"
         )
     elif density > _NEARLY_COMPLETE:
@@ -40,7 +44,7 @@ def about_graph(graph: Graph) -> Iterator[str]:
             "parameters that depend on it; try the graph without that node"
         )
     # Equal weights give the least variance, which is about (mean − 1)(1 − density) or more.
-    elif graph.degrees.var() <= (graph.degrees.mean() - 1) * (1 - density) / 2:
+    elif any(degrees.var() <= (degrees.mean() - 1) * (1 - density) / 2 for degrees in sides):
         yield (
             "the degrees are more even than those of any of these models, so the data cannot pin "
             "the parameters down, and the fit's graphs will have more varied degrees"
@@ -87,9 +91,10 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
         elif first < low + near or last > high - near:
             found.append(f"{name} sits on a bound of its prior")
     if found:
-        other = "blend" if space.model.name == "gg" else "gg"
+        other = "blend" if side_models(space.model)[0].name == "gg" else "gg"
+        also = "" if isinstance(space.model, TwoModeModel) else ", or `caronfox compare`"
         yield (
             f"the data do not pin the parameters down: {' and '.join(found)}, so those figures "
             "come from the prior; the graph is too small, or this model does not suit it: "
-            f"try --model {other}, or `caronfox compare`"
+            f"try --model {other}{also}"
         )

@@ -11,11 +11,12 @@ from caronfox._core import seeds
 from caronfox._core.types import Floats, Ints
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
-from caronfox.measures.base import Measure, terms_of
+from caronfox.measures.base import terms_of
 from caronfox.models.model import Model
 from caronfox.models.space import Space
 from caronfox.models.two_mode import TwoMode
-from caronfox.models.wiring import AnyMeasure
+from caronfox.models.two_mode_space import space_of
+from caronfox.models.wiring import AnyMeasure, sides_of
 from caronfox.structure.profile import Profile
 
 _CANDIDATES = 1000  # The central measure is picked from about this many draws.
@@ -81,10 +82,15 @@ class Posterior:
         """The p with which the graph was sampled. The draws of η are for the whole."""
         return float(self.settings["sample"])
 
+    @property
+    def two_mode(self) -> bool:
+        """Whether the model has a measure for each side of the graph."""
+        return self.model.name == TwoMode.name
+
     @cached_property
     def space(self) -> Space:
         """The model's components and coordinates."""
-        return Space(self.model, self.graph.n_edges)
+        return space_of(self.model, self.graph.n_edges)
 
     @property
     def parameter_names(self) -> list[str]:
@@ -103,7 +109,7 @@ class Posterior:
             for name, draws in self.draws.items()
         }
 
-    def measure_at(self, draw: int) -> Measure:
+    def measure_at(self, draw: int) -> AnyMeasure:
         """The measure at one of the `n_draws` draws, which are numbered chain by chain."""
         return self.space.measure({name: values.flat[draw] for name, values in self.draws.items()})
 
@@ -120,7 +126,7 @@ class Posterior:
         if structure and self.structure is not None:
             return self.structure
         found = communities_of(self.graph, self.settings["seed"]) if structure else None
-        return profile_of(self.graph, found, two_mode=isinstance(self.measure_at(0), TwoMode))
+        return profile_of(self.graph, found, two_mode=self.two_mode)
 
     @cached_property
     def structure(self) -> Profile | None:
@@ -129,17 +135,16 @@ class Posterior:
 
         if self.communities is None:
             return None
-        two_mode = isinstance(self.measure_at(0), TwoMode)
-        return profile_of(self.graph, self.communities, two_mode=two_mode)
+        return profile_of(self.graph, self.communities, two_mode=self.two_mode)
 
-    def central_measure(self) -> Measure:
+    def central_measure(self) -> AnyMeasure:
         """The measure whose curve of log Ψ is nearest to the median, in height and in slope."""
         draws = range(0, self.n_draws, max(1, self.n_draws // _CANDIDATES))
         times = self.space.u / self.sample * _PROBES
-        curves = np.array([terms_of(self.measure_at(draw)).log_psi(times) for draw in draws])
+        measures = (sides_of(self.measure_at(draw)) for draw in draws)
+        curves = np.array([[terms_of(side).log_psi(times) for side in own] for own in measures])
         heights = _from_middle(curves, least_sd=1e-300)
-        slopes = _from_middle(
-            np.diff(curves), least_sd=1e-12
-        )  # A fixed shape's differ by rounding.
-        distances = (np.hstack([heights, slopes]) ** 2).sum(axis=1)
+        # The slopes of a fixed shape differ by rounding.
+        slopes = _from_middle(np.diff(curves), least_sd=1e-12)
+        distances = (np.dstack([heights, slopes]) ** 2).sum(axis=(1, 2))
         return self.measure_at(draws[distances.argmin()])

@@ -6,6 +6,7 @@ An object of a library can exist only if that library has been imported, so none
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -167,6 +168,9 @@ _ADAPTERS: list[tuple[str, tuple[str, ...], Callable[[Any], Source]]] = [
 ]
 
 
+_GRAPH_LIBRARIES = ("networkx", "igraph", "networkit")  # The ends of their edges are in no order.
+
+
 def _source(obj: Any) -> Source:
     for name, types, adapt in _ADAPTERS:
         module = sys.modules.get(name)
@@ -178,6 +182,24 @@ def _source(obj: Any) -> Source:
         "give a path, a NetworkX, igraph or NetworKit graph, a SciPy sparse array, "
         "a pandas, Polars or Arrow table, or pairs of ids"
     )
+
+
+def as_bipartite(obj: Any) -> Graph:
+    """`as_graph`, for which the two columns of a file or a table are the two sides."""
+    if isinstance(obj, str | os.PathLike):
+        return read_graph(obj, bipartite=True)
+    name = type(obj).__name__
+    if isinstance(obj, Graph) or type(obj).__module__.partition(".")[0] in _GRAPH_LIBRARIES:
+        if (graph := as_graph(obj)).sides is None:
+            raise CaronFoxError(
+                f"this {name} has no sides, which two modes need; read it with bipartite=True, "
+                "or mark its nodes as `bipartite` in NetworkX, or by `type` in igraph"
+            )
+        return graph
+    try:
+        return build(replace(_source(obj), bipartite=True, nodes=None), name)
+    except ReadError as error:
+        raise ReadError(f"cannot take a graph from this {name}: {error}") from None
 
 
 def _with_loops(graph: Graph, loops: bool) -> Graph:

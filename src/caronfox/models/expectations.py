@@ -1,7 +1,7 @@
 """Exact expected counts, and the η that gives a wanted size.
 
 A node of weight w has Poisson(Ψ(2w)) neighbours, so each count is an integral against ρ. With two
-modes it has Poisson(Ψ′(w)), where Ψ′ is the other side's.
+modes it has as many, by the other side's Ψ.
 """
 
 import math

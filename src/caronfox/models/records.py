@@ -4,6 +4,7 @@ from typing import Any
 
 from caronfox.measures import FAMILIES
 from caronfox.measures.blend import Blend
+from caronfox.models.two_mode import TwoMode
 from caronfox.models.wiring import AnyMeasure
 
 
@@ -16,6 +17,8 @@ def from_record(record: dict[str, Any]) -> Any:
     """The measure of which this is the record."""
     parameters = dict(record)
     name = parameters.pop("model")
+    if name == TwoMode.name:
+        return TwoMode(*map(from_record, parameters["sides"]))
     if name == Blend.name:
         return Blend(map(from_record, parameters["components"]))
     return FAMILIES[name](**parameters, eta=None)

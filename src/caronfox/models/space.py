@@ -15,10 +15,11 @@ import numpy as np
 from caronfox._core.types import Array, Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures import FAMILIES
-from caronfox.measures.base import Family, Measure, Parameter, guess_of, unit_terms_of
+from caronfox.measures.base import Family, Parameter, guess_of, unit_terms_of
 from caronfox.measures.blend import Blend
 from caronfox.measures.terms import Terms, log_sum
 from caronfox.models.model import SIZES, Model, suffix_of
+from caronfox.models.wiring import AnyMeasure
 from caronfox.priors import LogNormal, LogUniform, Prior, log_bounds_of, log_density_of
 
 _BLEND_MASS = LogNormal(3.0, 3.0)  # Proper, so that a component which is not needed stays put.
@@ -223,7 +224,7 @@ class Space:
             for m in (2**k for k in range(int(max_degree).bit_length()))
         }
 
-    def measure(self, values: Mapping[str, float]) -> Measure:
+    def measure(self, values: Mapping[str, float]) -> AnyMeasure:
         """The measure with the parameters of one row of `values`."""
         parts = [component.measure(values) for component in self.components]
         return Blend(parts) if self.model.name == "blend" else parts[0]

@@ -21,8 +21,8 @@ def side_scales(scale: Scale) -> tuple[float, float]:
 class TwoMode:
     """Two kinds of node, such as users and items, with edges only between the kinds.
 
-    A node of weight w on side 0 and one of weight v on side 1 share Poisson(w v) links. It stands
-    in for a measure in `generate`, `generate_shards`, `expect` and `resize`.
+    A node of weight w on side 0 and one of weight v on side 1 share Poisson(2 w v) links. It
+    stands in for a measure in `generate`, `generate_shards`, `expect` and `resize`.
 
     Attributes:
         sides: The measures of side 0 and side 1.

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -23,7 +23,9 @@ class TwoModeModel(Model):
     def __init__(self, first: Model, second: Model) -> None:
         self.name, self.sides = TwoMode.name, (first, second)
         chosen = first.components and second.components
-        self.components = (*(first.components or ()), *(second.components or ())) if chosen else None
+        self.components = (
+            (*(first.components or ()), *(second.components or ())) if chosen else None
+        )
         named = list(zip(SUFFIXES, self.sides, strict=True))
         self.priors = {key + end: prior for end, own in named for key, prior in own.priors.items()}
         self.fixed = {key + end: value for end, own in named for key, value in own.fixed.items()}
@@ -102,8 +104,7 @@ class TwoModeSpace(Space):
             side.measure({name.removesuffix(suffix): value for name, value in values.items()})
             for suffix, side in zip(SUFFIXES, self.sides, strict=True)
         )
-        assert isinstance(first, Measure) and isinstance(second, Measure)
-        return TwoMode(first, second)
+        return TwoMode(cast(Measure, first), cast(Measure, second))
 
 
 def space_of(model: Model, edges: int) -> Space:

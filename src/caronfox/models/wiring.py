@@ -44,8 +44,8 @@ class Wiring(NamedTuple):
 
 ONE_MODE = Wiring(partners=(0,), pair=2.0, loop=1.0)
 """Caron and Fox's: one measure, with links from i to j and from j to i each at the rate w_i w_j."""
-TWO_MODE = Wiring(partners=(1, 0), pair=1.0, loop=0.0)
-"""Caron's: a measure for each side, whose ends meet only those of the other."""
+TWO_MODE = Wiring(partners=(1, 0), pair=2.0, loop=0.0)
+"""A measure for each side, whose ends meet only those of the other. Pairs link as with one mode."""
 
 
 def wiring_of(measure: AnyMeasure) -> Wiring:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
 from caronfox.models.expectations import resize
+from caronfox.models.two_mode import Scale, side_scales
+from caronfox.models.two_mode_space import SUFFIXES
+from caronfox.models.wiring import scaled, sides_of, wiring_of
 from caronfox.prediction.moments import Atoms, Cells, Seen
 
 _DRAWS, _GRAPHS = 256, 32  # Posterior draws, and graphs' counts for each.
@@ -31,7 +35,7 @@ class Forecast:
         degrees: The number of nodes in each range of degrees, from its `min` to its `max`.
     """
 
-    scale: float
+    scale: Scale
     fresh: bool
     nodes: dict[str, float]
     edges: dict[str, float]
@@ -43,18 +47,32 @@ class Forecast:
             "{median:.4g} ({q025:.4g} to {q975:.4g})".format(**row)
             for row in (self.nodes, self.edges)
         )
-        return f"<Forecast at scale {self.scale:.4g}: {nodes} nodes and {edges} edges>"
+        return f"<Forecast at scale {scale_text(self.scale)}: {nodes} nodes and {edges} edges>"
+
+
+@dataclass(frozen=True, repr=False)
+class TwoModeForecast(Forecast):
+    """That of the whole graph, and in `by_side` each side's `nodes` and `degrees`."""
+
+    by_side: list[dict[str, Any]]
+
+
+def scale_text(scale: Scale) -> str:
+    """Such as "10" or "2,1"."""
+    return ",".join(f"{factor:.4g}" for factor in np.atleast_1d(scale))
 
 
 def wanted_size(
-    scale: float | None, sampled: float | None, nodes: float | None, edges: float | None
-) -> tuple[str, float]:
+    scale: Scale | None, sampled: float | None, nodes: float | None, edges: float | None
+) -> tuple[str, Any]:
     """The one size that is given, by name, once it has been checked."""
     sizes = {"scale": scale, "sampled": sampled, "nodes": nodes, "edges": edges}
     given = [name for name, value in sizes.items() if value is not None]
     if len(given) != 1:
         raise CaronFoxError("give exactly one of scale, sampled, nodes and edges")
     (name,) = given
+    if isinstance(scale, tuple | list):
+        return name, side_scales(scale)
     if name in _SIZES:
         return name, float(validate.count(name, sizes[name], least=2))
     return name, (validate.share if name == "sampled" else validate.positive)(name, sizes[name])
@@ -102,31 +120,63 @@ def _draw_counts(rng: np.random.Generator, mean: Floats, variance: Floats) -> Fl
 
 
 def _simulate(
-    cells: Cells, atoms: list[Atoms], growths: Floats, known: int | None, held: Floats, seed: int
-) -> tuple[Floats, Floats, Floats]:
-    """Draws of (edges, nodes), the ranges' lower bounds, and draws of the nodes in each range."""
+    cells: Cells,
+    atoms: list[Atoms],
+    growths: Floats,
+    known: int | None,
+    held: Floats,
+    seed: int,
+    side: int | None = None,
+) -> tuple[Floats, list[dict[str, float]]]:
+    """Draws of (edges, nodes), and the nodes in each range of degrees: of one `side`, if given."""
     top = max(map(cells.highest_degree, atoms, growths))
     bounds = np.concatenate([[1, 2, 3], 2.0 ** np.arange(2, math.ceil(math.log2(top)) + 1)])
     rng, sizes, counts = seeds.generator(seed, "forecast"), [], []
     for own, growth in zip(atoms, growths, strict=True):
-        mean, covariance = cells.moments(own, growth, bounds)
+        mean, covariance = cells.moments(own, growth, bounds, side)
         if known is not None and covariance[known, known] > 0:
             covariance -= np.outer(covariance[known], covariance[known] / covariance[known, known])
         added = np.maximum(mean[:2] - [0, held[1]], 0)
         sizes.append(held[:, None] + _draw_sizes(rng, added, covariance[:2, :2]))
         variance = np.diff(np.diff(covariance[1:, 1:], axis=0), axis=1).diagonal()
         counts.append(_draw_counts(rng, -np.diff(mean[1:]), variance))
-    return np.hstack(sizes), bounds, np.vstack(counts)
+    ranges = [
+        {"min": int(low), "max": int(high) - 1} | interval(column)
+        for low, high, column in zip(bounds, bounds[1:], np.vstack(counts).T, strict=False)
+    ]
+    while len(ranges) > 1 and not ranges[-1]["q975"]:
+        ranges.pop()
+    return np.hstack(sizes), ranges
 
 
 def _guess_scale(posterior: Posterior, name: str, size: float) -> float:
     """About the scale of a new graph with this many nodes or edges."""
     measure = posterior.central_measure()
     resized = resize(measure, **{name: size}, loops=False)
-    return math.exp(terms_of(resized).log_psi(1.0) - terms_of(measure).log_psi(1.0))
+    after, before = (terms_of(sides_of(own)[0]).log_psi(1.0) for own in (resized, measure))
+    return math.exp(after - before)
 
 
-def forecast(posterior: Posterior, name: str, size: float, fresh: bool) -> Forecast:
+def _atoms(
+    posterior: Posterior, scale: float, pace: Floats, fresh: bool
+) -> tuple[Cells, list[Atoms]]:
+    """Cells that reach to this scale, and the atoms in them at `_DRAWS` posterior draws."""
+    graph, weights, total = posterior.graph, posterior.weights, posterior.n_draws
+    draws = np.linspace(0, total - 1, min(total, _DRAWS)).astype(int)
+    draws = np.resize(draws, len(draws) * (_DRAWS // len(draws)))
+    measures = [list(map(terms_of, sides_of(posterior.measure_at(draw)))) for draw in draws]
+    sides, suffixes = (graph.sides, SUFFIXES) if posterior.two_mode else (0, ("",))
+    assert sides is not None
+    seen = Seen.none() if fresh else Seen.of(graph.degrees, weights.mean, weights.sd, sides)
+    wiring = wiring_of(posterior.measure_at(0))
+    every = [terms for own in measures for terms in own]
+    cells = Cells(every, 10 * scale, seen, bool(graph.loops), wiring)
+    unseen = np.transpose([posterior.draws[f"w_star{suffix}"].flat[draws] for suffix in suffixes])
+    pairs = zip(measures, unseen * (not fresh), strict=True)
+    return cells, [cells.atoms(own, masses, pace.tolist()) for own, masses in pairs]
+
+
+def forecast(posterior: Posterior, name: str, size: Any, fresh: bool) -> Forecast:
     """The forecast at a size that `wanted_size` has given. See `Fit.forecast`."""
     graph, sample = posterior.graph, posterior.sample
     if name == "sampled":
@@ -138,45 +188,41 @@ def forecast(posterior: Posterior, name: str, size: float, fresh: bool) -> Forec
         name, size = "scale", 1 / size
     held = np.array([graph.n_edges, graph.n_nodes], float)
     known = _SIZES.index(name) if name in _SIZES else None
-    fresh = bool(fresh or size < (sample if known is None else held[known]))
+    fresh = bool(fresh or np.min(size) < (sample if known is None else held[known]))
     held, base = (0 * held, 0.0) if fresh else (held, sample)
     scale = size if known is None else _guess_scale(posterior, name, size)
-
-    total = posterior.n_draws
-    draws = np.linspace(0, total - 1, min(total, _DRAWS)).astype(int)
-    draws = np.resize(draws, len(draws) * (_DRAWS // len(draws)))
-    measures = [terms_of(posterior.measure_at(draw)) for draw in draws]
-    seen = (
-        Seen.none()
-        if fresh
-        else Seen.of(graph.degrees, posterior.weights.mean, posterior.weights.sd)
-    )
-    cells = Cells(measures, 10 * scale, seen, bool(graph.loops))
-    atoms = list(map(cells.atoms, measures, posterior.draws["w_star"].flat[draws] * (not fresh)))
+    scaled(posterior.measure_at(0), scale)  # Refuses a pair of scales for one mode.
+    # Growth is counted on the side that grows the most, and the other keeps pace with it.
+    gains, largest = np.array(side_scales(scale)) - base, float(np.max(scale))
+    pace = gains / gains.max() if gains[0] != gains[1] else np.ones(2)
+    cells, atoms = _atoms(posterior, largest, pace, fresh)
     if known is None:
-        growths = np.full(len(atoms), scale - base)
+        growths = np.full(len(atoms), largest - base)
     else:
         target, guess = size - held[known], max(scale - base, 1e-3 * scale)
         growths = np.array([_solve(cells, own, known, target, guess) for own in atoms])
         scale = base + float(np.median(growths))
 
-    sizes, bounds, counts = _simulate(
-        cells, atoms, growths, known, held, posterior.settings["seed"]
-    )
+    seed = posterior.settings["seed"]
+    sizes, ranges = _simulate(cells, atoms, growths, known, held, seed)
     if known is not None:
         sizes[known] = size
     edges, nodes = sizes
     if name == "nodes":  # Every node has an edge, which a wide log-normal law can forget.
         edges = np.maximum(edges, math.ceil(size / 2))
     nodes = np.minimum(np.maximum(nodes, 2), 2 * edges)
-    ranges = [
-        {"min": int(low), "max": int(high) - 1} | interval(column)
-        for low, high, column in zip(bounds, bounds[1:], counts.T, strict=False)
-    ]
-    while len(ranges) > 1 and not ranges[-1]["q975"]:
-        ranges.pop()
     if not posterior.converged:
         text = "the fit has not converged, so do not rely on the forecast's intervals"
         warnings.warn(text, CaronFoxWarning, stacklevel=3)
     mean_degree = 2 * edges / np.maximum(nodes, 1)
-    return Forecast(scale, fresh, interval(nodes), interval(edges), interval(mean_degree), ranges)
+    whole = scale, fresh, interval(nodes), interval(edges), interval(mean_degree), ranges
+    if not posterior.two_mode:
+        return Forecast(*whole)
+    by_side = []
+    for side in 0, 1:
+        held[1] = 0 if fresh else np.sum(graph.sides == side)
+        # A total of nodes is no count of one side's, so only that of the edges can be held to.
+        given = known if name == "edges" else None
+        (_, nodes), ranges = _simulate(cells, atoms, growths, given, held, seed, side)
+        by_side.append({"nodes": interval(nodes), "degrees": ranges})
+    return TwoModeForecast(*whole, by_side)

@@ -48,7 +48,8 @@ def edge_probability(posterior: Posterior, u: Any, v: Any) -> Any:
         sharper = np.argsort(-shape, axis=0, kind="stable")
         mean, shape = (np.take_along_axis(values, sharper, 0) for values in (mean, shape))
         loop = ends[0] == ends[1]
-        out[start : start + _CHUNK] = _chance(mean, shape, loop) * (
-            ~loop | bool(posterior.graph.loops)
-        )
+        possible = ~loop | bool(posterior.graph.loops)
+        if posterior.two_mode and (sides := posterior.graph.sides) is not None:
+            possible = sides[ends[0]] != sides[ends[1]]
+        out[start : start + _CHUNK] = _chance(mean, shape, loop) * possible
     return out.reshape(first.shape) if first.ndim else float(out[0])

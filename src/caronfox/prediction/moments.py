@@ -2,7 +2,8 @@
 
 Atoms are grouped in cells of log w. A *new* atom, of the measure that growth adds, may link to
 any other. An *old* atom, seen in the observed graph or not, gains links from new atoms only. With
-no observed graph all atoms are new, and the means are those of `expect`.
+no observed graph all atoms are new, and the means are those of `expect`. With two modes, each
+side has its own cells, which link only to those of the other.
 
 Each count is a sum over atoms of some f(degree), and an atom gains Poisson(λ) neighbours. With
 p the chance of a link, g = E[f(degree + 1) − f(degree)] and h(x) = Σ_y p(x, y) g(y), which is
@@ -15,6 +16,7 @@ of the number of neighbours that two nodes share, which is small unless the grap
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +25,7 @@ from scipy import special
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.measures.terms import Terms, log_sum
-from caronfox.models.wiring import ONE_MODE
+from caronfox.models.wiring import ONE_MODE, Wiring
 from caronfox.prediction.grid import Grid
 
 _DUST = 1e-5  # Atoms with fewer neighbours than this matter only by their total mass.
@@ -38,16 +40,18 @@ class Seen(NamedTuple):
     counts: Floats
     weights: Floats
     """(groups, slices)."""
+    sides: Ints
 
     @classmethod
     def none(cls) -> "Seen":
         """No node."""
-        return cls(np.empty(0), np.empty(0), np.empty((0, _SLICES)))
+        return cls(np.empty(0), np.empty(0), np.empty((0, _SLICES)), np.empty(0, np.int64))
 
     @classmethod
-    def of(cls, degrees: Ints, mean: Floats, sd: Floats) -> "Seen":
+    def of(cls, degrees: Ints, mean: Floats, sd: Floats, sides: Array | int = 0) -> "Seen":
         """Groups within an eighth of an octave, each with a gamma law of matching moments."""
-        _, group = np.unique((8 * np.log2(degrees)).astype(int), return_inverse=True)
+        keys = 2 * (8 * np.log2(degrees)).astype(int) + sides
+        keys, group = np.unique(keys, return_inverse=True)
         counts = np.bincount(group)
         degree, first, second = (
             np.bincount(group, values) / counts for values in (degrees, mean, mean**2 + sd**2)
@@ -55,7 +59,8 @@ class Seen(NamedTuple):
         shape = (first**2 / np.maximum(second - first**2, 1e-12 * first**2))[:, None]
         cuts = special.gammaincinv(shape, np.linspace(0, 1, _SLICES + 1))
         shares = np.diff(special.gammainc(shape + 1, cuts))
-        return cls(np.floor(degree), counts.astype(float), first[:, None] * shares * _SLICES)
+        weights = first[:, None] * shares * _SLICES
+        return cls(np.floor(degree), counts.astype(float), weights, keys % 2)
 
 
 class Atoms(NamedTuple):
@@ -86,11 +91,18 @@ def _reach(gained: Floats, needed: Floats, sharpest: Floats) -> tuple[Floats, Fl
 class Cells:
     """One grid of weights for many measures, at growths up to `growth`, beside the `seen` nodes."""
 
-    def __init__(self, measures: list[Terms], growth: float, seen: Seen, loops: bool) -> None:
+    def __init__(
+        self,
+        measures: list[Terms],
+        growth: float,
+        seen: Seen,
+        loops: bool,
+        wiring: Wiring = ONE_MODE,
+    ) -> None:
         top = max(float(((40 + 3 * (1 - t.sigma)) / t.rate).max()) for t in measures)
         log_mass = max(float(log_sum(terms.log_mean_by_term())) for terms in measures)
         rate = max(float(terms.rate.max()) for terms in measures)
-        log_slope = math.log(ONE_MODE.pair * (1 + growth)) + log_mass
+        log_slope = math.log(wiring.pair * (1 + growth)) + log_mass
         log_damping = max(log_slope, math.log(max(rate, top, 1)))
         grid = Grid(measures)
         log_w = grid.points(math.log(_DUST) - log_damping, math.log(top), _MOST_CELLS)
@@ -100,26 +112,41 @@ class Cells:
                 "weights all but unbounded, as on a tiny or nearly complete graph"
             )
         self._damping = math.exp(log_damping)
-        self._w, self._step = np.exp(log_w), grid.step(log_w)
-        at_seen = np.interp(seen.weights.ravel(), self._w, self._step)
-        self._sharpest = 2.5 / np.concatenate([self._step, self._step, at_seen])[:, None] ** 2
+        self._wiring, self._grid, self._step = wiring, np.exp(log_w), grid.step(log_w)
+        sides = len(wiring.partners)
+        self._w, steps = np.tile(self._grid, sides), np.tile(self._step, sides)
+        at_seen = np.interp(seen.weights.ravel(), self._grid, self._step)
+        self._sharpest = 2.5 / np.concatenate([steps, steps, at_seen])[:, None] ** 2
+        side, self._side_seen = np.arange(sides).repeat(len(log_w)), seen.sides.repeat(_SLICES)
+        self._sides = np.concatenate([side, side, self._side_seen])[:, None]
+        partner = np.take(wiring.partners, side)
         self._seen = seen
         self._counts = np.repeat(seen.counts / _SLICES, _SLICES)
-        self._link = ONE_MODE.chance(self._w, self._w)
-        self._link_seen = ONE_MODE.chance(seen.weights, self._w)
+        self._link = wiring.chance(self._w, self._w) * np.equal.outer(side, partner)
+        self._link_seen = wiring.chance(seen.weights, self._w)
+        self._link_seen *= np.equal.outer(self._side_seen, partner)
         self._from_seen = _dot(self._counts, self._link_seen)
-        self._loop = -np.expm1(-ONE_MODE.loop_rate(self._w)) if loops else 0.0
+        self._loop = -np.expm1(-wiring.loop_rate(self._w)) if loops else 0.0
 
-    def atoms(self, terms: Terms, unseen_mass: float) -> Atoms:
+    def atoms(
+        self, sides: Sequence[Terms], unseen_masses: Sequence[float], pace: Sequence[float] = (1, 1)
+    ) -> Atoms:
+        """The atoms of each side's measure. Side s grows by `pace[s]` times the growth."""
+        seen = self._counts * self._seen.weights.ravel()
+        old = np.bincount(self._side_seen, seen, len(sides)) + unseen_masses
+        parts = list(map(self._side, sides, unseen_masses, old[list(self._wiring.partners)]))
+        new = [part.new * own for part, own in zip(parts, pace, strict=False)]
+        return Atoms(np.concatenate(new), np.concatenate([part.unseen for part in parts]))
+
+    def _side(self, terms: Terms, unseen_mass: float, partners_mass: float) -> Atoms:
         """A measure's atoms. The unseen ones are those that missed every node, scaled to a mass."""
-        w = self._w
+        w = self._grid
         new = np.exp(terms.log_density(w) + np.log(w * self._step))
         # No grid reaches the mGG's lightest atoms, so the first cell takes the mass that is left.
         damped = w * np.exp(-self._damping * w)
         left = math.exp(terms.log_kappa(1, self._damping)) - float((new * damped).sum())
         new[0] += max(left, 0.0) / damped[0]
-        old_mass = _dot(self._counts, self._seen.weights.ravel()) + unseen_mass
-        unseen = new * np.exp(-ONE_MODE.rate(w, old_mass))
+        unseen = new * np.exp(-self._wiring.rate(w, partners_mass))
         return Atoms(new, unseen * (unseen_mass / max((unseen * w).sum(), 1e-300)))
 
     def _gains(self, atoms: Atoms, growth: float) -> tuple[Floats, Floats, Floats]:
@@ -138,17 +165,25 @@ class Cells:
     def highest_degree(self, atoms: Atoms, growth: float) -> float:
         """A degree that no node is likely to reach."""
         new, _, seen = self._gains(atoms, growth)
-        likely = np.cumsum(atoms.new[::-1])[::-1] * growth > 1e-4
+        falling = atoms.new.reshape(-1, len(self._grid))[:, ::-1]
+        likely = falling.cumsum(axis=1)[:, ::-1].ravel() * growth > 1e-4
         old = seen + np.repeat(self._seen.degrees * 1.1, _SLICES)
         most = max(new[likely].max(initial=0), old.max(initial=0))
         return float(most + 6 * math.sqrt(most) + 6)
 
-    def moments(self, atoms: Atoms, growth: float, bounds: Floats) -> tuple[Floats, Floats]:
-        """The mean and covariance of the added edges, then of the nodes of degree ≥ each bound."""
+    def moments(
+        self, atoms: Atoms, growth: float, bounds: Floats, side: int | None = None
+    ) -> tuple[Floats, Floats]:
+        """The mean and covariance of the added edges, then of the nodes of degree ≥ each bound.
+
+        If a `side` is given, only its nodes count.
+        """
         size, gains = len(self._w), np.concatenate(self._gains(atoms, growth))[:, None]
         counts = np.concatenate([growth * atoms.new, atoms.unseen, self._counts])[:, None]
         held = np.concatenate([np.zeros(2 * size), np.repeat(self._seen.degrees, _SLICES)])
         chance, slope = _reach(gains, bounds - held[:, None], self._sharpest)
+        if side is not None:
+            chance, slope = chance * (self._sides == side), slope * (self._sides == side)
         f = np.hstack([gains / 2, chance])
         f[:size, 0] += self._loop
         g = np.hstack([np.full_like(gains, 0.5), slope])

@@ -15,7 +15,6 @@ from caronfox._core.workers import Workers, workers
 from caronfox.errors import CaronFoxWarning, TooLargeError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
-from caronfox.measures.base import Measure
 from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
@@ -95,7 +94,7 @@ class Twins(NamedTuple):
             return None
 
 
-def _count_degrees(twins: Twins, task: tuple[Measure, int]) -> tuple[Ints, Ints] | None:
+def _count_degrees(twins: Twins, task: tuple[AnyMeasure, int]) -> tuple[Ints, Ints] | None:
     """One graph's distinct degrees and their counts, or None if it is too large."""
     graph = twins.draw(*task)
     if graph is None:
@@ -105,7 +104,7 @@ def _count_degrees(twins: Twins, task: tuple[Measure, int]) -> tuple[Ints, Ints]
     return degrees, counts[degrees]
 
 
-def posterior_measures(posterior: Posterior, count: int, seed: int) -> list[Measure]:
+def posterior_measures(posterior: Posterior, count: int, seed: int) -> list[AnyMeasure]:
     """The measures at `count` draws, in random order. None repeats until all have been used."""
     order = seeds.generator(seed, "predictive draws").permutation(posterior.n_draws)
     return [posterior.measure_at(int(draw)) for draw in np.resize(order, count)]

@@ -9,6 +9,8 @@ from caronfox._core.words import plural
 from caronfox.fits.display import words
 from caronfox.inference import diagnostics
 from caronfox.inference.posterior import Posterior
+from caronfox.models.model import Model
+from caronfox.models.two_mode_space import side_models
 
 _FAMILIES = {"mgg": "mixed generalized gamma (mGG)", "gg": "generalized gamma (GG)"}
 _MEANINGS = {
@@ -42,12 +44,17 @@ class Diagnostic(NamedTuple):
     converged: bool
 
 
+def _one_name(model: Model) -> str:
+    if model.name != "blend":
+        return f"the {_FAMILIES.get(model.name, model.name)} model"
+    parts = model.components or ()
+    return f"a blend of {plural(len(parts), 'component')} ({' + '.join(parts)})"
+
+
 def model_name(posterior: Posterior) -> str:
     """Such as "a blend of 3 components (gg + gg + gg)"."""
-    if posterior.model.name != "blend":
-        return f"the {_FAMILIES.get(posterior.model.name, posterior.model.name)} model"
-    parts = posterior.model.components or ()
-    return f"a blend of {plural(len(parts), 'component')} ({' + '.join(parts)})"
+    names = [_one_name(model) for model in side_models(posterior.model)]
+    return "{} for side 0 and {} for side 1".format(*names) if posterior.two_mode else names[0]
 
 
 def estimates(posterior: Posterior) -> list[Estimate]:
@@ -68,15 +75,14 @@ def estimates(posterior: Posterior) -> list[Estimate]:
 
 def _monitored(posterior: Posterior) -> list[str]:
     parts = posterior.space.components
-    names = [name for name in posterior.draws if name not in (*posterior.parameter_names, "w_star")]
+    names = [name for name in posterior.draws if name not in posterior.parameter_names]
+    names = [name for name in names if not name.startswith("w_star")]
     if not np.ptp(posterior.draws["links"]):
         names.remove("links")
-    if len(parts) == 1:
-        free = [p.name for p, _ in parts[0].free]
-        if parts[0].log_size is None:
-            free.append("log_eta")
-        names = [name + parts[0].suffix for name in free] + names
-    return names
+    # The parameters themselves are monitored on a side that has one component.
+    sizes = [len(model.components or ()) for model in side_models(posterior.model)]
+    alone = [part for part, size in zip(parts, np.repeat(sizes, sizes), strict=True) if size == 1]
+    return [name + part.suffix for part in alone for name in part.names] + names
 
 
 def convergence(posterior: Posterior) -> list[Diagnostic]:

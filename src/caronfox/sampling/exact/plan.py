@@ -129,7 +129,7 @@ def _horizon(most: float, least_in_block: float, wiring: Wiring = ONE_MODE) -> f
     M and each block's m can also fail, so a graph of B blocks falls short with a probability under
     (B + 1) · 1e-13. It is then drawn again.
 
-    With two modes, N is Poisson(VW), Tm = y² + 30y + 40, and the bound −V (√T − √M)² is under −40.
+    With two modes, N is Poisson(2VW), and the best bound, −V (√T − √(2M))², is under −40.
     """
     if least_in_block == 0:
         return math.inf
