@@ -12,7 +12,8 @@ from caronfox.checks.check import Check
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.inference.posterior import Posterior
-from caronfox.prediction.predictive import Prediction
+from caronfox.models.two_mode_space import SUFFIXES
+from caronfox.prediction.predictive import Prediction, side_by_side
 from caronfox.report import drawing, evidence
 
 __all__ = ["degrees", "growth", "survival", "top_nodes", "trace"]
@@ -39,18 +40,21 @@ def _seed(posterior: Posterior, seed: int | None) -> int:
 
 
 def _compared(
-    result: Fit | Check, graphs: int | None, seed: int | None
+    result: Fit | Check, graphs: int | None, seed: int | None, side: int | None
 ) -> tuple[Ints, Prediction, str]:
+    posterior = _posterior(result)
+    if side is not None and not (posterior.two_mode and side in (0, 1)):
+        raise CaronFoxError("side must be 0 or 1, and needs a two-mode fit")
     if isinstance(result, Check):
         if graphs is not None or seed is not None:
             raise CaronFoxError("a Check holds its own graphs; pass graphs and seed to check")
-        return result.test.degrees, result.prediction, "held-out graph"
-    posterior = _posterior(result)
-    return (
-        posterior.graph.degrees,
-        evidence.twins(posterior, graphs, _seed(posterior, seed)),
-        "observed",
-    )
+        graph, prediction, name = result.test, result.prediction, "held-out graph"
+    else:
+        prediction = evidence.twins(posterior, graphs, _seed(posterior, seed))
+        graph, name = posterior.graph, "observed"
+    if side is None:
+        return graph.degrees, prediction, name
+    return *side_by_side(graph, prediction)[side], f"{name}, side {side}"
 
 
 def degrees(
@@ -59,13 +63,14 @@ def degrees(
     *,
     graphs: int | None = None,
     seed: int | None = None,
+    side: int | None = None,
 ) -> Axes:
     """Observed against predicted degrees, in logarithmic bins, with a 95% predictive band.
 
     A `Check` shows its held-out graph. A `Fit` shows the fitted graph beside `graphs` predictive
-    ones: by default 200, and fewer for a large graph.
+    ones: by default 200, and fewer for a large graph. With two modes, `side` picks one of them.
     """
-    compared = _compared(result, graphs, seed)
+    compared = _compared(result, graphs, seed, side)
     return drawing.degrees(_axes(ax), *compared)
 
 
@@ -75,9 +80,10 @@ def survival(
     *,
     graphs: int | None = None,
     seed: int | None = None,
+    side: int | None = None,
 ) -> Axes:
     """As `degrees`, for the share of nodes with each degree or more. It shows the hubs better."""
-    compared = _compared(result, graphs, seed)
+    compared = _compared(result, graphs, seed, side)
     return drawing.survival(_axes(ax), *compared)
 
 
@@ -92,10 +98,15 @@ def growth(
 
 
 def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta") -> Axes:
-    """Each chain's draws of `fit.draws[name]`. For a blend, the default is `log_nodes`."""
+    """Each chain's draws of `fit.draws[name]`.
+
+    For a blend, the default is `log_nodes`. With two modes, it is that of side 0.
+    """
     posterior = _posterior(result)
-    if name == "log_eta" and name not in posterior.draws:
-        name = "log_nodes" if "log_nodes" in posterior.draws else "log_eta_1"
+    if name == "log_eta":
+        suffix = SUFFIXES[0] if posterior.two_mode else ""
+        defaults = (own + suffix for own in ("log_eta", "log_nodes", "log_eta_1"))
+        name = next(own for own in defaults if own in posterior.draws)
     if name not in posterior.draws:
         raise CaronFoxError(f"this fit has no draws of {name}; it has {', '.join(posterior.draws)}")
     if not np.abs(posterior.draws[name]).max() < 1e300:

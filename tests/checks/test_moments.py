@@ -20,7 +20,7 @@ MEASURES = {
 def moments(measure, scale=1.0, bounds=BOUNDS, loops=False):
     terms = terms_of(measure)
     cells = Cells([terms], scale, Seen.none(), loops)
-    return cells.moments(cells.atoms(terms, 0.0), scale, bounds)
+    return cells.moments(cells.atoms([terms], [0.0]), scale, bounds)
 
 
 @pytest.mark.parametrize("scale", [0.1, 1, 1e4, 1e12])
@@ -48,7 +48,7 @@ def test_a_grid_stretched_by_another_measure_keeps_the_lightest_atoms():
         terms_of(cf.GeneralizedGamma(sigma=0.5, tau=1e20, eta=1)),
     )
     cells = Cells([terms, far], 1.0, Seen.none(), False)
-    mean, covariance = cells.moments(cells.atoms(terms, 0.0), 1.0, BOUNDS)
+    mean, covariance = cells.moments(cells.atoms([terms], [0.0]), 1.0, BOUNDS)
     alone = moments(MEASURES["mgg"])
     np.testing.assert_allclose(mean, alone[0], rtol=1e-4)
     np.testing.assert_allclose(covariance, alone[1], rtol=1e-3)
@@ -63,7 +63,7 @@ def test_a_component_of_nearly_equal_weights_is_resolved(sigma):
     measures = [blend(weight) for weight in (0.05, 0.0501, 0.053, 0.2)]
     cells = Cells([terms_of(measure) for measure in measures], 1.0, Seen.none(), False)
     for measure in measures:
-        mean, _ = cells.moments(cells.atoms(terms_of(measure), 0.0), 1.0, BOUNDS)
+        mean, _ = cells.moments(cells.atoms([terms_of(measure)], [0.0]), 1.0, BOUNDS)
         exact = cf.expect(measure, max_degree=63)
         below = np.cumsum([0, *exact.degree_counts.values()])[BOUNDS.astype(int) - 1]
         np.testing.assert_allclose(mean[:2], [exact.edges, exact.nodes], rtol=1e-4)

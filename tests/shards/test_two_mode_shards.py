@@ -48,4 +48,4 @@ def test_sides_that_do_not_add_up(tmp_path):
 
 def test_a_saved_folder_opens():
     graph = cf.read_graph(Path(__file__).parent / "version2" / "two-mode", bipartite=True)
-    assert (graph.n_edges, *np.bincount(graph.sides)) == (33, 24, 11)
+    assert (graph.n_edges, *np.bincount(graph.sides)) == (65, 49, 13)

@@ -6,13 +6,14 @@ from typing import Any
 from caronfox._core import seeds, validate
 from caronfox._core.progress import progress_bar
 from caronfox._core.workers import workers
-from caronfox.checks.split import split
+from caronfox.checks.split import check_size, split
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
-from caronfox.fits.fitting import finished_fit
+from caronfox.fits.fitting import finished_fit, graph_for
 from caronfox.graph import Graph
-from caronfox.models.model import Model, as_model
-from caronfox.prediction.predictive import Prediction, predict
+from caronfox.models.model import Model
+from caronfox.models.two_mode_space import wanted_model
+from caronfox.prediction.predictive import Prediction, predict, side_by_side
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Check:
         test: The graph on the other nodes.
         fit: The fit to `train`.
         prediction: The counts of the graphs that `fit` predicts in the place of `test`.
-        ks: The Kolmogorov-Smirnov distance between their degrees and those of `test`.
+        ks: The Kolmogorov-Smirnov distance between their degrees and those of `test`. With two
+            modes, it is the greater of the two sides'.
         seed: Gives this result again.
     """
 
@@ -44,7 +46,8 @@ class Check:
 def check(
     graph: Any,
     *,
-    model: str | Model = "mgg",
+    model: str | Model | tuple[str | Model, str | Model] = "mgg",
+    two_mode: bool = False,
     p: float | None = None,
     graphs: int = 200,
     seed: int | None = None,
@@ -57,6 +60,7 @@ def check(
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "blend", or a `Model`.
+        two_mode: As for `fit`.
         p: As for `split`, which makes the same split from the same seed.
         graphs: How many predictive graphs to draw.
         seed: Fixes the result, on any number of workers.
@@ -64,8 +68,10 @@ def check(
         scheduler: A Dask `Client` or scheduler address, to run the chains and the graphs on.
         progress: Show a progress bar.
     """
-    model, graphs, seed = as_model(model), validate.count("graphs", graphs), seeds.resolve(seed)
-    train, test = split(graph, p=p, seed=seed)
+    model = wanted_model(model, two_mode)
+    graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
+    check_size(p, None)
+    train, test = split(graph_for(model, graph), p=p, seed=seed)
     p = float(train.info["split"]["p"])
     for part, name, remedy in (train, "training", "raise"), (test, "held-out", "lower"):
         if not part.n_edges:
@@ -85,4 +91,5 @@ def check(
             pool=pool,
             report=report,
         )
-    return Check(p, train, test, fitted, prediction, prediction.ks(test.degrees), seed)
+    ks = max(drawn.ks(degrees) for degrees, drawn in side_by_side(test, prediction))
+    return Check(p, train, test, fitted, prediction, ks, seed)

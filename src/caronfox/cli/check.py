@@ -4,24 +4,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from caronfox.cli import output
-from caronfox.cli.model import ModelOptions
+from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
 if TYPE_CHECKING:
     from caronfox.checks.check import Check
 
+_RANGES = {"1": (1, 2), "2": (2, 3), "3-9": (3, 10), "10-99": (10, 100), "100+": (100, 2**31 - 1)}
+
 
 def _print(result: "Check", json: bool) -> None:
     from caronfox.inference.posterior import interval
+    from caronfox.prediction.predictive import side_by_side
 
     drawn, model = result.prediction, result.fit.model.name
     predicted = {"nodes": interval(drawn.nodes), "edges": interval(drawn.edges)}
     train, test = ({"nodes": g.n_nodes, "edges": g.n_edges} for g in (result.train, result.test))
+    sides = side_by_side(result.test, drawn)
+    distances = [own.ks(degrees) for degrees, own in sides]
+    by_side = {"ks_by_side": distances} if drawn.by_side else {}
     if json:
         output.print_json(
             {"model": model, "p": result.p, "train": train, "test": test, "predicted": predicted}
             | {"ks": result.ks, "converged": result.fit.converged, "seed": result.seed}
+            | by_side
         )
         return
     print(
@@ -29,14 +36,17 @@ def _print(result: "Check", json: bool) -> None:
         f"(p = {result.p:.4g}, seed {result.seed})"
     )
     rows = [(name, test[name], *map(round, row.values())) for name, row in predicted.items()]
-    for low, high, name in (1, 2, "1"), (2, 3, "2"), (3, 10, "3-9"), (10, 100, "10-99"):
-        counts = drawn.at_least([low, high]) @ [1, -1]
-        seen = int(((result.test.degrees >= low) & (result.test.degrees < high)).sum())
-        rows.append((f"degree {name}", seen, *map(round, interval(counts).values())))
-    hubs = interval(drawn.at_least(100)).values()
-    rows.append(("degree 100+", int((result.test.degrees >= 100).sum()), *map(round, hubs)))
+    for side, (degrees, own) in enumerate(sides):
+        prefix = f"side {side}: " if by_side else ""
+        if by_side:
+            rows.append((f"{prefix}nodes", len(degrees), *map(round, interval(own.nodes).values())))
+        for name, (low, high) in _RANGES.items():
+            counts = own.at_least([low, high]) @ [1, -1]
+            seen = int(((degrees >= low) & (degrees < high)).sum())
+            rows.append((f"{prefix}degree {name}", seen, *map(round, interval(counts).values())))
     output.print_table([("", "held out", "predicted", "2.5%", "97.5%"), *rows])
-    print(f"Kolmogorov-Smirnov distance between the degree distributions: {result.ks:.3g}")
+    listed = " and ".join(f"{ks:.3g}" for ks in distances) + (" by side" if by_side else "")
+    print(f"Kolmogorov-Smirnov distance between the degree distributions: {listed}")
 
 
 def check(
@@ -70,7 +80,12 @@ def check(
 
         check_figure(plot, file)
     result = run(
-        read(file, reading), model=resolved, p=p, graphs=graphs, progress=True, **running.keywords()
+        read(file, reading_for(model, reading)),
+        model=resolved,
+        p=p,
+        graphs=graphs,
+        progress=True,
+        **running.keywords(),
     )
     _print(result, running.json)
     if plot:
@@ -80,5 +95,10 @@ def check(
         from caronfox.report.files import save_figure
 
         figure = Figure(layout="constrained")
-        degrees(result, ax=figure.subplots())
+        if result.prediction.by_side:
+            figure.set_figwidth(2 * figure.get_figwidth())
+            for side, ax in enumerate(figure.subplots(1, 2)):
+                degrees(result, ax=ax, side=side)
+        else:
+            degrees(result, ax=figure.subplots())
         save_figure(figure, plot)

@@ -1,10 +1,14 @@
 """`caronfox compare`."""
 
 import textwrap
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
+from caronfox.errors import CaronFoxError
 
 _KEYS = ("best", "regime", "verdict", "models", "log_ratio", "sigma", "p", "seed")
 
@@ -15,6 +19,7 @@ def compare(
     *,
     p: float | None = None,
     splits: int = 5,
+    two_mode: Annotated[bool, Parameter(show=False)] = False,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -29,6 +34,8 @@ def compare(
     from caronfox.checks.compare import compare as run
     from caronfox.checks.split import check_size
 
+    if two_mode:
+        raise CaronFoxError("compare is for one mode; run `check --two-mode` with each --model")
     running = running or ClusterOptions()
     check_size(p, None)
     result = run(read(file, reading), p=p, splits=splits, progress=True, **running.keywords())

@@ -1,7 +1,7 @@
 """`caronfox fit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
@@ -21,7 +21,7 @@ def _print(result: "Posterior", json: bool) -> None:
     graph, settings, sides = result.graph, result.settings, side_models(result.model)
     parameters = {name: result.table[name] for name in result.parameter_names}
     if json:
-        record = {
+        record: dict[str, Any] = {
             "model": result.model.name,
             "components": result.model.components,
             "nodes": graph.n_nodes,

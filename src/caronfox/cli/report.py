@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from caronfox.cli import output
-from caronfox.cli.model import ModelOptions
+from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ThreadOptions
 
@@ -34,7 +34,7 @@ def report(
     fit = as_fit(
         file,
         customised=bool(model or reading),
-        read=lambda path: read(path, reading),
+        read=lambda path: read(path, reading_for(model, reading)),
         model=(model or ModelOptions()).resolve(),
         progress=True,
         **running.keywords(),

@@ -1,8 +1,9 @@
 """Graphs from the posterior predictive distribution, reduced to their counts."""
 
 import warnings
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from caronfox._core.types import Ints
 from caronfox._core.workers import Workers, workers
 from caronfox.errors import CaronFoxWarning, TooLargeError
 from caronfox.graph import Graph
+from caronfox.inference.conditionals.saddle import Histogram
 from caronfox.inference.posterior import Posterior
+from caronfox.inference.start import tally
 from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
@@ -33,6 +36,7 @@ class Prediction:
         degrees: The degrees that occur in any of the graphs, in rising order.
         degree_counts: (graphs, degrees): graph g has `degree_counts[g, k]` nodes of `degrees[k]`.
         too_large: How many more graphs were left out, as far too large to draw.
+        by_side: For two modes, the same for the nodes of each side alone.
     """
 
     nodes: Ints
@@ -40,6 +44,7 @@ class Prediction:
     degrees: Ints
     degree_counts: Ints
     too_large: int = 0
+    by_side: tuple["Prediction", ...] = ()
 
     def at_least(self, degrees: ArrayLike) -> Ints:
         """(graphs, degrees): how many nodes have each of these degrees or a higher one."""
@@ -94,14 +99,29 @@ class Twins(NamedTuple):
             return None
 
 
-def _count_degrees(twins: Twins, task: tuple[AnyMeasure, int]) -> tuple[Ints, Ints] | None:
-    """One graph's distinct degrees and their counts, or None if it is too large."""
+def _count_degrees(twins: Twins, task: tuple[AnyMeasure, int]) -> list[Histogram] | None:
+    """One graph's degrees, and then those of each side if it has two. None if it is too large."""
     graph = twins.draw(*task)
     if graph is None:
         return None
-    counts = np.bincount(graph.degrees)
-    (degrees,) = counts.nonzero()
-    return degrees, counts[degrees]
+    sides = [] if graph.sides is None else [graph.degrees[graph.sides == s] for s in (0, 1)]
+    return [tally(np.bincount(degrees)) for degrees in (graph.degrees, *sides)]
+
+
+def _pooled(drawn: Sequence[Histogram], ends_an_edge: int, too_large: int) -> Prediction:
+    degrees = np.unique(np.concatenate([own for own, _ in drawn]))
+    counts = np.zeros((len(drawn), len(degrees)), np.int64)
+    for row, (own, number) in zip(counts, drawn, strict=True):
+        row[np.searchsorted(degrees, own)] = number
+    edges = counts @ degrees // ends_an_edge
+    return Prediction(counts.sum(axis=1), edges, degrees, counts, too_large)
+
+
+def side_by_side(graph: Graph, prediction: Prediction) -> list[tuple[Ints, Prediction]]:
+    """A graph's degrees beside their prediction: for each side, if the prediction has sides."""
+    sides = enumerate(prediction.by_side)
+    found = [(graph.degrees[graph.sides == side], own) for side, own in sides]
+    return found or [(graph.degrees, prediction)]
 
 
 def posterior_measures(posterior: Posterior, count: int, seed: int) -> list[AnyMeasure]:
@@ -157,8 +177,6 @@ def predict(
             CaronFoxWarning,
             stacklevel=2,
         )
-    degrees = np.unique(np.concatenate([own for own, _ in drawn]))
-    counts = np.zeros((len(drawn), len(degrees)), np.int64)
-    for row, (own, number) in zip(counts, drawn, strict=True):
-        row[np.searchsorted(degrees, own)] = number
-    return Prediction(counts.sum(axis=1), counts @ degrees // 2, degrees, counts, left_out)
+    whole, *sides = zip(*drawn, strict=True)
+    by_side = tuple(_pooled(side, 1, left_out) for side in sides)
+    return replace(_pooled(whole, 2, left_out), by_side=by_side)

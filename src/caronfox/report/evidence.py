@@ -13,8 +13,8 @@ from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
-from caronfox.measures.base import Measure
 from caronfox.models.expectations import expect
+from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
 from caronfox.structure.statistics import Measured, measure_structure
 
@@ -69,7 +69,7 @@ def twin_structures(
     count = min(_MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // edges))
     thorough = 0 if edges > MOST_COMMUNITY_EDGES else max(1, _COMMUNITY_EDGES // edges)
 
-    def measured(source: Twins, task: tuple[int, Measure]) -> Measured | None:
+    def measured(source: Twins, task: tuple[int, AnyMeasure]) -> Measured | None:
         index, measure = task
         own = seeds.child(seed, "structure", index)
         twin = source.draw(measure.scaled(posterior.sample), own)

@@ -9,7 +9,7 @@ import numpy as np
 from caronfox._core.types import Array
 from caronfox.fits.display import words
 from caronfox.graph import Graph
-from caronfox.prediction.predictive import Prediction
+from caronfox.prediction.predictive import Prediction, side_by_side
 from caronfox.report.evidence import largest_degrees
 from caronfox.structure.statistics import Measured
 
@@ -158,7 +158,17 @@ def _gap(figure: _Figure, seen: float, drawn: Array) -> Gap:
 
 
 def size_gaps(graph: Graph, prediction: Prediction) -> list[Gap]:
-    """Nodes, edges and the highest degree."""
+    """Nodes, edges and the highest degree. With two modes, each side has its own."""
+    if prediction.by_side:
+        nodes, edges, hub = _SIZES
+        found = [_gap(edges, graph.n_edges, prediction.edges)]
+        for side, (degrees, own) in enumerate(side_by_side(graph, prediction)):
+            pair = (
+                _gap(nodes, len(degrees), own.nodes),
+                _gap(hub, degrees.max(), largest_degrees(own)),
+            )
+            found += [gap._replace(name=f"{gap.name}, side {side}") for gap in pair]
+        return found
     seen = graph.n_nodes, graph.n_edges, int(graph.degrees.max())
     drawn = prediction.nodes, prediction.edges, largest_degrees(prediction)
     return list(map(_gap, _SIZES, seen, drawn))

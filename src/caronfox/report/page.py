@@ -24,8 +24,9 @@ from caronfox.fits.fit import Fit, posterior_of
 from caronfox.fits.fitting import as_fit
 from caronfox.inference import diagnostics
 from caronfox.models.model import Model
+from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.forecast import Forecast
-from caronfox.prediction.predictive import Prediction
+from caronfox.prediction.predictive import Prediction, side_by_side
 from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
@@ -88,18 +89,22 @@ def _pictures(
     nodes = evidence.top_nodes(posterior, _TOP_NODES)
     curves = own.by_degree, [twin.by_degree for twin in twins]
     images = {
-        "degrees": _image(drawing.degrees, fit.graph.degrees, prediction, "observed"),
-        "survival": _image(drawing.survival, fit.graph.degrees, prediction, "observed"),
         "clustering": _image(drawing.clustering, *curves),
         "neighbours": _image(drawing.neighbour_degrees, *curves),
         "growth": _image(drawing.growth, *evidence.growth(posterior, _SCALES[-1], seed)),
         "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
     }
+    sides = side_by_side(fit.graph, prediction) if prediction else [(fit.graph.degrees, None)]
+    names = ["observed"] if len(sides) == 1 else ["observed, side 0", "observed, side 1"]
+    degrees = [
+        (_image(drawing.degrees, *side, name), _image(drawing.survival, *side, name))
+        for side, name in zip(sides, names, strict=True)
+    ]
     traces = {
         name: _image(drawing.trace, fit.draws[name], name, height=2)
         for name in parameters.traced(posterior)
     }
-    return {"images": images, "traces": traces, "nodes": nodes}
+    return {"images": images, "degrees": degrees, "traces": traces, "nodes": nodes}
 
 
 def write_page(
@@ -129,6 +134,7 @@ def write_page(
         "page.html",
         posterior,
         verdict=verdict,
+        blended=any(model.name == "blend" for model in side_models(fit.model)),
         warnings=said,
         sizes=sizes,
         structure=shape,
@@ -154,6 +160,7 @@ def write_report(
     path: StrPath,
     *,
     model: str | Model | None = None,
+    two_mode: bool = False,
     graphs: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -165,6 +172,7 @@ def write_report(
         source: A `Fit`, the path of a saved one, or a graph to fit: whatever `as_graph` takes.
         path: The page.
         model: What to fit to a graph, as for `fit`. By default "mgg".
+        two_mode: As for `fit`.
         graphs: How many predictive graphs to draw. By default 200, and fewer for a large graph.
         seed: Fixes the page, to the byte. By default it is the fit's own.
         threads: How many to use; by default, one for each core.
@@ -173,8 +181,9 @@ def write_report(
     check_request(path, source, graphs, threads)
     fit = as_fit(
         source,
-        customised=model is not None,
+        customised=model is not None or two_mode,
         model="mgg" if model is None else model,
+        two_mode=two_mode,
         seed=seed,
         threads=threads,
         progress=progress,

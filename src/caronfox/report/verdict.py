@@ -7,14 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox.fits.display import words
+from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
-from caronfox.prediction.predictive import Prediction
+from caronfox.models.two_mode_space import side_models
+from caronfox.prediction.predictive import Prediction, side_by_side
 from caronfox.report.evidence import own_distances
 from caronfox.report.gaps import Gap, faults
 
 _CLOSE, _ROUGH = 0.02, 0.1  # The highest ks that earns each of these grades.
 _FEW_NODES = 30  # With fewer, a poor model can match by chance.
 LEAST_TWINS = 5  # Fewer cannot show how large a ks chance gives.
+_WORSENING = ("match", "close", "unknown", "rough", "poor")
 
 _HEADLINES = {
     "match": "The model matches this network's degrees",
@@ -71,6 +74,21 @@ def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str,
     return "match", f"{said}, so the gap is within chance."
 
 
+def _worst_side(graph: Graph, prediction: Prediction | None) -> tuple[float, str, str]:
+    """The ks, the grade and its reason. Two modes are judged by the side that fares worse."""
+    if prediction is None:
+        return math.nan, *_degrees(None, math.nan, graph.n_nodes)
+    found = []
+    for degrees, drawn in side_by_side(graph, prediction):
+        ks = drawn.ks(degrees)
+        found.append((ks, *_degrees(drawn, ks, len(degrees))))
+    if len(found) == 1:
+        return found[0]
+    side = max((0, 1), key=lambda s: (_WORSENING.index(found[s][1]), found[s][0]))
+    (ks, grade, reason), other = found[side], _two(found[1 - side][0])
+    return ks, grade, f"Side {1 - side} has ks = {other}, and side {side} fares worse. {reason}"
+
+
 def _trust(posterior: Posterior) -> str:
     stopped = "The fit was interrupted. " if posterior.settings["interrupted"] else ""
     if not posterior.converged:
@@ -92,13 +110,14 @@ def _advice(
     elif grade in ("rough", "poor") or sizes:
         if posterior.model.fixed or posterior.model.priors:
             yield "Fit again without `--fix` and `--prior`, which may be holding the model back."
-        if posterior.model.name == "blend":
+        if all(model.name == "blend" for model in side_models(posterior.model)):
             yield "Try more `--components`. If that fails, no model here suits this network."
         else:
             yield "Fit with `--model blend`, which can follow more shapes of degree distribution."
     if grade != "unknown":
+        command = "check --two-mode" if posterior.two_mode else "compare"
         yield (
-            "This page tests the model on the network that it was fitted to. `caronfox compare` "
+            f"This page tests the model on the network that it was fitted to. `caronfox {command}` "
             "tests each model on nodes that it has not seen."
         )
     if structure:
@@ -114,8 +133,7 @@ def judge(
     structure: Sequence[Gap],
 ) -> Verdict:
     """Weigh the distance between the degrees, the other gaps, and the state of the chains."""
-    ks = prediction.ks(posterior.graph.degrees) if prediction else math.nan
-    grade, distance = _degrees(prediction, ks, posterior.graph.n_nodes)
+    ks, grade, distance = _worst_side(posterior.graph, prediction)
     in_size, in_structure = faults(sizes), faults(structure)
     headline, sentences = _HEADLINES[grade], [distance]
     if in_size:
