@@ -12,6 +12,7 @@ from caronfox.structure.forest import span
 from caronfox.structure.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
 
+_ROLE_LEVELS = 3
 _LEAST_BRIDGES = 0.001  # The share of the edges that joins copies, even if all close triangles.
 
 
@@ -50,9 +51,10 @@ def _pooled(community: Ints, giant: Array, skeleton: Skeleton) -> Ints:
 
 
 def _roles(skeleton: Skeleton) -> Ints:
-    """A node's side, and which of out, in and mutual ends make up a fair share of its own."""
-    has = 3 * skeleton.arcs >= skeleton.degree[:, None]
-    return np.asarray(skeleton.side + 2 * (has @ 2 ** np.arange(has.shape[1])))
+    """A node's side, and its shares of out, in and mutual ends, each rounded up to a third."""
+    levels = np.ceil(_ROLE_LEVELS * skeleton.arcs / skeleton.degree[:, None]).astype(np.int64)
+    digits = (_ROLE_LEVELS + 1) ** np.arange(levels.shape[1])
+    return np.asarray(skeleton.side + 2 * (levels @ digits))
 
 
 def _ranked(skeleton: Skeleton, community: Ints, giant: Array) -> tuple[Ints, Ints, Kinds]:

@@ -1,11 +1,13 @@
 """The table's edges, wired node by node in the order of rank, with feedback on the triangles.
 
 When a node's turn comes, all edges among earlier nodes are there, so the triangles that each of
-its own edges closes are known exactly. While it is behind its share, it takes the neighbour of
-its partners that most of them have. Otherwise it takes a random free end, of a kind drawn from
-its row of the table. What one node misses or overshoots passes to the next of its degree class.
+its own edges closes are known exactly. It draws a random free end, of a kind from its row of
+the table. If that would leave it behind its share, it takes instead the neighbour of its partners
+that most of them have, and if ahead, another random end. What one node misses or overshoots
+passes to the next of its degree class.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ _RECENT = 16  # A partner's latest down-neighbours are candidates too, as they h
 _OPENINGS = 16  # How many random ends are tried for a first partner.
 _LOOKS = 4  # How many partners' neighbours are searched for one closing edge.
 _DRAWS = 24  # How many random ends may clash before an end is left over.
-_CHOICES = 8  # A node that is ahead takes the first of this many random ends that closes nothing.
+_CHOICES = 8  # A node that is ahead looks at this many more random ends.
 
 
 class Order(NamedTuple):
@@ -145,23 +147,36 @@ def _closes(draft: Draft, turn: _Turn, v: int, node: int) -> int:
 
 
 @kernel
-def _random_end(rng: Array, draft: Draft, turn: _Turn, v: int, kind: int, ahead: bool) -> int:
+def _random_end(rng: Array, turn: _Turn, v: int, kind: int) -> int:
     """A free end of this kind or, for `NOBODY`, of one drawn from the row."""
-    best, fewest, choices = NOBODY, 0, 0
     for _ in range(_DRAWS):
         drawn = peek(rng, turn.row, 0) if kind == NOBODY else kind
         if drawn == NOBODY:
             break
         node = peek(rng, turn.ends, drawn)
-        if node == NOBODY or turn.partner_of[node] == v:
-            continue
-        closes = _closes(draft, turn, v, node) if ahead else 0
-        if best == NOBODY or closes < fewest:
-            best, fewest = node, closes
-        choices += 1
-        if not closes or choices == _CHOICES:
+        if node != NOBODY and turn.partner_of[node] != v:
+            return node
+    return NOBODY
+
+
+@kernel
+def _fitting_end(
+    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, least: float, most: float
+) -> int:
+    """A random end if it closes from `least` to `most` triangles, and else a better one."""
+    node = _random_end(rng, turn, v, NOBODY)
+    closes = -1 if node == NOBODY else _closes(draft, turn, v, node)
+    if closes < least:
+        closing = _closing_end(rng, order, draft, turn, v)
+        return node if closing == NOBODY else closing
+    for _ in range(_CHOICES):
+        if closes <= max(most, 0):
             break
-    return best
+        other = _random_end(rng, turn, v, NOBODY)
+        fewer = closes if other == NOBODY else _closes(draft, turn, v, other)
+        if fewer < closes:
+            node, closes = other, fewer
+    return node
 
 
 @kernel
@@ -169,7 +184,7 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
     """A first partner: of some random ends, that with most open neighbours, up to `more`."""
     best, most = NOBODY, -1
     for _ in range(_OPENINGS):
-        node = _random_end(rng, draft, turn, v, NOBODY, False)
+        node = _random_end(rng, turn, v, NOBODY)
         if node == NOBODY:
             break
         found = 0
@@ -184,7 +199,7 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
 
 @kernel
 def _pressing_end(
-    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, entry: int
+    rng: Array, order: Order, turn: _Turn, v: int, entry: int
 ) -> tuple[int, int]:
     """An end of a kind to which the row's later nodes could not give all its edges.
 
@@ -194,7 +209,7 @@ def _pressing_end(
     for reached in range(entry, stop):
         kind = order.earlier[reached]
         if turn.row.free[kind] > later * (order.first_node[kind + 1] - order.first_node[kind]):
-            node = _random_end(rng, draft, turn, v, kind, False)
+            node = _random_end(rng, turn, v, kind)
             if node != NOBODY:
                 return node, reached
     return NOBODY, stop
@@ -215,14 +230,13 @@ def _wire_node(
     entry = order.first_entry[order.kind[v]]
     for count in range(placed + 1, ups + 1):
         due = wanted * (count * (count - 1) / 2 - own) / max(pairs, 1.0)
-        behind = due - made >= _HALF
-        partner, entry = _pressing_end(rng, order, draft, turn, v, entry)
-        if partner == NOBODY and behind:
-            partner = _closing_end(rng, order, draft, turn, v)
+        partner, entry = _pressing_end(rng, order, turn, v, entry)
         if partner == NOBODY and count == 1 and wanted >= _HALF:
             partner = _opening_end(rng, order, draft, turn, v, round(wanted / pairs * (ups - 1)))
         if partner == NOBODY:
-            partner = _random_end(rng, draft, turn, v, NOBODY, count > 1 and not behind)
+            # Avoiding every chance triangle would push whole nodes out of their communities.
+            least, most = due - made - _HALF, due - made + _HALF + math.sqrt(max(wanted - due, 0))
+            partner = _fitting_end(rng, order, draft, turn, v, least, most)
         if partner == NOBODY:
             break
         take(turn.ends, partner)

@@ -2,7 +2,7 @@
 
 Kinds tell sources from sinks, so the wiring has not linked two nodes that cannot share an arc.
 That leaves a choice for each edge. It is drawn from the ends that both nodes still lack, and then
-improved. An error costs less at a node of high degree, so errors drift to the hubs, and cancel.
+improved. An error costs less where a node has many ends, so errors drift to the hubs, and cancel.
 """
 
 import numpy as np
@@ -13,6 +13,8 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import IN, MUTUAL, OUT
 
 _SWEEPS = 12
+_TIE = 1e-9  # This much noise settles a tie at random.
+_FEW = 0.1  # An error costs 1 / (ends + this), so it is dearest where a node should have none.
 _FLOOR = 1e-3  # Added to the ends that a node lacks, so that some way is always possible.
 
 
@@ -49,9 +51,10 @@ def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) 
                 continue
             _give(lacking, u, v, ways[e], -1)
             top = -np.inf
-            for way in range(3):  # The fall in Σ price · lacking², with ties broken at random.
-                gain = price[u] * lacking[u, way] + price[v] * lacking[v, _mirror(way)]
-                gain += 1e-9 * uniform(rng)
+            for way in range(3):  # Half the fall in Σ price · lacking².
+                gain = price[u, way] * (lacking[u, way] - 0.5)
+                gain += price[v, _mirror(way)] * (lacking[v, _mirror(way)] - 0.5)
+                gain += _TIE * uniform(rng)
                 if gain > top:
                     top, ways[e] = gain, way
             _give(lacking, u, v, ways[e], 1)
@@ -60,7 +63,7 @@ def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) 
 def orient(rng: Array, edges: Ints, arcs: Ints) -> tuple[Array, Ints]:
     """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have."""
     lacking, ways = arcs.astype(np.int32), np.empty(len(edges), np.int8)
-    _orient(rng, edges, 1 / np.maximum(arcs.sum(axis=1), 1), lacking, ways)
+    _orient(rng, edges, 1 / (arcs + _FEW), lacking, ways)
     return ways, lacking
 
 
