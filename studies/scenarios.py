@@ -28,6 +28,7 @@ _MGG_BY_MASS = {"beta": LogNormal(-1, 1), "c": LogNormal(-1.5, 1), "mass": Gamma
 _GG_BY_ETA = {"sigma": Uniform(0.3, 1.1), "tau": Gamma(16, 4), "eta": LogNormal(4.1, 0.2)}
 _GG_BY_MASS = {"sigma": LogNormal(-0.3, 0.6), "tau": LogNormal(1.6, 0.6), "mass": Gamma(50, 2)}
 _BLEND = {"sigma": LogNormal(0, 0.8), "tau": LogNormal(2, 1), "mass": LogNormal(2.4, 0.25)}
+_PGG = _GG_BY_MASS | {"tau": LogNormal(2.5, 0.6), "tail": LogNormal(0.3, 0.3)}
 _RANGE = {"s_min": Uniform(0, 1), "s_max": Uniform(0, 1)}
 
 SCENARIOS = {
@@ -37,6 +38,7 @@ SCENARIOS = {
     "gg-loops": Scenario("GG, loops", cf.Model("gg", priors=_GG_BY_ETA), True),
     "blend": Scenario("Two GGs", cf.Model("blend", components=2, priors=_BLEND), False),
     "range": Scenario("mGG, s range", cf.Model("mgg", priors=_MGG_BY_MASS | _RANGE), False),
+    "pgg": Scenario("pGG", cf.Model("pgg", priors=_PGG), False),
 }
 
 
@@ -59,6 +61,8 @@ def _draw_component(rng: np.random.Generator, family: type[Family], model: cf.Mo
         values = {name: draw_prior(rng, prior) for name, prior in model.priors.items()}
         if "sigma" in values:
             values["sigma"] = 1 - values["sigma"]
+        if "tail" in values:
+            values["tail"] += 1
         values |= model.fixed
         if values.get("s_min", 0) < values.get("s_max", 1):
             break

@@ -16,6 +16,8 @@ from caronfox.measures.base import terms_of
 MGG, GG = cf.MixedGeneralizedGamma, cf.GeneralizedGamma
 TINY = [[2], [1, 1], [2, 1, 1], [3, 3], [5, 2, 2, 1]]
 """The degrees of a loop, an edge, a path, a triple edge, and a multigraph with five links."""
+# Its untilted weights are far too large for an average over them.
+TAILED = cf.ParetoGeneralizedGamma(sigma=0.3, tau=4, tail=2.5, eta=4)
 SMALL_MEASURES = [
     MGG(beta=1, c=1, eta=2),
     MGG(beta=0.3, c=0.1, eta=12, s_min=0.2, s_max=0.7),
@@ -92,7 +94,7 @@ def chance_of_links(measure, links):
     return total / math.factorial(links)
 
 
-@pytest.mark.parametrize("measure", SMALL_MEASURES, ids=repr)
+@pytest.mark.parametrize("measure", [*SMALL_MEASURES, TAILED], ids=repr)
 def test_all_multigraphs_add_up_to_a_poisson_number_of_links(measure):
     links = np.arange(1, 6)
     expected = [chance_of_links(measure, int(count)) for count in links]

@@ -12,6 +12,7 @@ MEASURES = [
         for sigma in (-40, -0.5, 0, 1e-9, 0.02, 0.5, 0.9, 0.9986)
         for eta in (0.3, 2.1, 30, 1e6)
     ),
+    cf.ParetoGeneralizedGamma(sigma=0.3, tau=2, tail=2.5, eta=30),
     MGG(beta=1, c=1, eta=2),
     MGG(beta=0.002, c=0.00018, eta=1.7e6),
     MGG(beta=0.1, c=3, eta=50, s_min=0.2, s_max=0.6),
@@ -58,7 +59,7 @@ def test_total_mass_with_no_cut_off():
 
 
 @pytest.mark.parametrize("m", [1, 2, 30])
-@pytest.mark.parametrize("measure", MEASURES[-4:] + MEASURES[4:5], ids=repr)
+@pytest.mark.parametrize("measure", MEASURES[-5:] + MEASURES[4:5], ids=repr)
 def test_tilted_draws(measure, m):
     t, slopes = 4.0, np.array([0.1, 1.0]) * 4 / m
     observed = np.exp(-np.outer(measure.draw_tilted(m, t, size=50_000, seed=4), slopes))

@@ -21,6 +21,11 @@ PLAIN = [
     for sigma in (-999, -3, -1e-9, 0, 1e-9, 0.5, 0.999999)
     for tau in (1e-12, 1, 1e12)
 ]
+PGG = cf.ParetoGeneralizedGamma
+TAILED = [
+    PGG(sigma=sigma, tau=tau, tail=tail, eta=3)
+    for sigma, tau, tail in [(-3, 1e12, 1.01), (0, 1, 2), (0.5, 1e-12, 1.5), (0.999999, 40, 10)]
+]
 TIMES = [1e-15, 1e-3, 1, 1e7, 3 + 11j, 2000 + 0.5j]
 
 
@@ -37,8 +42,17 @@ def over_s(measure, function):
     return measure.eta * total / (mp.mpf(measure.s_max) - measure.s_min)
 
 
+def over_rates(measure, function):
+    """The weighted mean of `function` over the GGs that a pGG is made of."""
+    odds = [mp.mpf(3) ** (k * (mp.mpf(measure.sigma) - measure.tail)) for k in range(12)]
+    parts = (GG(sigma=measure.sigma, tau=measure.tau / 3**k, eta=measure.eta) for k in range(12))
+    return mp.fdot(odds, map(function, parts)) / mp.fsum(odds)
+
+
 @mp.workdps(120)
 def psi(measure, t):
+    if isinstance(measure, PGG):
+        return over_rates(measure, lambda part: psi(part, t))
     if isinstance(measure, GG):
         s, tau, eta = mp.mpf(measure.sigma), mp.mpf(measure.tau), mp.exp(measure.log_eta)
         return eta * (((tau + t) ** s - tau**s) / s if s else mp.log(1 + t / tau))
@@ -52,6 +66,8 @@ def psi(measure, t):
 
 
 def log_kappa(measure, m, t):
+    if isinstance(measure, PGG):
+        return mp.log(over_rates(measure, lambda part: mp.exp(log_kappa(part, m, t))))
     if isinstance(measure, GG):
         s = mp.mpf(measure.sigma)
         decay = (s - m) * mp.log(mp.mpf(measure.tau) + t)
@@ -61,7 +77,7 @@ def log_kappa(measure, m, t):
     return mp.log(mixed) + m * mp.log(measure.c / z)
 
 
-@pytest.mark.parametrize("measure", MIXED + PLAIN, ids=repr)
+@pytest.mark.parametrize("measure", MIXED + PLAIN + TAILED, ids=repr)
 def test_laplace_exponent_and_its_inverse(measure):
     for t in TIMES:
         expected = complex(psi(measure, t))
@@ -71,7 +87,7 @@ def test_laplace_exponent_and_its_inverse(measure):
     assert back == pytest.approx(values, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("measure", MIXED + PLAIN, ids=repr)
+@pytest.mark.parametrize("measure", MIXED + PLAIN + TAILED, ids=repr)
 def test_tilted_moments(measure):
     for m, t in [(1, 1e-3), (1, 1e7), (2, 3 + 11j), (40, 1), (1_000_000, 2000 + 0.5j)]:
         expected = complex(log_kappa(measure, m, t))
@@ -114,6 +130,8 @@ def test_a_blend_adds_its_components():
         (MGG, {"beta": 1, "c": 1, "eta": 0}, "eta must be above 0"),
         (MGG, {"beta": 1, "c": 1}, "one of eta and log_eta"),
         (MGG, {"beta": 1, "c": 1, "eta": 1, "s_min": 0.5, "s_max": 0.5}, "s_min < s_max"),
+        (PGG, {"sigma": 0, "tau": 1, "tail": 1, "eta": 1}, "tail must be above 1"),
+        (PGG, {"sigma": 1, "tau": 1, "tail": 2, "eta": 1}, "sigma must be below 1"),
         (GG, {"sigma": 1, "tau": 1, "eta": 1}, "sigma must be below 1"),
         (GG, {"sigma": 0, "tau": "x", "eta": 1}, "tau must be a finite number"),
     ],

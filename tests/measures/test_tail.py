@@ -13,6 +13,7 @@ MEASURES = [
     MGG(beta=0.002, c=0.00018, eta=1.72e6),
     MGG(beta=0.5, c=3, eta=4, s_min=0.2, s_max=0.6),
     MGG(beta=0, c=2, eta=3),
+    cf.ParetoGeneralizedGamma(sigma=0.3, tau=40, tail=1.5, eta=7),
 ]
 
 
@@ -26,6 +27,10 @@ def exact_tail(measure, w):
 
     if isinstance(measure, GG):
         return eta * term(measure.sigma, mp.mpf(measure.tau))
+    if isinstance(measure, cf.ParetoGeneralizedGamma):
+        odds = [mp.mpf(3) ** (k * (measure.sigma - measure.tail)) for k in range(12)]
+        terms = [term(measure.sigma, mp.mpf(measure.tau) / 3**k) for k in range(12)]
+        return eta * mp.fdot(odds, terms) / mp.fsum(odds)
     low, high, c = measure.s_min, measure.s_max, mp.mpf(measure.c)
 
     def integrand(s):

@@ -40,6 +40,7 @@ def small_blocks(monkeypatch):
         (GG(sigma=0, tau=1, eta=30), 500),
         (GG(sigma=0.5, tau=1, eta=30), 500),
         (GG(sigma=0.5, tau=1, eta=1000), 40),
+        (cf.ParetoGeneralizedGamma(sigma=0.3, tau=20, tail=2.5, eta=300), 300),
         (cf.Blend([MGG(beta=1, c=1, eta=40), GG(sigma=-3, tau=20, eta=1e7)]), 300),
     ],
     ids=repr,

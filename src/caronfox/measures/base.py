@@ -166,10 +166,10 @@ class Parameter(NamedTuple):
     """One of a family's parameters other than η, and what a fit needs to know about it."""
 
     name: str
-    link: Literal["log", "log1m", "logit"]
-    """Its coordinate in the sampler: log x, log(1 − x) or log(x / (1 − x))."""
+    link: Literal["log", "log1m", "logm1", "logit"]
+    """Its coordinate in the sampler: log x, log(1 − x), log(x − 1) or log(x / (1 − x))."""
     bounds: tuple[float, float]
-    """The range of the default prior, on x or, for "log1m", on 1 − x."""
+    """The range of the default prior, on x, or on 1 − x for "log1m" and x − 1 for "logm1"."""
     typical: tuple[float, float] | None = None
     """The mean and sd of its log under the proper prior that blends use."""
     default: float | None = None

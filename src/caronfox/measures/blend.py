@@ -9,14 +9,14 @@ from caronfox.measures.terms import REACH, Terms
 
 
 class Blend(Measure):
-    """ρ = ρ₁ + ρ₂ + …, for GG and mGG `components`."""
+    """ρ = ρ₁ + ρ₂ + …, for `components` of any family."""
 
     name = "blend"
 
     def __init__(self, components: Iterable[Family]) -> None:
         self.components = tuple(components)
         if not self.components or not all(isinstance(c, Family) for c in self.components):
-            raise CaronFoxError("a blend takes one or more GG and mGG measures")
+            raise CaronFoxError("a blend takes one or more GG, mGG or pGG measures")
 
     def _terms(self, reach: float = REACH) -> Terms:
         return Terms.join([terms_of(component, reach) for component in self.components])

@@ -7,7 +7,7 @@ and its Jacobian from log η is 1. Every method takes a batch of points, one to 
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,13 @@ from caronfox.priors import LogNormal, LogUniform, Prior, log_bounds_of, log_den
 _BLEND_MASS = LogNormal(3.0, 3.0)  # Proper, so that a component which is not needed stays put.
 _MARGIN = 0.3  # How far inside a prior's bounds a guess is put, in logs.
 _LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
+_FROM_LOG: dict[str, Callable[[Floats], Floats]] = {
+    "log": np.exp,
+    "logit": np.exp,
+    "log1m": lambda log: -np.expm1(log),
+    "logm1": lambda log: 1 + np.exp(log),
+}
+"""By link: a parameter, from the log of the number that its prior is on."""
 
 
 class Free(NamedTuple):
@@ -109,8 +116,7 @@ class _Component:
             if parameter.link == "logit":
                 jacobian -= np.logaddexp(0, column)
                 column = -np.logaddexp(0, -column)
-            value = -np.expm1(column) if parameter.link == "log1m" else np.exp(column)
-            values[parameter.name] = value
+            values[parameter.name] = _FROM_LOG[parameter.link](column)
             free.append(Free(parameter.name + self.suffix, prior, column))
         unit = unit_terms_of(self.family, values)
         if self.log_size is not None:
@@ -132,7 +138,7 @@ class _Component:
                 share = math.exp(_inside(math.log(value), prior, top=0.0))
                 point.append(math.log(share / (1 - share)) if share < 1 else math.nan)
             else:
-                log_value = math.log(1 - value if parameter.link == "log1m" else value)
+                log_value = math.log(value if parameter.link == "log" else abs(value - 1))
                 point.append(_inside(log_value, prior))
         if self.log_size is None:
             point.append(log_psi)
@@ -151,7 +157,7 @@ class Space:
 
     def __init__(self, model: Model, edges: int) -> None:
         assert model.components is not None
-        self.model = model
+        self.model, self.edges = model, edges
         self.u = 2 * math.sqrt(edges)
         self.components = [
             _Component(model, position, FAMILIES[family])

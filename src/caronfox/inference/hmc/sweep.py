@@ -21,6 +21,7 @@ from caronfox.inference.optimise import Mode, climb
 from caronfox.inference.sampler import Arrays
 from caronfox.inference.start import Start, tally
 from caronfox.measures.base import mixing_of
+from caronfox.measures.pgg import ParetoGeneralizedGamma
 from caronfox.measures.terms import Terms, log_sum
 from caronfox.models.model import Model
 from caronfox.models.space import Space
@@ -61,6 +62,8 @@ class Hmc:
         if model.components is None or len(model.components) > 1:
             raise CaronFoxError(f"the method hmc cannot fit a blend; {advice}")
         (component,) = Space(model, 1).components
+        if component.family is ParetoGeneralizedGamma:
+            raise CaronFoxError(f"the method hmc cannot fit a Pareto tail; {advice}")
         mixing = mixing_of(component.family)
         ends = (mixing.low, mixing.high) if mixing else ()
         if inferred := [p.name for p, _ in component.free if p.name in ends]:
