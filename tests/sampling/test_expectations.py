@@ -54,3 +54,25 @@ def test_resize(measure, size):
 def test_no_cut_off_has_no_expectation():
     with pytest.raises(ValueError, match="infinite when beta is 0"):
         cf.expect(MGG(beta=0, c=1, eta=1))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--beta 1 --c 1e-200 --edges 1e4", "weights are too small to integrate"),
+        ("--model gg --sigma 0 --tau 1e200 --edges 1e4", "weights are too small to integrate"),
+        ("--model gg --sigma=-1e15 --tau 1 --eta 1", "sigma is too far below 0"),
+        ("--model gg --sigma=-1e15 --tau 5 --edges 1e4", "sigma is too far below 0"),
+        ("--beta 1 --c 1 --eta 10 --max-degree 1e9", "max_degree must be 100,000 or less"),
+    ],
+)
+def test_what_the_quadrature_cannot_hold_is_refused(cli, arguments, cause):
+    result = cli("expect", *arguments.split())
+    assert result.status == 2
+    assert cause in result.err
+
+
+def test_the_smallest_weights_that_are_taken_give_the_size_asked_for():
+    measure = cf.resize(MGG(beta=1, c=2e-150, eta=1), edges=1e4)
+    mass = np.exp(measure.log_tilted_moment(1, 0))  # Every link is an edge between two leaves.
+    assert mass**2 == pytest.approx(1e4)

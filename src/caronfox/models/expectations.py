@@ -21,7 +21,10 @@ from caronfox.models.wiring import AnyMeasure, Wiring, require_wired, sides_of, 
 
 M = TypeVar("M", bound=AnyMeasure)
 
+_MOST_DEGREE = 100_000  # Each degree takes an integral of its own.
+_POISSON_SDS = 40  # This far from its mean, a Poisson probability is too small for a float.
 _LONGEST_RESCALING = 500  # In log η, so that the factor fits a float.
+_MOST_RESCALINGS = 100_000  # Enough for any σ that a fit can reach.
 _STRIDE, _FARTHEST = 3, 330  # Of the search for two values of log η that bracket a size.
 
 
@@ -63,14 +66,18 @@ def _expect_side(
     ends = integral(integral.log_neighbours, linear=True)
     edges = ends / (2 if len(wiring.partners) == 1 else 1) + integral(log_loop, linear=False)
 
-    def log_poisson(j: int) -> Floats:
-        return np.asarray(j * integral.log_neighbours - neighbours - math.lgamma(j + 1))
+    def with_neighbours(j: int, log_factor: Floats, *, linear: bool) -> float:
+        """∫ Poisson(j; neighbours) exp(`log_factor`) dρ."""
+        reach = _POISSON_SDS * math.sqrt(j)
+        near = slice(*neighbours.searchsorted([j - reach, j + reach + _POISSON_SDS**2]))
+        log_poisson = j * integral.log_neighbours[near] - neighbours[near] - math.lgamma(j + 1)
+        return integral(log_poisson + log_factor[near], linear=linear, where=near)
 
-    counts = {}
+    counts, log_no_loop = {}, -own
     for j in range(1, max_degree + 1):
-        counts[j] = integral(log_poisson(j) - own, linear=j == 1)
+        counts[j] = with_neighbours(j, log_no_loop, linear=j == 1)
         if loops and j >= 2:
-            counts[j] += integral(log_poisson(j - 2) + log_loop, linear=False)
+            counts[j] += with_neighbours(j - 2, log_loop, linear=False)
     return Expectation(nodes, edges, counts)
 
 
@@ -83,6 +90,8 @@ def expect(measure: AnyMeasure, *, max_degree: int = 10, loops: bool = False) ->
     """
     require_wired(measure, loops=loops)
     max_degree = validate.count("max_degree", max_degree)
+    if max_degree > _MOST_DEGREE:
+        raise CaronFoxError(f"max_degree must be {_MOST_DEGREE:,} or less, not {max_degree:,}")
     if isinstance(measure, Directed):
         return DirectedExpectation(**directed_counts(measure, max_degree))
     wiring, sides = wiring_of(measure), sides_of(measure)
@@ -118,6 +127,8 @@ def resize(
 
     # First bring η near, in steps that a float can hold, to a mass of 1 among weights under 1.
     offset = -float(np.mean([terms_of(side).log_psi(1.0) for side in sides_of(measure)]))
+    if not abs(offset) < _LONGEST_RESCALING * _MOST_RESCALINGS:
+        raise CaronFoxError("sigma is too far below 0, or log_eta too far from 0, to solve for eta")
     steps = math.ceil(abs(offset) / _LONGEST_RESCALING)
     for _ in range(steps):
         measure = cast(M, measure.scaled(math.exp(offset / steps)))

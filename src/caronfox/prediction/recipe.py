@@ -22,6 +22,7 @@ from caronfox.io.shards.manifest import Manifest
 from caronfox.models import wiring
 from caronfox.models.expectations import expect, resize
 from caronfox.models.records import as_record
+from caronfox.models.typical import warn_if_size_varies
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Twins
 from caronfox.sampling.generate import generate
@@ -113,7 +114,8 @@ class Wish:
     def sized(self, measure: AnyMeasure, *, loops: bool = False) -> AnyMeasure:
         """The measure at the population that is asked for."""
         if self.nodes is not None or self.edges is not None:
-            return resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
+            measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
+            warn_if_size_varies(measure)
         return measure if self.scale is None else wiring.scaled(measure, self.scale)
 
 
