@@ -8,13 +8,22 @@ import numpy as np
 from caronfox._core.types import Floats
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
+from caronfox.inference.nearness import Nearness, expected_repeats
+from caronfox.models.model import Model
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import TwoModeModel, side_models
 from caronfox.priors import LogUniform, log_bounds_of
 
 _FEW_NODES = 30
+FEW_EDGES = 1000  # With more, a model that suits the graph has its parameters pinned down.
 _NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
+_MOST_MERGED = 0.1  # Twins may lose this share of the edges to repeats without a warning.
+
+
+def is_starlike(graph: Graph) -> bool:
+    """Whether one node holds most of the edges."""
+    return bool(graph.degrees.max() > 0.5 * graph.n_edges)
 
 
 def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
@@ -38,7 +47,7 @@ def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
             "nearly every pair of nodes is linked, which any large enough weights explain, so "
             "the data cannot pin the parameters down; these models are for sparse networks"
         )
-    elif graph.degrees.max() > 0.5 * graph.n_edges:
+    elif is_starlike(graph):
         yield (
             "one node holds most of the edges, so the data cannot pin down its weight or the "
             "parameters that depend on it; try the graph without that node"
@@ -91,10 +100,43 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
         elif first < low + near or last > high - near:
             found.append(f"{name} sits on a bound of its prior")
     if found:
-        other = "blend" if side_models(space.model)[0].name == "gg" else "gg"
+        other = "gg" if side_models(space.model)[0].name == "mgg" else "blend"
+        small = "the graph is too small, or " if space.u < 2 * math.sqrt(FEW_EDGES) else ""
         also = "" if isinstance(space.model, TwoModeModel) else ", or `caronfox compare`"
         yield (
             f"the data do not pin the parameters down: {' and '.join(found)}, so those figures "
-            "come from the prior; the graph is too small, or this model does not suit it: "
+            f"come from the prior; {small}this model does not suit the graph: "
             f"try --model {other}{also}"
+        )
+
+
+def _remedy(model: Model) -> str:
+    """What to try when a model's twins are unlike the graph."""
+    if model.fixed or model.priors:
+        return "try it without --fix and --prior"
+    if side_models(model)[0].name != "blend":
+        return "try --model blend"
+    return "try other --components, such as gg,gg,pgg, or `caronfox twin`, which keeps the degrees"
+
+
+def about_nearness(near: Nearness | None, model: Model) -> Iterator[str]:
+    """Whether the twins are far off, by more than chance."""
+    if near is None or near.nodes.real < _FEW_NODES:
+        return
+    if faults := " and ".join(near.faults()):
+        yield f"this fit's twins are far from the graph in {faults}: {near}; {_remedy(model)}"
+
+
+def about_repeats(graph: Graph, weights: Floats, links: float) -> Iterator[str]:
+    """Whether twins lose edges because their hubs meet more often than the graph's do.
+
+    A fit follows the number of `links`, and infers repeated ones only where there is an edge.
+    Hubs that avoid each other leave few to infer, but in a twin they meet as chance has it.
+    """
+    lost = (expected_repeats(weights) - (links - graph.n_edges)) / graph.n_edges
+    if graph.n_edges >= FEW_EDGES and _MOST_MERGED < lost < 1:
+        yield (
+            "the graph's hubs are linked to each other less than chance would have them; in twins "
+            f"they share many links, which merge, so twins have about {lost:.0%} too few edges; "
+            "`caronfox twin` keeps the degrees, and who links to whom"
         )

@@ -157,7 +157,7 @@ class Space:
 
     def __init__(self, model: Model, edges: int) -> None:
         assert model.components is not None
-        self.model, self.edges = model, edges
+        self.model = model
         self.u = 2 * math.sqrt(edges)
         self.components = [
             _Component(model, position, FAMILIES[family])

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caronfox._core.types import Ints
 from caronfox.fits.display import words
 from caronfox.graph import Graph
+from caronfox.inference.advice import FEW_EDGES, is_starlike
+from caronfox.inference.nearness import Figure, Nearness
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.predictive import Prediction, side_by_side
-from caronfox.report.evidence import own_distances
+from caronfox.report.evidence import largest_degrees, own_distances
 from caronfox.report.gaps import Gap, faults
 
 _CLOSE, _ROUGH = 0.02, 0.1  # The highest ks that earns each of these grades.
@@ -44,10 +47,20 @@ def _two(value: float) -> str:
     return np.format_float_positional(value, precision=2, fractional=False, trim="-")
 
 
-def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str, str]:
+def _is_far_in_size(prediction: Prediction, degrees: Ints, graph: Graph) -> bool:
+    """Whether the twins' nodes, edges or top hub are far off, which ks hardly shows."""
+    seen = len(degrees), graph.n_edges, int(degrees.max())
+    drawn = prediction.nodes, prediction.edges, largest_degrees(prediction)
+    return bool(Nearness(0.0, *map(Figure.among, seen, drawn)).faults())
+
+
+def _degrees(
+    prediction: Prediction | None, ks: float, degrees: Ints, graph: Graph
+) -> tuple[str, str]:
+    nodes = len(degrees)
     if prediction is None:
         return "unknown", (
-            "No twin could be drawn to compare with: the network is too small or too dense to "
+            "No twin could be drawn to compare with: the network does not "
             "bound the weights, or memory is short."
         )
     if np.median(prediction.edges) == 0 and nodes >= _FEW_NODES:
@@ -63,25 +76,28 @@ def _degrees(prediction: Prediction | None, ks: float, nodes: int) -> tuple[str,
     said += (
         f" Tested in the same way, 19 in 20 of the twins themselves score {_two(chance)} or less"
     )
+    far = nodes >= _FEW_NODES and _is_far_in_size(prediction, degrees, graph)
+    if far and ks <= max(chance, _ROUGH):
+        return "poor", f"{said}. But ks hardly counts the hubs, or the network's size."
     if ks > chance:
         grade = "close" if ks <= _CLOSE else "rough" if ks <= _ROUGH else "poor"
         gap = "small, but more than chance" if grade == "close" else "more than chance"
         return grade, f"{said}, so the gap is {gap}."
-    if chance > _ROUGH or nodes < _FEW_NODES:
+    if chance > _ROUGH or nodes < _FEW_NODES or is_starlike(graph):
         return "unknown", f"{said}: the gap is within chance, but a poor model could pass too."
     if ks > _CLOSE:
-        return "match", f"{said}, so it would take a larger network to tell this gap from chance."
+        return "match", f"{said}, so twins differ too much to tell this gap from chance."
     return "match", f"{said}, so the gap is within chance."
 
 
 def _worst_side(graph: Graph, prediction: Prediction | None) -> tuple[float, str, str]:
     """The ks, the grade and its reason. Two modes are judged by the side that fares worse."""
     if prediction is None:
-        return math.nan, *_degrees(None, math.nan, graph.n_nodes)
+        return math.nan, *_degrees(None, math.nan, graph.degrees, graph)
     found = []
     for degrees, drawn in side_by_side(graph, prediction):
         ks = drawn.ks(degrees)
-        found.append((ks, *_degrees(drawn, ks, len(degrees))))
+        found.append((ks, *_degrees(drawn, ks, degrees, graph)))
     if len(found) == 1:
         return found[0]
     side = max((0, 1), key=lambda s: (_WORSENING.index(found[s][1]), found[s][0]))
@@ -105,8 +121,12 @@ def _advice(
         yield "Finish the fit: repeat the `caronfox fit` command with `--resume`."
     elif not posterior.converged:
         yield "Fit again for longer: leave out `--draws`, or raise `--max-draws`."
-    if grade == "unknown":
+    if is_starlike(posterior.graph) and posterior.graph.n_nodes >= _FEW_NODES:
+        yield "One node holds most of the edges. Fit the network without it."
+    elif grade == "unknown" and posterior.graph.n_edges < FEW_EDGES:
         yield "Use a larger network, or add what you know with `--prior` or `--fix`."
+    elif grade == "unknown":
+        yield "Try another `--model`, or add what you know with `--prior` or `--fix`."
     elif grade in ("rough", "poor") or sizes:
         if posterior.model.fixed or posterior.model.priors:
             yield "Fit again without `--fix` and `--prior`, which may be holding the model back."
