@@ -149,10 +149,16 @@ class Cells:
         unseen = new * np.exp(-self._wiring.rate(w, partners_mass))
         return Atoms(new, unseen * (unseen_mass / max((unseen * w).sum(), 1e-300)))
 
+    def _linked(self, values: Floats) -> Floats:
+        """Σ_y p(x, y) values(y), for each cell x. Most values are 0, and their rows are skipped."""
+        (cells,) = values.nonzero()
+        span = slice(cells[0], cells[-1] + 1) if len(cells) else slice(0)
+        return _dot(values[span], self._link[span])
+
     def _gains(self, atoms: Atoms, growth: float) -> tuple[Floats, Floats, Floats]:
         """The expected new neighbours of a new, an unseen and a seen atom."""
-        from_new = growth * _dot(self._link, atoms.new)
-        from_old = _dot(self._link, atoms.unseen) + self._from_seen
+        from_new = growth * self._linked(atoms.new)
+        from_old = self._linked(atoms.unseen) + self._from_seen
         return from_new + from_old, from_new, growth * _dot(self._link_seen, atoms.new)
 
     def added(self, atoms: Atoms, growth: float) -> tuple[float, float]:
@@ -181,7 +187,10 @@ class Cells:
         size, gains = len(self._w), np.concatenate(self._gains(atoms, growth))[:, None]
         counts = np.concatenate([growth * atoms.new, atoms.unseen, self._counts])[:, None]
         held = np.concatenate([np.zeros(2 * size), np.repeat(self._seen.degrees, _SLICES)])
-        chance, slope = _reach(gains, bounds - held[:, None], self._sharpest)
+        live = counts[:, 0] > 0  # The grid serves many measures, so one may use few of its cells.
+        chance, slope = np.zeros((2, len(counts), len(bounds)))
+        needed = bounds - held[live, None]
+        chance[live], slope[live] = _reach(gains[live], needed, self._sharpest[live])
         if side is not None:
             chance, slope = chance * (self._sides == side), slope * (self._sides == side)
         f = np.hstack([gains / 2, chance])
@@ -189,8 +198,9 @@ class Cells:
         g = np.hstack([np.full_like(gains, 0.5), slope])
 
         new, unseen, seen = np.split(counts * g, [size, 2 * size])
-        through_new = _dot(self._link, new)
-        through_old = _dot(self._link, unseen) + _dot(self._link_seen.T, seen)
+        through_new = np.column_stack([self._linked(column) for column in new.T])
+        through_old = np.column_stack([self._linked(column) for column in unseen.T])
+        through_old += _dot(self._link_seen.T, seen)
         own = f.copy()
         own[:size] += through_new + through_old
         own[size : 2 * size] += through_new
@@ -198,16 +208,24 @@ class Cells:
         grouped = own[2 * size :].reshape(-1, _SLICES, own.shape[1])
         grouped -= grouped.mean(axis=1, keepdims=True)
         own[2 * size :, 0] = 0
-        pairs = _dot(new.T, through_new / 2 + through_old)
-        covariance = _dot(own.T, counts * own) + pairs + pairs.T
+        pairs = _cross(new, through_new / 2 + through_old)
+        covariance = _cross(counts * own, own) + pairs + pairs.T
 
         mean = (counts * f).sum(axis=0)
         higher = np.maximum.outer(np.arange(len(bounds)), np.arange(len(bounds)))
-        covariance[1:, 1:] += mean[1:][higher] - _dot(chance.T, counts * chance)
+        covariance[1:, 1:] += mean[1:][higher] - _cross(counts * chance, chance)
         with_edges = (counts * gains * g).sum(axis=0) / 2
         covariance[0] += with_edges
         covariance[1:, 0] += with_edges[1:]
         return mean, covariance
+
+
+def _cross(left: Floats, right: Floats) -> Floats:
+    """leftᵀ right, without the rows and columns in which `left` is all 0."""
+    rows, columns = left.any(axis=1), left.any(axis=0)
+    product = np.zeros((left.shape[1], right.shape[1]))
+    product[columns] = _dot(left[rows][:, columns].T, right[rows])
+    return product
 
 
 def _dot(left: Array, right: Array) -> Array:
