@@ -26,7 +26,10 @@ WHOLE: dict[str, Any] = {"chains": 4, "max_draws": 512}
 SAMPLE: dict[str, Any] = {"chains": 2, "draws": 64}
 """How long to fit the graph and each p-sample. A score needs only the posterior's middle."""
 
-_POOLED_EDGES = 3e6  # A score pools this many predicted edges, from 10 to 100 graphs.
+_NEARLY_COMPLETE = 0.9  # With this share of its pairs linked, a graph barely bounds the weights,
+_DRAWS_IF_COMPLETE = 128  # so its chains would not converge in any length that suits a comparison.
+_POOLED_EDGES = 3e6  # A score pools this many predicted edges,
+_GRAPHS = 10, 25  # from this many graphs. With 25, the pool has 1/25 of one graph's variance.
 _POOR_FIT = 0.05  # A ks above this is worth a remark.
 _KS_95 = 1.36  # By chance, the ks of n values is below this over √n in 95% of samples.
 _TRIES_A_SPLIT = 20  # A split may leave one side with no edge.
@@ -78,11 +81,18 @@ def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
     )
 
 
+def _length_for(graph: Graph) -> dict[str, Any]:
+    """How long to fit the whole graph."""
+    if graph.n_edges < _NEARLY_COMPLETE * math.comb(graph.n_nodes, 2):
+        return WHOLE
+    return WHOLE | {"max_draws": _DRAWS_IF_COMPLETE}
+
+
 def _score(
     train: Graph, test: Graph, scale: float, threads: int, scheduler: Any, **options: Any
 ) -> tuple[Fit, float]:
     """A fit to `train`, and its distance from `test`: 1 if its graphs are too large to draw."""
-    graphs = int(np.clip(_POOLED_EDGES / test.n_edges, 10, 100))
+    graphs = int(np.clip(_POOLED_EDGES / test.n_edges, *_GRAPHS))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CaronFoxWarning)
         fitted = finished_fit(train, threads=threads, scheduler=scheduler, **options)
@@ -155,7 +165,7 @@ def compare(
         for done, name in enumerate(MODELS):
             report(f"{name} on the whole graph", done, steps)
             fits[name], whole[name] = _score(
-                graph, graph, 1, threads, scheduler, model=name, seed=seed, **WHOLE
+                graph, graph, 1, threads, scheduler, model=name, seed=seed, **_length_for(graph)
             )
         for index, own in enumerate(split_seeds):
             train, test = split(graph, p=p, seed=own)
