@@ -28,7 +28,8 @@ from benchmarks.tools import (
 HMC_DRAWS = 1000
 
 
-def _pass_seconds(graph: cf.Graph) -> float:
+def pass_seconds(graph: cf.Graph) -> float:
+    """The median time of a pass."""
     rng, shapes, ends = np.random.default_rng(1), graph.degrees - 0.5, graph.edges.ravel()
     passes = [timed(lambda: (rng.standard_gamma(shapes), np.bincount(ends)))[0] for _ in range(7)]
     return float(np.median(passes))
@@ -43,7 +44,7 @@ def _fit_seconds(graph: cf.Graph, seed: int, **options: object) -> float:
 
 def _in_passes(name: str, graph: cf.Graph, most: int, repeats: int) -> Iterator[dict]:
     rivals = {n: lambda seed, n=n: _fit_seconds(graph, seed, threads=n) for n in (1, 2)}
-    one, two, unit = in_turn(rivals | {0: lambda _: _pass_seconds(graph)}, repeats).values()
+    one, two, unit = in_turn(rivals | {0: lambda _: pass_seconds(graph)}, repeats).values()
     yield row(
         f"fit {name}", f"{two:.2f} s", f"a pass: {unit * 1e3:.1f} ms", two / unit, f"at most {most}"
     )

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import resource
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -24,6 +25,15 @@ class Settings:
     repeats: int
     quick: bool
     douban: Path
+
+
+def real_graph(settings: Settings, name: str) -> cf.Graph | None:
+    """The graph in the file of this name beside Douban's, or None if there is none."""
+    path = settings.douban.with_name(name)
+    if not path.exists():
+        print(f"skipping {name}: there is no {path}; see --douban", file=sys.stderr)
+        return None
+    return cf.read_graph(path)
 
 
 def row(work: str, ours: str, peer: str, ratio: float, target: str) -> dict:
