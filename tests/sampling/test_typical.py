@@ -35,3 +35,12 @@ def test_a_size_that_one_draw_can_miss_by_far_is_warned_of():
         warn_if_size_varies(cf.resize(MGG(beta=1e-6, c=1, eta=1), edges=1e4))
     with warnings.catch_warnings(action="error"):
         warn_if_size_varies(cf.resize(MGG(beta=1, c=1, eta=1), edges=1e4))
+
+
+def test_generate_warns_and_expect_does_not(cli, tmp_path):
+    model = "--beta", 1e-3, "--c", 1, "--edges", 1000
+    assert (
+        "one draw can be far"
+        in cli("generate", *model, "--seed", 1, "--out", tmp_path / "g.txt").err
+    )
+    assert cli("expect", *model).err == ""

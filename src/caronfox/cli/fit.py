@@ -28,6 +28,7 @@ def _print(result: "Posterior", json: bool) -> None:
             "edges": graph.n_edges,
             "converged": result.converged,
             "warnings": result.warnings,
+            "nearness": result.nearness.record() if result.nearness else None,
             "parameters": parameters,
             "monitored": {k: row for k, row in result.table.items() if k not in parameters},
         }
@@ -58,6 +59,7 @@ def _print(result: "Posterior", json: bool) -> None:
     print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
     if blends:
         print("(judged on the sum of the components, which is better known than any one of them)")
+    print(result.nearness or "the size of a typical twin cannot be worked out")
     if result.communities is not None:
         count = result.communities.max() + 1
         print(f"structure: {count:,} communities, a point estimate with no interval")

@@ -103,12 +103,17 @@ class MeasureOptions:
 
     def _sized(self, recipe: "Recipe | None", loops: bool, seed: int | None) -> "AnyMeasure":
         from caronfox.models.expectations import resize
+        from caronfox.models.typical import warn_if_size_varies
         from caronfox.models.wiring import scaled
 
         measure = recipe.measure(seed) if recipe else self._by_parameters()
         if self._given("nodes", "edges"):
             measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
-        return measure if self.scale is None else scaled(measure, scale_from(self.scale))
+        if self.scale is not None:
+            measure = scaled(measure, scale_from(self.scale))
+        if seed is not None and self._given("nodes", "edges"):  # There is a graph to be drawn.
+            warn_if_size_varies(measure)
+        return measure
 
     def resolve(self, *, loops: bool) -> "AnyMeasure":
         """The measure. From a fit, it is the central draw."""

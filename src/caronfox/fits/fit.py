@@ -64,6 +64,15 @@ class Fit:
 
         return pd.DataFrame.from_dict(self._posterior.table, orient="index")
 
+    def nearness(self) -> dict[str, Any] | None:
+        """How near a typical twin is to the graph, worked out with no twin drawn.
+
+        It has `ks`, and the `real` and `twin` values of `nodes`, `edges` and `max_degree`.
+        Directions are left out. It is None if the twins' size is beyond a float.
+        """
+        found = self._posterior.nearness
+        return found.record() if found else None
+
     def sociability(self) -> "pd.DataFrame":
         """For each node: its label, its degree, and its weight's posterior mean and sd."""
         import pandas as pd

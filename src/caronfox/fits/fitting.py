@@ -125,7 +125,7 @@ def fit(
 
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
-        model: "mgg", "gg", "blend", or a `Model` with priors and fixed parameters.
+        model: "mgg", "gg", "pgg", "blend", or a `Model` with priors and fixed parameters.
         two_mode: Take the graph as bipartite, and fit `model` to each side. It may then be a pair.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
         method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
@@ -165,6 +165,8 @@ def fit(
     saved = checkpoint.open(
         graph, settings | {"model": model_record(model), "track": tracked.tolist()}
     )
+    if saved:
+        model = checkpoint.resumed_model(model, saved)
 
     with workers(threads, scheduler) as pool, progress_bar(progress) as report:
         network = arrange(graph, tracked)
@@ -173,6 +175,7 @@ def fit(
             sampler = TwoModeSampler.of(graph, network, model, seed)
         else:
             sampler = METHODS[method](network, find_start(network, model, seed))
+        checkpoint.keep_choice(sampler.space.model)
         driver = Driver(sampler, seed, chains, draws, max_draws)
         run = saved or driver.begin()
         with deferred_interrupt() as interrupted:
@@ -187,6 +190,7 @@ def fit(
         from caronfox.structure.observed import communities_of
 
         posterior = replace(posterior, communities=communities_of(graph, seed))
+    posterior.warnings.extend(advice.about_twins(posterior))
     result = Fit(posterior)
     for text in result.warnings:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)

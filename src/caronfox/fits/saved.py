@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 FORMAT_VERSION = 2
+_FAMILIES_OF_VERSION_1 = {"mgg", "gg"}
 _COMMUNITIES = "structure/community"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
@@ -86,6 +87,8 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
 
 def _format_version(posterior: Posterior) -> int:
     """The earliest version that holds the fit, so that earlier releases open what they can."""
+    if not set(posterior.model.components or ()) <= _FAMILIES_OF_VERSION_1:
+        return 2
     return 1 if posterior.communities is None and not posterior.two_mode else 2
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from caronfox._core.types import Floats
-from caronfox.graph import Graph
+from caronfox.graph import Graph, skeleton
 from caronfox.inference import diagnostics
-from caronfox.inference.nearness import Nearness, expected_repeats
+from caronfox.inference.nearness import expected_repeats
+from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import TwoModeModel, side_models
@@ -119,22 +120,26 @@ def _remedy(model: Model) -> str:
     return "try other --components, such as gg,gg,pgg, or `caronfox twin`, which keeps the degrees"
 
 
-def about_nearness(near: Nearness | None, model: Model) -> Iterator[str]:
-    """Whether the twins are far off, by more than chance."""
-    if near is None or near.nodes.real < _FEW_NODES:
-        return
-    if faults := " and ".join(near.faults()):
-        yield f"this fit's twins are far from the graph in {faults}: {near}; {_remedy(model)}"
+def _lost_to_repeats(posterior: Posterior) -> float:
+    """The share of the edges that twins lose because their hubs meet more than the graph's do.
 
-
-def about_repeats(graph: Graph, weights: Floats, links: float) -> Iterator[str]:
-    """Whether twins lose edges because their hubs meet more often than the graph's do.
-
-    A fit follows the number of `links`, and infers repeated ones only where there is an edge.
-    Hubs that avoid each other leave few to infer, but in a twin they meet as chance has it.
+    A fit follows the number of links, and infers repeated ones only where there is an edge. Hubs
+    that avoid each other leave few to infer, but in a twin they meet as chance has it.
     """
-    lost = (expected_repeats(weights) - (links - graph.n_edges)) / graph.n_edges
-    if graph.n_edges >= FEW_EDGES and _MOST_MERGED < lost < 1:
+    graph = skeleton(posterior.graph)
+    if posterior.two_mode or graph.n_edges < FEW_EDGES or is_starlike(graph):
+        return 0.0
+    inferred = float(posterior.draws["links"].mean()) - graph.n_edges
+    return (expected_repeats(posterior.weights.mean) - inferred) / graph.n_edges
+
+
+def about_twins(posterior: Posterior) -> Iterator[str]:
+    """Ways in which the fit's twins are unlike the graph, by more than chance."""
+    near = posterior.nearness
+    if near and near.nodes.real >= _FEW_NODES and (faults := " and ".join(near.faults())):
+        remedy = _remedy(posterior.model)
+        yield f"this fit's twins are far from the graph in {faults}: {near}; {remedy}"
+    if _MOST_MERGED < (lost := _lost_to_repeats(posterior)) < 1:
         yield (
             "the graph's hubs are linked to each other less than chance would have them; in twins "
             f"they share many links, which merge, so twins have about {lost:.0%} too few edges; "

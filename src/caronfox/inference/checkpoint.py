@@ -17,8 +17,11 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.graph import Graph
 from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
+from caronfox.models.model import Model, with_components
+from caronfox.models.space import Space
+from caronfox.models.two_mode_space import model_from, model_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SECONDS = 2.0  # The least wait between checkpoints,
 _WAIT_PER_WRITE = 20  # and the least in multiples of the time that one takes to write.
 _COUNTERS = ("segments", "window", "goal", "finished")
@@ -44,6 +47,7 @@ class Checkpoint:
         self._header: dict[str, Any] = {}
         self._arrays: Arrays = {}
         self._identity: dict[str, Any] = {}
+        self._choice: dict[str, Any] = {"format_version": 1}
         self._due = time.monotonic() + _SECONDS
         self._failing = False
         if self._path and resume and self._path.exists():
@@ -90,6 +94,22 @@ class Checkpoint:
         self._arrays = {}
         return run
 
+    def resumed_model(self, model: Model, run: Run) -> Model:
+        """The model with the components that `run` began with, which a new search might miss."""
+        if "chosen" in self._header:
+            return model_from(self._header["chosen"])
+        if model.components is not None or model.name != "blend":
+            return model
+        # Version 1 does not list them, but they are all GGs, with as many coordinates each.
+        each = Space(with_components(model, ("gg",)), edges=1).dimension
+        return with_components(model, ("gg",) * (len(run.states[0]["x"]) // each if each else 1))
+
+    def keep_choice(self, chosen: Model) -> None:
+        """Record the components that a search chose. That takes version 2 of the format."""
+        record = model_record(chosen)
+        if record != self._identity.get("model"):
+            self._choice = {"format_version": FORMAT_VERSION, "chosen": record}
+
     def _start_afresh(self, path: Path) -> None:
         if self._resume:
             text = f"there is no {path} to resume, so the fit starts from the beginning"
@@ -104,7 +124,7 @@ class Checkpoint:
         began = time.monotonic()
         if self._path is None or not (now or began >= self._due):
             return
-        header = {"format_version": FORMAT_VERSION, "identity": self._identity}
+        header = self._choice | {"identity": self._identity}
         header |= {name: getattr(run, name) for name in _COUNTERS}
         groups = {"tuning": run.tuning}
         for chain, (state, trace) in enumerate(zip(run.states, run.traces, strict=True)):

@@ -9,8 +9,10 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Floats, Ints
-from caronfox.graph import Graph
+from caronfox.errors import CaronFoxError
+from caronfox.graph import Graph, skeleton
 from caronfox.inference import diagnostics
+from caronfox.inference.nearness import Nearness, nearness
 from caronfox.measures.base import terms_of
 from caronfox.models.model import Model
 from caronfox.models.space import Space
@@ -20,6 +22,7 @@ from caronfox.models.wiring import AnyMeasure, sides_of
 from caronfox.structure.profile import Profile
 
 _CANDIDATES = 1000  # The central measure is picked from about this many draws.
+_NEARNESS_DRAWS = 16  # Nearness is averaged over this many, each of which takes milliseconds.
 _PROBES = np.array([1e-3, 1e-2, 0.1, 1, 10])  # Times u₀: Ψ there spans the hubs to the leaves.
 
 
@@ -108,6 +111,16 @@ class Posterior:
             name: _statistics(draws, self.draws.get(f"log_{name}", draws))
             for name, draws in self.draws.items()
         }
+
+    @cached_property
+    def nearness(self) -> Nearness | None:
+        """How near twins are to the graph, without directions. None if they are beyond a float."""
+        draws = np.linspace(0, self.n_draws - 1, _NEARNESS_DRAWS).astype(int)
+        measures = [self.measure_at(int(draw)).scaled(self.sample) for draw in draws]
+        try:
+            return nearness(skeleton(self.graph), measures)
+        except CaronFoxError:
+            return None
 
     def measure_at(self, draw: int) -> AnyMeasure:
         """The measure at one of the `n_draws` draws, which are numbered chain by chain."""

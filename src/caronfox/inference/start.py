@@ -20,12 +20,13 @@ from caronfox.inference.conditionals.saddle import (
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
+from caronfox.measures.terms import log_sum
 from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
 
-MOST_COMPONENTS = 4
-LEAST_GAIN = 5.0  # Another component has to add this much log evidence in all,
-LEAST_GAIN_PER_NODE = 0.003  # and this much for each node.
+MOST_COMPONENTS = 5  # The sampler slows down with each, as they come to stand in for each other.
+_VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call very strong evidence.
+_MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
 _ROUND_STEPS = 10  # The most Newton steps in a round.
@@ -116,15 +117,56 @@ def _grow(network: Network, model: Model, smaller: Start | None) -> Start:
     )
 
 
+def _gain(other: Start, start: Start) -> float:
+    """The log Bayes factor of `other` over `start`, which have the same multigraph degrees."""
+    return other.mode.evidence - start.mode.evidence
+
+
+def _with_tail(network: Network, model: Model, start: Start, count: int) -> Start:
+    """A pGG in place of the `count` GG components whose typical weights are largest."""
+    terms = start.space.evaluate(start.mode.x[None])[0].at(0)
+    order = np.argsort((2 - terms.sigma) / terms.rate)
+    kept, replaced = order[:-count], order[-count:]
+    space = Space(with_components(model, ("gg",) * len(kept) + ("pgg",)), len(network.edges))
+    known = [start.mode.x[start.space.columns[j]] for j in kept]
+    first, log_psi = replaced[0], float(log_sum(terms.log_psi_by_term(space.u)[replaced]))
+    # A tail adds weight, so the rest of the component is also tried at a higher rate.
+    guesses = [
+        space.components[-1].guess(terms.sigma[first], terms.rate[first] * factor, log_psi, space.u)
+        for factor in (1, 4)
+    ]
+    return _best(space, start.degrees, [np.concatenate([*known, guess]) for guess in guesses])
+
+
+def _choose(network: Network, model: Model, start: Start, seed: int) -> Start:
+    """Add GG components, and then try a Pareto tail. Each change needs very strong evidence.
+
+    Any misfit shows in a large enough graph, so the prior odds on one more are 1 to the nodes.
+    """
+    needed = max(_VERY_STRONG, math.log(len(start.degrees)))
+    for count in range(2, MOST_COMPONENTS + 1):
+        larger = _grow(network, with_components(model, ("gg",) * count), start)
+        if _gain(larger, start) < needed:
+            break
+        start = _settle(network, larger, seed, _LATER_ROUNDS)
+    present = len(start.space.components)
+    # A pGG has one parameter more than a GG, so in a full blend it has to replace two.
+    counts = range(2 if present == MOST_COMPONENTS else 1, min(present, _MOST_REPLACED) + 1)
+    tried = (_with_tail(network, model, start, count) for count in counts)
+    tailed = max(tried, key=lambda other: _gain(other, start))
+    if _gain(tailed, start) < _VERY_STRONG:
+        return start
+    return _settle(network, tailed, seed, _LATER_ROUNDS)
+
+
 def find_start(network: Network, model: Model, seed: int) -> Start:
-    """Add a model's components one at a time. If it leaves their number open, choose it."""
-    families = model.components or ("gg",) * MOST_COMPONENTS
+    """Add a model's components one at a time. If it leaves them open, choose them."""
+    families = model.components or ("gg",)
     first = _grow(network, with_components(model, families[:1]), None)
     start = _settle(network, first, seed, _FIRST_ROUNDS)
+    if model.components is None:
+        return _choose(network, model, start, seed)
     for count in range(2, len(families) + 1):
         larger = _grow(network, with_components(model, families[:count]), start)
-        needed = max(LEAST_GAIN, LEAST_GAIN_PER_NODE * len(network.degrees))
-        if model.components is None and larger.mode.evidence - start.mode.evidence < needed:
-            break
         start = _settle(network, larger, seed, _LATER_ROUNDS)
     return start

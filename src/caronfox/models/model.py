@@ -36,13 +36,13 @@ class Model:
     In a blend, `tau` stands for every component's τ, and `tau_2` for that of the second alone.
 
     Args:
-        name: "mgg", "gg" or "blend".
+        name: "mgg", "gg", "pgg" or "blend".
         priors: By parameter, a prior from `caronfox.priors`, or text such as "gamma:2,1". One on
-            `sigma` applies to 1 − σ. One on `s_min` or `s_max` has that bound inferred. One on
-            `mass`, the expected total weight, takes the place of one on `eta`.
+            `sigma` applies to 1 − σ, and one on `tail` to a − 1. One on `s_min` or `s_max` has
+            that bound inferred. One on `mass`, the expected total weight, replaces one on `eta`.
         fixed: By parameter, a value to hold it at.
         components: For a blend, a number of GG components, or a list of families such as
-            `["mgg", "gg"]`. By default the fit chooses a number of GG components.
+            `["mgg", "gg"]`. By default the fit chooses GG components, and perhaps a pGG.
     """
 
     def __init__(

@@ -133,7 +133,7 @@ def _simulate(
     bounds = np.concatenate([[1, 2, 3], 2.0 ** np.arange(2, math.ceil(math.log2(top)) + 1)])
     rng, sizes, counts = seeds.generator(seed, "forecast"), [], []
     for own, growth in zip(atoms, growths, strict=True):
-        mean, covariance = cells.moments(own, growth, bounds, side)
+        mean, covariance = cells.moments(cells.without_freaks(own, growth), growth, bounds, side)
         if known is not None and covariance[known, known] > 0:
             covariance -= np.outer(covariance[known], covariance[known] / covariance[known, known])
         added = np.maximum(mean[:2] - [0, held[1]], 0)

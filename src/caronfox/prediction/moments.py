@@ -29,6 +29,7 @@ from caronfox.models.wiring import ONE_MODE, Wiring
 from caronfox.prediction.grid import Grid
 
 _DUST = 1e-5  # Atoms with fewer neighbours than this matter only by their total mass.
+_FREAK = 1e-3  # Hubs that fewer graphs than this have can hardly move a 95% interval.
 _MOST_CELLS = 4000
 _SLICES = 8
 
@@ -168,11 +169,19 @@ class Cells:
         nodes = -growth * _dot(atoms.new, np.expm1(-new)) - _dot(atoms.unseen, np.expm1(-unseen))
         return float(edges), float(nodes)
 
+    def _as_heavy(self, atoms: Atoms, growth: float) -> Floats:
+        """For each cell, the expected new atoms of its side that are at least as heavy."""
+        falling = atoms.new.reshape(-1, len(self._grid))[:, ::-1]
+        return np.asarray(falling.cumsum(axis=1)[:, ::-1].ravel() * growth)
+
+    def without_freaks(self, atoms: Atoms, growth: float) -> Atoms:
+        """Less the hubs that hardly any graph has. Under a Pareto tail they swamp the variance."""
+        return atoms._replace(new=atoms.new * (self._as_heavy(atoms, growth) > _FREAK))
+
     def highest_degree(self, atoms: Atoms, growth: float) -> float:
         """A degree that no node is likely to reach."""
         new, _, seen = self._gains(atoms, growth)
-        falling = atoms.new.reshape(-1, len(self._grid))[:, ::-1]
-        likely = falling.cumsum(axis=1)[:, ::-1].ravel() * growth > 1e-4
+        likely = self._as_heavy(atoms, growth) > 1e-4
         old = seen + np.repeat(self._seen.degrees * 1.1, _SLICES)
         most = max(new[likely].max(initial=0), old.max(initial=0))
         return float(most + 6 * math.sqrt(most) + 6)

@@ -12,7 +12,11 @@ from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
 from caronfox.models.two_mode_space import side_models
 
-_FAMILIES = {"mgg": "mixed generalized gamma (mGG)", "gg": "generalized gamma (GG)"}
+_FAMILIES = {
+    "mgg": "mixed generalized gamma (mGG)",
+    "gg": "generalized gamma (GG)",
+    "pgg": "Pareto-tailed generalized gamma (pGG)",
+}
 _MEANINGS = {
     "beta": "Holds back the hubs: the higher it is, the smaller they are.",
     "c": "The scale of the weights. Weights much above c / beta are rare.",
@@ -21,6 +25,7 @@ _MEANINGS = {
     "sigma": "Sparsity. The nearer to 1, the more nodes have a single neighbour. Below 0 it "
     "describes a dense network.",
     "tau": "Holds back the hubs: weights much above 1 / tau are rare.",
+    "tail": "How fast hubs thin out: the lower it is, the larger they are.",
     "eta": "Size. Scale 2 doubles it, for about four times the edges.",
 }
 _MOST_TRACES = 4

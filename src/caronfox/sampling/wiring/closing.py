@@ -198,9 +198,7 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
 
 
 @kernel
-def _pressing_end(
-    rng: Array, order: Order, turn: _Turn, v: int, entry: int
-) -> tuple[int, int]:
+def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> tuple[int, int]:
     """An end of a kind to which the row's later nodes could not give all its edges.
 
     The search starts at `entry` of the table, and the entry that it reaches is returned too.
