@@ -129,8 +129,7 @@ REFUSED = {
         edges("a-b b-c"),
     ),
     "a table of nodes": ("Id,Label\n1,ash\n2,elm\n", "--columns", None, None),
-    "adjacency matrix": ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix", None, None),
-    "labelled matrix": (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "--columns", None, None),
+    "a symmetric table": ("1 2 3\n2 5 7\n3 7 9\n", "adjacency matrix", None, None),
     "sizes first": (
         "4 5\n1 2\n2 3\n3 1\n3 4\n2 4\n",
         "line 1 .*--skip 1",
