@@ -17,28 +17,25 @@ Blocks = Iterator[tuple[int, bytes]]
 
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Other Latin code pages are left out: on a list of names, chardet confuses them with Windows-1252.
-_NARROW = ("utf-8", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
-_LEAST_CONFIDENCE = 0.1  # Below it, chardet takes names such as José for Cyrillic.
-# chardet models prose, so it is shown words, without digits, delimiters and lone letters.
+_ENCODINGS = (*_WIDE, "utf-8", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
+# chardet has no option for either of the next two. It scores only the first 16 KB, as prose, so it
+# is shown the words that are not ASCII, between blanks, as it forgives a broken last character.
 _WORD = re.compile(rb"[@-~\x80-\xff]{2,}")
-_MARGIN = b"    "  # It forgives a broken character in the last bytes of a sample.
+_MARGIN = b"    "
+# And it gives its best match however poor, which for a lone José is Cyrillic, at up to 0.05.
+_LEAST_CONFIDENCE = 0.07
 
 
-def _detect(sample: bytes, among: tuple[str, ...], default: str) -> str:
+def _detect(sample: bytes) -> str:
     import chardet
 
-    found = chardet.detect(
-        sample, include_encodings=among, no_match_encoding=default, compat_names=False
-    )
-    return (found["encoding"] or default) if found["confidence"] >= _LEAST_CONFIDENCE else default
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "cp1252"
 
 
 def wide_encoding(head: bytes) -> str | None:
     """UTF-16 or UTF-32, if the file is in either. No other text has a zero byte."""
-    if 0 not in head:
-        return None
-    encoding = _detect(head, (*_WIDE, "utf-8"), "utf-8")
-    return encoding if encoding in _WIDE else None
+    return encoding if 0 in head and (encoding := _detect(head)) in _WIDE else None
 
 
 def encoding_name(encoding: str) -> str:
@@ -102,7 +99,7 @@ def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
             continue
         if encoding is None:
             words = [word for word in _WORD.findall(block) if not word.isascii()]
-            encoding = _detect(b" ".join([_MARGIN, *words, _MARGIN]), _NARROW, "cp1252")
+            encoding = _detect(b" ".join([_MARGIN, *words, _MARGIN]))
             notes.append(encoding_name(encoding))
         if encoding != "utf-8":
             not_utf8 = not_utf8 or _first_misfit(line, block, "utf-8")
