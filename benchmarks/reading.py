@@ -1,4 +1,4 @@
-"""Reading an integer edge list, against `numpy.loadtxt` followed by `numpy.unique`.
+"""Reading an edge list, against NumPy for integer ids and against pandas for text ids.
 
 Each size runs in a fresh process, so that its peak memory is its own. The file is in the page
 cache, and imports and compilation are not timed.
@@ -26,12 +26,37 @@ def _write(path: Path, edges: int, spread: int) -> None:
             file.write(edge_bytes(rng.integers(edges // EDGES_PER_NODE, size=size) * spread))
 
 
+def _write_texts(path: Path, edges: int) -> None:
+    pairs = np.random.default_rng(1).integers(edges // EDGES_PER_NODE, size=(edges, 2))
+    path.write_text("source,target\n" + "".join(f"user{a},user{b}\n" for a, b in pairs.tolist()))
+
+
+def _texts(path: Path, small: Path, edges: int, repeats: int) -> dict:
+    _write_texts(small, 10_000)
+    _write_texts(path, edges)
+    ours, peer = (isolated(_measure, who, path, small, repeats) for who in ("ours", "pandas"))
+    if ours["nodes"] != peer["nodes"]:
+        raise AssertionError(f"the readers disagree: {ours} and {peer}")
+    return row(
+        f"read {edges:,} edges, text ids",
+        f"{ours['seconds']:.2f} s",
+        f"{peer['seconds']:.2f} s (read_csv + factorize)",
+        ours["seconds"] / peer["seconds"],
+        "at most 1.5",
+    )
+
+
 def _measure(reader: str, path: Path, small: Path, repeats: int) -> dict:
     import caronfox
 
     def read(file: Path) -> int:
         if reader == "ours":
             return caronfox.read_graph(file, loops=True).n_nodes
+        if reader == "pandas":
+            import pandas as pd
+
+            frame = pd.read_csv(file)
+            return len(pd.factorize(pd.concat([frame["source"], frame["target"]]))[1])
         return len(np.unique(np.loadtxt(file, dtype=np.int64)))
 
     read(small)
@@ -67,6 +92,7 @@ def run(settings: Settings) -> list[dict]:
                     "at most 1",
                 )
             )
+        rows.append(_texts(path, small, 100_000 if settings.quick else 1_000_000, repeats))
     for key, scale, unit, name in ("seconds", 1e9, "ns", "time"), ("bytes", 1, "B", "peak memory"):
         large, base = (scale * results[edges, 1][key] / edges for edges in (most, least))
         rows.append(

@@ -144,3 +144,55 @@ def test_no_other_library_is_imported(tmp_path):
     command = [sys.executable, "-c", code, tmp_path / "g.txt"]
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not {"pandas", "pyarrow", "networkx", "igraph", "networkit", "polars"} & set(modules)
+
+
+CLUB = list(nx.karate_club_graph().edges)
+CALLS = pd.DataFrame(CLUB * 2, columns=["source", "target"]).assign(calls=2, cost=range(156))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        CALLS.groupby(["source", "target"]).sum(),
+        CALLS.groupby(["source", "target"]).size(),
+        CALLS.set_axis(["wer", "wen", "oft", "preis"], axis=1).groupby(["wer", "wen"]).sum(),
+        CALLS.set_index("source"),
+        CALLS.rename_axis("id"),
+        pd.DataFrame(CLUB, columns=["p", "q"]).rename_axis("key"),
+        pl.DataFrame(CALLS.astype(str).to_dict("list")).cast(pl.Categorical).to_arrow(),
+        pl.DataFrame(CALLS.astype(str).to_dict("list"))
+        .cast(pl.Categorical)
+        .to_arrow(compat_level=pl.CompatLevel.newest()),
+    ],
+    ids=lambda _: "",
+)
+def test_ids_are_found_in_an_index_or_among_categories(frame):
+    assert edges_of(cf.as_graph(frame)) == simple(CLUB)
+
+
+@pytest.mark.parametrize("rows", [4, 78])
+@pytest.mark.parametrize("start", [100, 1_700_000_000])
+@pytest.mark.parametrize("make", [pd.DataFrame, lambda rows: pl.DataFrame(rows, orient="row")])
+def test_unnamed_times_are_not_ids(make, start, rows):
+    pairs = [(1, 2), (2, 3), (3, 1), (3, 4), *CLUB][:rows]
+    with pytest.raises(cf.ReadError, match="columns 2 and 3 look more like ids"):
+        cf.as_graph(make([(start + i // 2, *pair) for i, pair in enumerate(pairs)]))
+    timed = make([(*pair, start + i) for i, pair in enumerate(pairs)])
+    assert edges_of(cf.as_graph(timed)) == simple(pairs)
+
+
+@pytest.mark.parametrize("names", [["a", "a", "b"], ["a", None, "b"], ["a", "", "b"]])
+def test_igraph_names_that_cannot_serve(names):
+    graph = cf.as_graph(igraph.Graph([(0, 1), (1, 2)], vertex_attrs={"name": names}))
+    assert edges_of(graph) == edges("0-1 1-2")
+    assert "names are missing or repeated" in graph.info["summary"]
+
+
+def test_duplicates_that_cancel_are_no_edge():
+    matrix = sp.coo_array(([1, -1, 2], ([0, 0, 1], [1, 1, 2])), (3, 3))
+    assert edges_of(cf.as_graph(matrix)) == edges("1-2")
+    assert matrix.nnz == 3
+
+
+def test_half_a_character_is_a_label():
+    assert cf.as_graph([("\ud800", "a")]).labels.tolist() == ["a", "\ud800"]

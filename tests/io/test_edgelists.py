@@ -226,3 +226,46 @@ def test_a_late_error_names_its_line(tmp_path, long_text):
 def test_bad_options(tmp_path, options, message):
     with pytest.raises(cf.CaronFoxError, match=re.escape(message)):
         cf.read_graph(saved(tmp_path, "1 2\n2 3\n"), **options)
+
+
+NAMED = [(f"user{i % 701}", f"user{i * i % 997}") for i in range(9000)]
+NAMED_TEXT = "from,to\n" + "".join(f"{a},{b}\n" for a, b in NAMED)
+
+
+@pytest.mark.parametrize(
+    ("last", "extra"),
+    [
+        ("", []),
+        ('"Lee, Ann",7\n', [("Lee, Ann", 7)]),
+        (" a , b\n", [("a", "b")]),
+        ("from,to\n", []),
+        ("# a remark\n", []),
+    ],
+)
+def test_many_text_ids(tmp_path, monkeypatch, last, extra):
+    monkeypatch.setattr("caronfox.io.source.ids._WAITING_LABELS", 100)
+    graph = cf.read_graph(saved(tmp_path, NAMED_TEXT + last))
+    assert edges_of(graph) == simple(NAMED + extra)
+    assert graph.labels.tolist() == sorted(graph.labels)
+
+
+@pytest.mark.parametrize("last", ["a,\n", "a,b,c\n", "#N/A,a\n", "a,1.5E+18\n", "Total,9000\n"])
+def test_many_text_ids_have_the_same_checks(tmp_path, last):
+    with pytest.raises(cf.ReadError, match="line 9002 "):
+        cf.read_graph(saved(tmp_path, NAMED_TEXT + last))
+
+
+@pytest.mark.parametrize("row", ["a,b\n", "7,a\n"])
+def test_a_few_words_on_every_row_are_no_strays(tmp_path, row):
+    assert cf.read_graph(saved(tmp_path, "from,to\n" + row * 5000)).n_edges == 1
+
+
+def test_two_cyrillic_names(tmp_path):
+    for text in "Иван,Пётр\n", "Иван Пётр\nПётр Ольга\n":
+        assert "Пётр" in cf.read_graph(saved(tmp_path, text.encode("cp1251"))).labels
+
+
+def test_a_quoted_field_past_its_limit(tmp_path):
+    text = 'from,to,note\na,b,"' + "x\n" * 1001 + '"\nb,c,\n'
+    with pytest.raises(cf.ReadError, match=r"line 2 .*limit of 1,000 lines"):
+        cf.read_graph(saved(tmp_path, text))

@@ -55,6 +55,34 @@ UNDERSTOOD = {
         "a-b b-c",
         0,
     ),
+    "Pajek with a title and negative indices": (
+        "Our class\n\n*Vertices 3\n*Edgeslist\n-1 2 -3\n",
+        "1-2 1-3",
+        0,
+    ),
+    "GML with a version, and ids that are numbers": (
+        "Version 1\ngraph [ node [ id +1 ] node [ id 02 ] edge [ source 01 target 2 ] ]",
+        "1-2",
+        0,
+    ),
+    "GraphML with another language in a value": (
+        f'{XML}<graphml xmlns:x="urn:x"><graph>{NODES}<edge source="a" target="b"><data key="d">'
+        '<x:graph><x:node id="c"/><x:edge source="a" target="c"/></x:graph></data></edge>'
+        "</graph></graphml>",
+        "a-b",
+        0,
+    ),
+    "yEd": (
+        f'{XML}<graphml xmlns:y="urn:y"><graph>'
+        + "".join(
+            f'<node id="n{i}"><data key="d"><y:ShapeNode><y:NodeLabel>{name}<y:LabelModel/>\n'
+            "</y:NodeLabel></y:ShapeNode></data></node>"
+            for i, name in enumerate(["Ann", "Bo"])
+        )
+        + '<edge source="n0" target="n1"/></graph></graphml>',
+        "Ann-Bo",
+        0,
+    ),
     "Pajek project": ("*Vertices 2\n*Edges\n1 2\n*Partition p\n*Vertices 2\n1\n2\n", "1-2", 0),
 }
 

@@ -12,7 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import caronfox as cf
+from caronfox.io.edgelist.audit import SHEET_ERROR, is_rounded
 from caronfox.io.edgelist.integers import parse_integers
+from caronfox.io.edgelist.texts import parse_texts
+from caronfox.io.source import labels as label_forms
 from caronfox.io.source.labels import integer
 from caronfox.io.table.rows import Splitter
 from caronfox.io.writing.integers import edge_bytes
@@ -151,6 +154,33 @@ def test_the_compiled_parser_agrees_with_the_general_one():
             slow = [[integer(row.fields[i]) for row in rows] for i in pair]
             assert [ends.tolist() for ends in fast] == slow, block
     assert accepted > 2000
+
+
+def test_arrow_s_parser_agrees_with_the_general_one():
+    rng = random.Random(5)
+    odd = [*AWKWARD, "", '""', '"a""b"', '"a"b', '"a" ', 'a"b', '"a,b"', '"a #"', "{}", "\xa0a"]
+    odd += ["Zoë", "a b", "1e+05", "1,5E18", "12e4", "9007199254740993.0", "#DIV/0!", "10.0.0.1"]
+    accepted = 0
+    for _ in range(2500):
+        delimiter, width = rng.choice(" \t,;|"), rng.randint(2, 3)
+        pair = tuple(rng.sample(range(width), 2))
+        lines = [
+            delimiter.join(
+                rng.choice(odd) if rng.random() < 0.25 else rng.choice(["ann", '"bo"', "7"])
+                for _ in range(width + rng.choice([0] * 18 + [-1, 1]))
+            )
+            for _ in range(2)
+        ]
+        block = "\n".join([*lines, ""]).encode()
+        if fast := parse_texts(block, delimiter, pair, width):
+            accepted += 1
+            rows = list(Splitter(delimiter).rows(enumerate(lines), lambda *_: True))
+            assert [len(row.fields) for row in rows] == [width] * 2, block
+            slow = [[row.fields[i] for row in rows] for i in pair]
+            assert list(map(label_forms.texts, fast)) == slow, block
+            ids = slow[0] + slow[1]
+            assert all(i and not is_rounded(i) and not SHEET_ERROR.fullmatch(i) for i in ids), block
+    assert accepted > 500
 
 
 @pytest.mark.parametrize("spread", [1, 1000, 2**40, -7])

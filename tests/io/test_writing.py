@@ -106,3 +106,13 @@ def test_outputs_refused_before_the_work(tmp_path, name):
 def test_a_packed_file_holds_no_name_or_time(tmp_path, generated):
     cf.write_graph(generated, tmp_path / "a.txt.gz")
     assert (tmp_path / "a.txt.gz").read_bytes()[3:8] == bytes(5)
+
+
+def test_plain_text_opens_in_igraph(tmp_path):
+    import igraph
+
+    path = tmp_path / "g.txt"
+    cf.write_graph([(0, 1), (1, 3)], path, format="plain")
+    assert igraph.Graph.Read_Edgelist(str(path)).get_edgelist() == [(0, 1), (1, 3)]
+    with pytest.raises(cf.CaronFoxError, match="cannot hold the label 'a b'"):
+        cf.write_graph([("a b", "c")], path, format="plain")

@@ -20,9 +20,9 @@ def describe(file: GraphFile, /, *, json: bool = False, reading: ReadOptions | N
         json: Print one JSON object.
     """
     from caronfox.io.describe import describe as counts
-    from caronfox.io.shards.folder import is_folder
+    from caronfox.io.parts import is_shards
 
-    streamed = is_folder(file) and not (reading and reading.directed)
+    streamed = is_shards(file) and not (reading and reading.directed)
     result = _streamed(file, reading) if streamed else counts(read(file, reading))
     if json:
         output.print_json(result)

@@ -43,7 +43,8 @@ def generate(
         loops: Keep loops.
         method: Exact, or the paper's approximation by the first size-biased weights.
         atoms: How many size-biased weights to draw. It warns if they are too few.
-        format: For shards, parquet (the default) or text. For a file, it overrides the extension.
+        format: For shards, parquet (the default) or text. For a file, it overrides the extension;
+            plain is text with no # lines.
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
     """

@@ -6,6 +6,7 @@ An object of a library can exist only if that library has been imported, so none
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -19,6 +20,7 @@ from caronfox.io.read import read_graph
 from caronfox.io.source import arrays, declared
 from caronfox.io.source.build import AS_DECLARED, BATCH_ROWS, Batch, Directions, Source, build
 from caronfox.io.source.labels import Labels
+from caronfox.io.table.columns import SAMPLE_ROWS
 
 _SELECT = "select the two that do"
 _OF_THE_WHOLE = ("generator", "summary")  # Keys of `info` that are untrue of a changed graph.
@@ -26,15 +28,6 @@ _OF_THE_WHOLE = ("generator", "summary")  # Keys of `info` that are untrue of a 
 
 def _pairs(ends: Iterable[Sequence[int]]) -> Ints:
     return np.fromiter(chain.from_iterable(ends), np.int64).reshape(-1, 2)
-
-
-def _named(
-    edges: Ints, nodes: Sequence[Any], sides: Array | None, kind: str, directed: bool
-) -> Source:
-    names = arrays.from_objects(nodes)
-    if not declared.are_distinct(names, sides):
-        raise ReadError("two nodes have the same name as text, such as 1 and '1'; rename them")
-    return declared.indexed_source(edges, names, sides, [kind], directed)
 
 
 def _networkx(graph: Any) -> Source:
@@ -47,18 +40,25 @@ def _networkx(graph: Any) -> Source:
         for node, side in zip(nodes, sides.tolist(), strict=True)
     ):
         nodes = [label for _, label in nodes]  # As `Graph.to_networkx` makes them.
-    return _named(edges, nodes, sides, "NetworkX", graph.is_directed())
+    names = arrays.from_objects(nodes)
+    if not declared.are_distinct(names, sides):
+        raise ReadError("two nodes have the same name as text, such as 1 and '1'; rename them")
+    return declared.indexed_source(edges, names, sides, ["NetworkX"], graph.is_directed())
 
 
 def _igraph(graph: Any) -> Source:
     edges = _pairs(graph.get_edgelist())
     attributes = graph.vs.attributes()
     sides = declared.two_sides(graph.vs["type"], edges) if "type" in attributes else None
-    for name in "name", "_nx_name":
-        if name in attributes:
-            return _named(edges, graph.vs[name], sides, "igraph", graph.is_directed())
-    indices = np.arange(graph.vcount())
-    return declared.indexed_source(edges, indices, sides, ["igraph"], graph.is_directed())
+    notes = ["igraph"]
+    labels: Labels = np.arange(graph.vcount())
+    if name := next((name for name in ("name", "_nx_name") if name in attributes), None):
+        with suppress(ReadError):  # A name is missing.
+            names = arrays.from_objects(graph.vs[name])
+            labels = names if declared.are_distinct(names, sides) else labels
+        if not isinstance(labels, list):
+            notes.append("nodes named by their indices (names are missing or repeated)")
+    return declared.indexed_source(edges, labels, sides, notes, graph.is_directed())
 
 
 def _networkit(graph: Any) -> Source:
@@ -67,33 +67,44 @@ def _networkit(graph: Any) -> Source:
     return Source([(edges[:, 0], edges[:, 1])], ["NetworKit"], nodes=nodes, directed=directed)
 
 
-def _scipy(matrix: Any) -> Source:
-    if matrix.ndim != 2:
-        raise ReadError("a sparse array must have two dimensions")
-    matrix = matrix.tocoo()
-    stored = matrix.data != 0
-    if (matrix.data != matrix.data).any():
-        raise ReadError("it holds NaN, which is neither an edge nor the lack of one")
-    rows, columns = matrix.shape
-    return Source(
-        [(matrix.row[stored], matrix.col[stored])],
-        ["SciPy sparse matrix"],
-        bipartite=rows != columns,
-        nodes=rows if rows == columns else rows + columns,
-    )
+def _table(
+    kind: str,
+    names: Iterable[Any],
+    head: Callable[[int], Sequence[Any]],
+    column: Callable[[int], Labels],
+) -> Source:
+    pair, note, bipartite = arrays.id_columns(list(map(str, names)), head, _SELECT)
+    return Source([(column(pair[0]), column(pair[1]))], [kind, note], bipartite, table=True)
 
 
-def _table(kind: str, names: Iterable[Any], column: Callable[[int], Labels]) -> Source:
-    pair, note, bipartite = arrays.id_columns(list(map(str, names)), None, _SELECT)
-    return Source([(column(pair[0]), column(pair[1]))], [kind, note], bipartite)
+def _with_index(frame: Any) -> Any:
+    """A frame with its index as columns, where `groupby` or `set_index` may have put ids."""
+    index = frame.index
+    named = None not in index.names and not set(index.names) & set(frame.columns)
+    if not (named or (index.nlevels > 1 and frame.shape[1] < 2)):
+        return frame
+    frame = frame.reset_index()
+    if index.nlevels == 1 and index.is_unique:  # It may just name the rows, so it goes last.
+        frame = frame.iloc[:, [*range(1, frame.shape[1]), 0]]
+    return frame
 
 
 def _pandas(frame: Any) -> Source:
+    if frame.ndim == 1:
+        if frame.index.nlevels == 1:
+            return _iterable(frame)
+        frame = frame.to_frame("value")
     # Three unnamed rows of (u, v, weight) are square too, so a matrix must also be symmetric.
     square = frame.shape[1] > 2 and frame.index.equals(frame.columns)
     if square and (frame.shape[1] > 4 or frame.equals(frame.T)):
         raise ReadError("it looks like an adjacency matrix; pass scipy.sparse.csr_array(frame)")
-    return _table("pandas", frame.columns, lambda i: arrays.from_numpy(frame.iloc[:, i].to_numpy()))
+    frame = _with_index(frame)
+    return _table(
+        "pandas",
+        frame.columns,
+        lambda i: frame.iloc[:SAMPLE_ROWS, i].to_numpy(object, na_value=None).tolist(),
+        lambda i: arrays.from_numpy(frame.iloc[:, i].to_numpy()),
+    )
 
 
 def _polars(frame: Any) -> Source:
@@ -109,11 +120,13 @@ def _polars(frame: Any) -> Source:
             raise ReadError(f"a column of ids has the type {kind}; give integers or text")
         return arrays.from_objects(series.to_list())
 
-    return _table("Polars", frame.columns, column)
+    return _table("Polars", frame.columns, lambda i: frame[:SAMPLE_ROWS, i].to_list(), column)
 
 
 def _arrow(table: Any) -> Source:
-    (first, second), note, bipartite = arrays.id_columns(table.schema.names, None, _SELECT)
+    (first, second), note, bipartite = arrays.id_columns(
+        table.schema.names, lambda i: table[i][:SAMPLE_ROWS].to_pylist(), _SELECT
+    )
 
     def batches() -> Iterator[Batch]:
         row = 0
@@ -121,12 +134,18 @@ def _arrow(table: Any) -> Source:
             yield arrays.from_arrow(batch[first], row), arrays.from_arrow(batch[second], row)
             row += batch.num_rows
 
-    return Source(batches(), ["Arrow", note], bipartite)
+    return Source(batches(), ["Arrow", note], bipartite, table=True)
 
 
 def _numpy(array: Array) -> Source:
     if names := array.dtype.names:
-        return _table("array", names, lambda i: arrays.from_numpy(array[names[i]].ravel()))
+        values = [array[name].ravel() for name in names]
+        return _table(
+            "array",
+            names,
+            lambda i: values[i][:SAMPLE_ROWS].tolist(),
+            lambda i: arrays.from_numpy(values[i]),
+        )
     if np.ma.is_masked(array):
         raise ReadError("some of its ids are masked; drop those rows")
     array = np.asarray(array)
@@ -161,8 +180,8 @@ _ADAPTERS: list[tuple[str, tuple[str, ...], Callable[[Any], Source]]] = [
     ("networkx", ("Graph",), _networkx),
     ("igraph", ("Graph",), _igraph),
     ("networkit", ("Graph",), _networkit),
-    ("scipy.sparse", ("sparray", "spmatrix"), _scipy),
-    ("pandas", ("DataFrame",), _pandas),
+    ("scipy.sparse", ("sparray", "spmatrix"), arrays.sparse_source),
+    ("pandas", ("DataFrame", "Series"), _pandas),
     ("polars", ("DataFrame", "LazyFrame"), _polars),
     ("pyarrow", ("Table", "RecordBatch"), _arrow),
 ]

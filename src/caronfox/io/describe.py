@@ -8,7 +8,7 @@ import numpy as np
 from caronfox._core.types import Ints
 from caronfox.graph import Graph, reciprocity
 from caronfox.io.adapters import as_graph
-from caronfox.io.shards.folder import is_folder
+from caronfox.io.parts import is_shards
 from caronfox.io.source.options import Options
 
 _SEED = 0  # A description is a fact about the graph, so its estimates always repeat.
@@ -55,7 +55,7 @@ def describe(
         measure by name, None where it is undefined, and the names of those that are `estimated`.
         A directed graph adds `directed`, `reciprocity`, and its in- and out-degrees.
     """
-    if is_folder(graph) and not (structure or directed):
+    if is_shards(graph) and not (structure or directed):
         from caronfox.io.shards.read import describe_folder
 
         return describe_folder(graph, Options())

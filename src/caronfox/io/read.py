@@ -1,77 +1,31 @@
 """`read_graph`: tells a file's format from its content, and hands it to that format's source."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import fields
+from contextlib import contextmanager, nullcontext
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 
 from caronfox._core.types import StrPath
+from caronfox._core.words import plural
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
 from caronfox.io.content.stream import open_content
-from caronfox.io.content.text import wide_encoding
-from caronfox.io.edgelist.layout import OUR_TEXT
-from caronfox.io.shards.folder import is_folder
+from caronfox.io.parts import is_shards, part_files
+from caronfox.io.recognise import format_of
 from caronfox.io.source.build import Batch, Directions, Source, build
 from caronfox.io.source.options import Options
 
-_NOT_GRAPHS = {
-    rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
-    rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it, or pipe it in with `zstd -dc`",
-    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
-    rb".{257}ustar(\0|  \0)": "a tar archive; unpack it, and name the file that holds the edges",
-    rb"\xd0\xcf\x11\xe0": "an Office document; save the edges as CSV",
-    rb"\x93NUMPY": "a NumPy array; load it in Python, and pass the array",
-    rb"ARROW1\0": "an Arrow file; load it in Python, and pass the table",
-    rb"%PDF-\d": "a PDF document, not a graph",
-    rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
-}
-_OTHER_TEXT = {
-    r"(?i)<(!doctype\s+html|html|head|body)\b": "a web page; the download may have failed",
-    r"(?s)(<\?xml.*?)?<gexf\b": "GEXF; export it as GraphML",
-    r"""\{\s*(["'][^\n]*["']\s*:|\})|\[\s*[\[{]""": "JSON; save the edges as CSV",
-    r"(strict\s+)?(di)?graph\b[^\n{\[]*+\s*+\{(?![}'])": "Graphviz DOT; convert it with `gv2gml`",
-    r"(?i)dl[\s,]+n\s*=": "UCINET DL; export it as Pajek",
-    r"(?i)nodedef>": "GDF; export it as GraphML",
-}
-_TELLING_BYTES = 2**16  # How much of a text is looked at to tell its format.
-_COMMENTS = r"(?:\s*+[#%][^\r\n]*+)*+\s*+"
-_FORMATS = {
-    "mtx": r"(?i)%+\s*MatrixMarket\b",
-    "graphml": r"<(\?xml|!--|!DOCTYPE|(\w+:)?graphml\b)",
-    "pajek": rf"(?i){_COMMENTS}\*(network\b|vertices\s+\d)",
-    "gml": rf'(?:{_COMMENTS}\w++\s++(?:"[^"]*+"|[-+.\d]++))*?{_COMMENTS}graph\s*\[',
-}
-
-
-def _format(head: bytes, encoding: str | None) -> str:
-    if head.startswith(OUR_TEXT.encode()):
-        return "edgelist"
-    if re.match(rb"PAR1(?![\t -\xff])", head):  # An edge list may start with the gene PAR1.
-        return "parquet"
-    for magic, kind in _NOT_GRAPHS.items():
-        if re.match(magic, head, re.DOTALL):
-            raise ReadError(f"it is {kind}")
-    try:
-        text = head[:_TELLING_BYTES].decode(encoding or wide_encoding(head) or "utf-8", "replace")
-    except UnicodeError:
-        raise ReadError(f"it is not {encoding} text; check --encoding") from None
-    text = text.lstrip("\ufeff \t\r\n")
-    for pattern, kind in _OTHER_TEXT.items():
-        if re.match(pattern, text):
-            raise ReadError(f"it looks like {kind} (or, if it is not, pass --format)")
-    return next((name for name, start in _FORMATS.items() if re.match(start, text)), "edgelist")
+_PLAIN_TEXT = ("edgelist", "adjlist", "metis", "matrix")
 
 
 @contextmanager
 def open_source(path: StrPath, options: Options) -> Iterator[Source]:
     """One file as a source of label pairs, which can be read until the block ends."""
     with open_content(path) as content:
-        name = options.format or _format(content.head, options.encoding)
-        module = "edgelist.reader" if name == "edgelist" else f"formats.{name}"
+        name = options.format or format_of(content.head, options.encoding)
+        module = "edgelist.reader" if name in _PLAIN_TEXT else f"formats.{name}"
         source: Source = import_module(f"caronfox.io.{module}").source(content, options)
         batches = source.batches
 
@@ -81,6 +35,32 @@ def open_source(path: StrPath, options: Options) -> Iterator[Source]:
 
         source.batches = then_note()
         yield source
+
+
+def _parts_source(files: list[Path], options: Options) -> Source:
+    """Part files as one source, which takes what it declares from the first."""
+    files = [file for file in files if not file.is_file() or file.stat().st_size]
+    if not files:
+        raise ReadError("its part files are empty")
+
+    @contextmanager
+    def opened(file: Path) -> Iterator[Source]:
+        try:
+            with open_source(file, options) as source:
+                yield source
+        except ReadError as error:
+            raise ReadError(f"in {file.name}, {error}") from error.__cause__
+
+    def batches() -> Iterator[Batch]:
+        for file in files:
+            with opened(file) as source:
+                if source.bipartite != first.bipartite:
+                    raise ReadError(f"the columns are not those of {files[0].name}")
+                yield from source.batches
+
+    with opened(files[0]) as first:
+        notes = [plural(len(files), "part file"), *first.notes]
+    return replace(first, batches=batches(), notes=notes, nodes=None)
 
 
 def read_graph(
@@ -107,8 +87,8 @@ def read_graph(
     that `caronfox describe --help` and docs/formats.md explain, such as `columns=("from", "to")`.
 
     Args:
-        path: An edge list, or a Matrix Market, Parquet, GML, GraphML or Pajek file, which may be
-            packed with gzip, bzip2, xz or zip. "-" is standard input. Or a folder of shards.
+        path: An edge list, or a file in another format of docs/formats.md, which may be packed
+            with gzip, bzip2, xz or zip. "-" is standard input. Or a folder of shards or parts.
         loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
         directed: Keep directions, from the first column to the second.
         sample: Keep each node with this probability, while streaming the file.
@@ -122,13 +102,15 @@ def read_graph(
     if not isinstance(path, str | os.PathLike):
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
     options = Options(**{option.name: given[option.name] for option in fields(Options)})
-    if is_folder(path):
+    if is_shards(path):
         from caronfox.io.shards.read import read_folder
 
         return read_folder(path, options, loops=loops, directed=directed, sample=sample, seed=seed)
     shown = "standard input" if str(path) == "-" else os.fspath(path)
     try:
-        with open_source(path, options) as source:
+        parts = part_files(path)
+        opened = nullcontext(_parts_source(parts, options)) if parts else open_source(path, options)
+        with opened as source:
             return build(
                 source, Path(shown).name, loops=loops, directed=directed, sample=sample, seed=seed
             )

@@ -14,6 +14,7 @@ from caronfox.io.writing.packing import format_of, packed_output
 
 _WRITERS: dict[str, Callable[[Graph, IO[bytes]], None]] = {
     "text": writers.text,
+    "plain": writers.plain,
     "csv": partial(writers.table, delimiter=","),
     "tsv": partial(writers.table, delimiter="\t"),
     "mtx": writers.mtx,
@@ -22,7 +23,7 @@ _WRITERS: dict[str, Callable[[Graph, IO[bytes]], None]] = {
 }
 _EXTENSIONS = {
     ".txt": "text",
-    **{f".{name}": name for name in _WRITERS if name != "text"},
+    **{f".{name}": name for name in _WRITERS if name not in ("text", "plain")},
     ".pq": "parquet",
 }
 
@@ -50,7 +51,8 @@ def write_graph(graph: Any, path: StrPath, *, format: str | None = None) -> None
         graph: Anything that `as_graph` takes. A directed `Graph` is written an arc to a row.
         path: Its extension chooses the format: .csv, .tsv, .mtx, .graphml or .parquet, and else
             text. A further .gz, .bz2, .xz or .zip compresses it.
-        format: "text", "csv", "tsv", "mtx", "graphml" or "parquet", whatever the extension.
+        format: "text", "csv", "tsv", "mtx", "graphml" or "parquet", whatever the extension. Or
+            "plain", which is text with no `#` lines.
 
     Raises:
         CaronFoxError: The path cannot be written, or the format cannot hold the labels.

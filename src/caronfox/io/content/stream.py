@@ -29,11 +29,14 @@ _XZ_MEMORY = 2**30
 _SPARE_DISK = 16 * CHUNK
 _MOST_HELD_CHUNKS = 2 * FREE_BYTES // CHUNK
 
+NPZ = rb"PK\x03\x04.{26}\w+\.npy"
+"""The start of a zip archive of NumPy arrays, which is a format and not a packing."""
+
 _PACKED = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bzip2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"),
     "xz": re.compile(rb"\xfd7zXZ\x00"),
-    "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
+    "zip": re.compile(rb"(?s)(?!%s)PK(\x03\x04|\x05\x06)" % NPZ),
 }
 _DAMAGE = (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -95,12 +98,14 @@ class Content:
         head: The first megabyte.
         chunks: All the bytes, the head included.
         notes: The kinds of archive, and later the encoding, for the summary.
+        extension: That of the file's name, in small letters and less an archive's.
         seekable: Gives the bytes as a file that can be read in any order, in place of `chunks`.
     """
 
     head: bytes
     chunks: Iterator[bytes]
     notes: list[str]
+    extension: str
     seekable: Callable[[], IO[bytes]]
 
 
@@ -207,4 +212,5 @@ def open_content(path: StrPath) -> Iterator[Content]:
         def seekable() -> IO[bytes]:
             return file if file and not layers else stack.enter_context(_spooled(chunks()))
 
-        yield Content(stream.head, chunks(), list(layers), seekable)
+        name = re.sub(r"\.(gz|bz2|xz|zip)$", "", str(path).lower())
+        yield Content(stream.head, chunks(), list(layers), Path(name).suffix, seekable)

@@ -14,6 +14,7 @@ from caronfox.io.edgelist.layout import Layout
 from caronfox.io.table.rows import Row, is_number, refusal, shown
 
 _FEW = 8  # With more distinct words than this among the ids, words are not strays.
+_MOST_KEPT = 100  # Rows with words that are kept to be shown.
 _FLOAT_EXACT = 2**53
 _SHEET_EXACT = 10**11  # Spreadsheets show a number of twelve digits rounded.
 _SHEET_DIGITS = 15  # They keep this many digits, and put zeros after them.
@@ -59,6 +60,9 @@ def warn_of_lookalikes(graph: Graph) -> None:
     labels = graph.labels
     if labels.dtype != object:
         return
+    joined = "\n".join(["", *labels, ""])
+    if joined.isascii() and not any(mark in joined for mark in ("\n ", " \n", "\t", "\n\n")):
+        return
     for part in [labels] if graph.sides is None else [labels[graph.sides == s] for s in (0, 1)]:
         seen: dict[str, str] = {}
         for label in part:
@@ -84,6 +88,7 @@ class Audit:
         self._last: tuple[Row, str, str] | None = None
         self._words: Counter[str] = Counter()
         self._wordy: list[tuple[Row, str, str]] = []
+        self._wordy_rows = 0
         fields = layout.first.fields
         self._first = [fields[i] for i in layout.pair if i < len(fields)]
         self._first_seen = 0
@@ -92,6 +97,18 @@ class Audit:
         """Count rows whose ids are plain integers."""
         self._rows += rows
         self._any_integer |= rows > 0
+
+    @property
+    def counts_words(self) -> bool:
+        """Whether ids other than digits must still be shown to `texts`, as they may be strays."""
+        return self._checking and len(self._words) <= _FEW
+
+    def plain(self, rows: int, first_seen: int, last: Row) -> None:
+        """Count rows with no suspect id, among which the first row's come `first_seen` times."""
+        self.integers(rows)
+        self._first_seen += first_seen
+        first, second = self._layout.pair
+        self._last = last, last.fields[first], last.fields[second]
 
     def texts(self, rows: Sequence[Row], left: list[str], right: list[str]) -> None:
         """Look at the ids of some rows."""
@@ -125,7 +142,8 @@ class Audit:
                     self._float = row, end
             if not words.isdisjoint(ends) and len(self._words) <= _FEW:
                 self._words.update(end for end in ends if end in words)
-                if len(self._wordy) < 100 and row.line != self._exempt:
+                self._wordy_rows += row.line != self._exempt
+                if len(self._wordy) < _MOST_KEPT and row.line != self._exempt:
                     self._wordy.append((row, ends[0], ends[1]))
 
     def _check_first_row(self) -> None:
@@ -154,7 +172,7 @@ class Audit:
                 raise refusal(layout.first, "may count the nodes and the edges", cure)
 
     def _check_words_among_numbers(self) -> None:
-        if self._rows < 3 * len(self._wordy):
+        if self._rows < 3 * self._wordy_rows:
             return
         for row, *ends in self._wordy:
             if all(self._words[end] == 1 for end in ends) or any(
@@ -163,7 +181,7 @@ class Audit:
             ):
                 cure = f"mend or remove it, or {_AS_TYPED}"
                 raise refusal(row, "looks like a stray line among numeric ids", cure)
-        if self._wordy and self._rows >= 20 * len(self._wordy):
+        if self._wordy and self._rows >= 20 * self._wordy_rows:
             row, *ends = self._wordy[0]
             word = next(end for end in ends if end in self._words)
             _warn(
@@ -187,7 +205,7 @@ class Audit:
                 f"writes the id {shown(self._float[1])} as a decimal, and other ids are integers",
                 "pass --ids integer if 7.0 and 7 are one node, or --ids text if they are two",
             )
-        if len(self._words) <= _FEW:
+        if len(self._words) <= _FEW and (self._any_integer or self._float):
             self._check_words_among_numbers()
         long = [label for label in self._layout.ids if len(label) > 16 and label.isdigit()]
         if (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from caronfox.errors import ReadError
 from caronfox.io.source.options import DELIMITERS
-from caronfox.io.table import columns
+from caronfox.io.table import headings
 from caronfox.io.table.rows import Row, Splitter, is_number
 
 NAMES = {mark: name for name, mark in DELIMITERS.items()}
@@ -37,7 +37,7 @@ def _fit(rows: Sequence[Row]) -> _Fit:
     width = usual_width(rows)
     full = [row.fields for row in rows if len(row.fields) == width]
     return _Fit(
-        any(map(columns.names_ends, full[:5])),
+        any(map(headings.name_ends, full[:5])),
         sum(len(row.fields) > 1 and all(map(is_number, row.fields[:2])) for row in rows),
         len(full),
     )

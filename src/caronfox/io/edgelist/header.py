@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns
-from caronfox.io.table.rows import Row, is_number, refusal
+from caronfox.io.table import columns, headings
+from caronfox.io.table.rows import Row, counts_rows, is_number, refusal
 
 MAX_TITLES = 30
 CURE = "pass --header if it names the columns, or --no-header if it is an edge"
@@ -63,12 +63,12 @@ def _is_heading(row: Row, below: Sequence[Row]) -> bool:
     """Whether two fields sound like names of columns, and unlike the ids below them."""
     stems = {_stem(field) for other in below[:50] for field in other.fields[:20]}
     names = [name for name in row.fields[:20] if _stem(name) not in stems]
-    return bool(below) and sum(columns.sound_like_names([name]) for name in names) >= 2
+    return bool(below) and sum(headings.sound_like_ids([name]) for name in names) >= 2
 
 
 def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
     for place, row in enumerate(rows[:MAX_TITLES]):
-        if columns.names_ends(row.fields) or _asked_for(row, options):
+        if headings.name_ends(row.fields) or _asked_for(row, options):
             below = _cells(rows[place + 1 :])
             prose = len(row.fields) > width and all(row.fields)
             if not prose and all(_could_be_title(title, below) for title in rows[:place]):
@@ -108,7 +108,7 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
 
     # A word above a column of numbers, or no word above a column that counts the rows.
     numeric = [
-        2 * sum(is_number(fields[i]) for fields in body) > len(body)
+        2 * sum(is_number(fields[i]) for fields in body) > sum(bool(fields[i]) for fields in body)
         for i in range(min(len(first.fields), 50))
     ]
     ends = [first.fields[i] for i in places]
@@ -124,14 +124,14 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
         index = [fields[0] for fields in body]
         if all(index) and len(set(index)) == len(index):
             return Top(titles, True)
-    if columns.names_ends(first.fields):
+    if headings.name_ends(first.fields):
         if again and not named:
             raise refusal(first, f"looks like a header, but {again[0]!r} is also an id", CURE)
         return Top(titles, True)
     if all(map(is_number, ends)):
         return Top(titles, False)
     if len(first.fields) == width - 1 and first.text.startswith('"'):
-        return Top(titles, columns.counts_rows([row.fields[0] for row in rest if row.fields]))
+        return Top(titles, counts_rows([row.fields[0] for row in rest if row.fields]))
     if again or not body or not all(ends):
         return Top(titles, False)
 
@@ -146,7 +146,7 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
         return Top(titles, True, sure=False)
     if alike:
         return Top(titles, False, sure=ends not in (["u", "v"], ["i", "j"]))
-    if columns.sound_like_names(ends):
+    if headings.sound_like_ids(ends):
         return Top(titles, True, sure=False)
     # Names of columns seldom hold such marks. And where most edges stand alone, so may the first.
     marked = any(re.search(r"[0-9@/:#]|\w\.\w", end) for end in ends)

@@ -8,7 +8,7 @@ import numpy as np
 from caronfox._core.jit import inline, loop
 from caronfox._core.types import Array, Ints
 from caronfox.io.source.build import Batch
-from caronfox.io.table import columns
+from caronfox.io.table.headings import Pair
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _MINUS, _ZERO, _BRACE = b'\t\n "#%-0{'
 _ONE, _TEN = np.uint64(1), np.uint64(10)
@@ -109,7 +109,7 @@ def parse_pairs(
 
 
 def parse_integers(
-    block: bytes, delimiter: str, pair: columns.Pair, width: int, *, comments: bool = True
+    block: bytes, delimiter: str, pair: Pair, width: int, *, comments: bool = True
 ) -> Batch | None:
     """The edges in a block, or None unless every id is a plain integer and every row is regular."""
     out = np.empty((2, len(block) // _SHORTEST_LINE + 1), np.int64)

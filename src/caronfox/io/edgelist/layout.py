@@ -1,27 +1,24 @@
 """How an edge list is laid out, worked out from its first lines."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from caronfox._core.words import plural
-from caronfox.errors import ReadError
+from caronfox.errors import CaronFoxWarning
 from caronfox.io.edgelist import delimiters, header
+from caronfox.io.edgelist.sample import Sample
 from caronfox.io.source.directions import declares_directed
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns
-from caronfox.io.table.rows import PADDING, Row, Splitter, is_number, refusal, shown
-
-SAMPLE_ROWS = 1000
-OUR_TEXT = "# caronfox edge list"
-"""The first line of the text files that we write, which leave nothing to guess."""
+from caronfox.io.table import columns, headings
+from caronfox.io.table.rows import Row, Splitter, counts_rows, is_number, refusal, shown
 
 CHOOSE = "choose the two columns of ids with --columns"
 _BIPARTITE = re.compile(
     r"(?i)[#%]+\s*(kind: )?(bip(\s+\w+)?|bipartite( graph| network)?(\s*[:=]\s*(true|yes))?)[\s,;]*"
 )
-_FILLED_LINE = re.compile(f"[^\n{PADDING}][^\n]*")
 
 
 @dataclass
@@ -42,7 +39,7 @@ class Layout:
     delimiter: str
     first: Row
     start: int
-    pair: columns.Pair = (0, 1)
+    pair: headings.Pair = (0, 1)
     width: int = 2
     header: bool = False
     sure: bool = True
@@ -55,34 +52,16 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
 
-def _first_lines(
-    text: str, line: int, comments: bool
-) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
-    """The first lines that are not blank: those that may be comments, and the others."""
-    marked: list[tuple[int, str]] = []
-    plain: list[tuple[int, str]] = []
-    at = 0
-    for match in _FILLED_LINE.finditer(text):
-        line += text.count("\n", at, match.start())
-        at = match.start()
-        if comments and match[0][0] in "#%":
-            marked.append((line, match[0]))
-        else:
-            plain.append((line, text[text.rfind("\n", 0, at) + 1 : match.end()]))
-            if len(plain) == SAMPLE_ROWS:
-                break
-    return marked, plain
-
-
 def _names_in_comment(comment: str, delimiter: str, width: int) -> list[str] | None:
     """The names in a comment such as SNAP's "# FromNodeId  ToNodeId"."""
     for mark in delimiter, " ", ",":
         names = Splitter(mark).fields(comment.lstrip("#%").removeprefix(" "))
         if len(names) == width and (
-            columns.names_ends(names)
-            or any(columns.sound_like_names(names[i : i + 2]) for i in (0, 1) if width > 2)
+            headings.name_ends(names)
+            or any(headings.sound_like_ids(names[i : i + 2]) for i in (0, 1) if width > 2)
         ):
-            return names if not any(" " in name or ":" in name for name in names) else None
+            prose = any(":" in name or (" " in name and mark != "\t") for name in names)
+            return None if prose else names
     return None
 
 
@@ -107,11 +86,11 @@ def _header_names(first: Row, body: Sequence[Row], width: int, options: Options)
     while len(names) > width and not names[-1]:
         names = names[:-1]
     index = [row.fields[0] for row in body if row.fields]
-    if len(names) == width - 1 and first.text[0] == '"' and columns.counts_rows(index):
+    if len(names) == width - 1 and first.text[0] == '"' and counts_rows(index):
         return ["", *names]
     if len(names) == 2 < width and all(is_number(f) for row in body for f in row.fields[2:]):
         numbers = all(is_number(f) for row in body for f in row.fields[:2])
-        if numbers and not (len(body) > 4 and columns.counts_rows(index)):
+        if numbers and not (len(body) > 4 and counts_rows(index)):
             return names + ["weight"] * (width - 2)
     if body and len(names) != width and not options.columns:
         cause = f"names {plural(len(names), 'column')}, but the rows below have {width}"
@@ -127,23 +106,48 @@ def _choose_columns(
         layout.pair = columns.chosen(options.columns, names, widest)
         layout.width = layout.width if layout.header and layout.width == len(names or ()) else 0
         return
-    named = False
-    row_names = [cell for row in body[:3] for cell in row.fields[:1]]
-    if names and len(names) > 3 and names[1:4] == row_names:
-        cure = f"save it as an edge list, or {CHOOSE}"
-        raise refusal(layout.first, "looks like the top of an adjacency matrix", cure)
-    if names:
-        layout.pair, named = columns.by_name(names, CHOOSE)
-    table = [row.fields[: layout.width] for row in body if len(row.fields) >= layout.width]
-    if not table or (options.ids and layout.width == 2):
+    if layout.bipartite and not names:
         return
-    if cause := columns.doubt(table, layout.pair, named=named):
-        raise refusal(body[0], f"may not be an edge: {cause}", CHOOSE)
+    table = [row.fields[: layout.width] for row in body if len(row.fields) >= layout.width]
+    if not names and (not table or (options.ids and layout.width == 2)):
+        return
     if layout.delimiter == " " and not names and layout.width > 2:
         wordy = [not any(re.match(r"[-+.]?[0-9{]", row[i]) for row in table) for i in (0, 1, 2)]
         if wordy[2] and (wordy[0] or wordy[1]):
             cause = f"has {layout.width} words, which may be two names with spaces"
             raise refusal(body[0], cause, f"put the names in quotes, or {CHOOSE}")
+    try:
+        layout.pair = columns.ends(names or [], [] if options.ids and layout.width == 2 else table)
+    except columns.UnclearError as error:
+        cure = (
+            CHOOSE if names or layout.width > 2 else "mend it, or pass --ids text if they are ids"
+        )
+        if isinstance(error, columns.MatrixError):
+            cure = "if it is one, pass --format matrix"
+        raise refusal((body or [layout.first])[0], f"may not be an edge: {error}", cure) from None
+
+
+def _check_for_lists(body: Sequence[Row], width: int, options: Options) -> None:
+    """Refuse rows that may each list many neighbours, of which two columns would keep one."""
+    rows = [row for row in body if row.fields]
+    lengths = [sum(bool(field) and field[0] not in "#{" for field in row.fields) for row in rows]
+    odd = [row for row, n in zip(rows, lengths, strict=True) if not n <= width <= len(row.fields)]
+    own_rows = len({row.fields[0] for row in rows}) == len(rows)
+    if rows and all(row.fields[0].endswith(":") for row in rows) and not options.columns:
+        cure = f"if so, pass --format adjlist; if not, {CHOOSE}"
+        raise refusal(rows[0], "may be the first of some adjacency lists", cure)
+    if not odd or max(lengths) <= 2 or not (own_rows or len(set(lengths) - {1}) > 2):
+        return
+    if options.columns:
+        message = "the rows differ in length, as in an adjacency list, which needs --format adjlist"
+        warnings.warn(message, CaronFoxWarning, stacklevel=2)
+        return
+    cause = f"has {plural(len(odd[0].fields), 'field')}, where {width} are expected"
+    cure = (
+        "if each row is a node and its neighbours, pass --format adjlist; "
+        "if not, fill in short rows, and put quotes around an id that holds the delimiter"
+    )
+    raise refusal(odd[0], cause, cure)
 
 
 def _guess(layout: Layout, rows: list[Row], comments: list[str], options: Options) -> None:
@@ -169,10 +173,13 @@ def _guess(layout: Layout, rows: list[Row], comments: list[str], options: Option
         names = _header_names(layout.first, body, width, options)
     elif comments and options.header is None:
         names = _names_in_comment(comments[-1], layout.delimiter, width)
+    if not layout.header:
+        _check_for_lists(body, width, options)
     _choose_columns(layout, names, body, options)
     layout.ids.update(row.fields[i] for row in body for i in layout.pair if i < len(row.fields))
     called = [shown(names[i]) if names and i < len(names) else str(i + 1) for i in layout.pair]
-    layout.bipartite |= called == list(map(shown, columns.SIDE_NAMES))
+    if names and max(layout.pair) < len(names):
+        layout.bipartite |= columns.declare_sides(*(names[i] for i in layout.pair))
     layout.notes += [
         *([f"{plural(top.titles, 'title line')} skipped"] if top.titles else []),
         f"header on line {layout.first.line}" if top.header else "no header",
@@ -180,50 +187,20 @@ def _guess(layout: Layout, rows: list[Row], comments: list[str], options: Option
     ]
 
 
-def _is_our_table(rows: Sequence[Row], delimiter: str) -> bool:
-    """Whether the header is ours, and bare above fields that are all quoted, as we write them."""
-    headers = [delimiter.join(names) for names in (columns.NAMES, columns.SIDE_NAMES)]
-
-    def quoted(row: Row) -> str:
-        return delimiter.join('"' + cell.replace('"', '""') + '"' for cell in row.fields)
-
-    return (
-        len(rows) > 1
-        and rows[0].text in headers
-        and all(len(row.fields) == 2 and row.text == quoted(row) for row in rows[1:])
-    )
-
-
-def sniff(text: str, line: int, options: Options) -> Layout:
-    """The layout of a file whose first lines are `text`, which starts at line `line`."""
-    delimiter = options.delimiter
-    if hint := re.match(r'"?sep=([,;|\t])"?\n', text):  # Excel's way to name the delimiter.
-        delimiter, text, line = delimiter or hint[1], text[hint.end() :], line + 1
-    marked, plain = _first_lines(text, line, options.comments is not False)
-    ours = bool(marked) and marked[0] == (1, OUR_TEXT) and bool(plain)
-    if ours and not delimiter and "\t" in plain[0][1]:
-        delimiter = "\t"
-    for mark in ",\t":
-        if not delimiter and _is_our_table(delimiters.split(plain[:20], mark), mark):
-            delimiter = mark
-    delimiter = delimiter or delimiters.choose(plain)
-    rows = delimiters.split(plain, delimiter)
-    if not rows:
-        hint_text = "; if its ids start with # or %, pass --no-comments" if marked else ""
-        where = " in its first megabyte" if len(text) >= 2**20 else ""
-        raise ReadError(f"there is no edge{where}{hint_text}")
-
-    layout = Layout(delimiter, rows[0], line)
+def sniff(sample: Sample, options: Options) -> Layout:
+    """The layout of the edge list that starts with `sample`."""
+    delimiter, rows, comments = sample.delimiter, sample.rows, sample.comments
+    layout = Layout(delimiter, rows[0], sample.start)
     kind = delimiters.NAMES.get(delimiter, repr(delimiter))
     layout.notes.append(f"{kind}-separated edge list")
-    comments = [comment for number, comment in marked if number < rows[0].line]
     _declarations(comments, layout)
     untouched = options.columns is None and options.header is None
-    if untouched and ours and delimiter in " \t" and all(len(row.fields) == 2 for row in rows):
+    pairs = delimiter in " \t" and all(len(row.fields) == 2 for row in rows)
+    if untouched and sample.is_our_text and pairs:
         layout.ours = True
         layout.ids.update(cell for row in rows for cell in row.fields)
         layout.notes += ["no header", "columns 1 and 2"]
-    elif untouched and not marked and _is_our_table(rows, delimiter):
+    elif untouched and not sample.marked and sample.is_our_table(delimiter):
         layout.ours = layout.escaped = layout.header = True
         layout.start = rows[0].line + 1
         layout.bipartite = tuple(rows[0].fields) == columns.SIDE_NAMES

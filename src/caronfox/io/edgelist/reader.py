@@ -1,7 +1,8 @@
 """Edge lists as text, SNAP's and KONECT's included.
 
-Each block of lines goes to the compiled parser of integers, and to the general parser if that one
-meets anything unusual. The two give the same result wherever the first gives one.
+A block of lines goes to the compiled parser if its ids are integers, to Arrow's if they are text,
+and to the general parser if those meet anything unusual. Wherever one of the quick parsers gives a
+result, the general one gives the same.
 """
 
 import re
@@ -10,18 +11,20 @@ from itertools import chain, islice
 
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
-from caronfox.io.content.stream import Content
+from caronfox.io.content.stream import CHUNK, Content
 from caronfox.io.content.text import Blocks, from_line, text_blocks
-from caronfox.io.edgelist import audit
+from caronfox.io.edgelist import adjacency, audit, lookalikes, sample
 from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.layout import Layout, sniff
 from caronfox.io.source.build import Batch, Source
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns, formulas
+from caronfox.io.table import columns, formulas, headings
 from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
 
 # The first word of an opening comment such as "#nodes 34".
 _SETTING = re.compile(r"(?i).*[:=]|!.*|n|m|nodes|vertices|edges|arcs|version|seed|\w+_\w+")
+_LEAST_FOR_ARROW = 2**15  # Fewer bytes than this are parsed sooner than its patterns compile.
+_WIDEST_FOR_ARROW = 64  # Fields in a row, each of which lengthens the pattern.
 
 
 class _Parser:
@@ -50,9 +53,7 @@ class _Parser:
         if audit.SHEET_ERROR.fullmatch(fields[0]):
             return False
         if line < layout.first.line and (
-            columns.names_ends(bare)
-            or columns.sound_like_names(ends)
-            or _SETTING.fullmatch(bare[0])
+            headings.name_ends(bare) or headings.sound_like_ids(ends) or _SETTING.fullmatch(bare[0])
         ):
             return True
         if self._marked_ids or all(fields[i][:1] == text[0] for i in layout.pair):
@@ -86,8 +87,8 @@ class _Parser:
             numbers = ",".join(str(i + 1) for i in layout.pair)
             past_header = f"--no-header --skip {layout.start - 1} " if layout.header else ""
             cure = (
-                "put quotes around an id that holds the delimiter, or, if rows may differ in "
-                f"length, pass {past_header}--columns {numbers}"
+                "put quotes around an id that holds the delimiter, or, if no other field is ever "
+                f"an id, pass {past_header}--columns {numbers}"
             )
         raise refusal(row, cause, cure)
 
@@ -102,7 +103,7 @@ class _Parser:
     def _parse(self, line: int, block: bytes) -> Batch:
         layout = self._layout
         first, second = layout.pair
-        lines = enumerate(block.decode().split("\n")[:-1], line)
+        lines = _lines(iter([(line, block)]))
         rows, left, right = [], [], []
         for row in self._splitter.rows(lines, self._is_comment):
             if layout.header and row.fields == layout.first.fields and not layout.ours:
@@ -111,6 +112,9 @@ class _Parser:
             if len(row.fields) != layout.width or not layout.width:
                 self._check_shape(row)
             one, two = row.fields[first], row.fields[second]
+            if not one and not two:
+                cause = "has no ids, as in a table that holds nodes as well as edges"
+                raise refusal(row, cause, "keep only the rows of edges")
             if not one or not two:
                 raise refusal(row, "has an empty id", "fill it in, or remove the line")
             if ("\n" in one or "\n" in two) and self._options.ids != "text":
@@ -126,22 +130,48 @@ class _Parser:
             left, right = self._integers(rows, left), self._integers(rows, right)
         return left, right
 
+    def _parse_integers(self, block: bytes) -> Batch | None:
+        layout, comments = self._layout, self._options.comments is not False
+        batch = parse_integers(
+            block, layout.delimiter, layout.pair, layout.width, comments=comments
+        )
+        if batch:
+            self._audit.integers(len(batch[0]))
+        return batch
+
+    def _parse_texts(self, line: int, block: bytes) -> Batch | None:
+        from caronfox.io.edgelist import texts
+
+        layout, fields = self._layout, self._layout.first.fields
+        width = layout.width or len(fields)
+        guarded = layout.escaped and b"\"'" in block
+        fits = max(layout.pair) < len(fields) and width <= _WIDEST_FOR_ARROW
+        if guarded or not fits or self._options.ids == "integer":
+            return None
+        digits = self._audit.counts_words
+        batch = texts.parse_texts(block, layout.delimiter, layout.pair, width, digits=digits)
+        if batch is None:
+            return None
+        again = 0
+        if layout.header or not layout.sure:
+            again = sum(texts.count(end, batch) for end in {fields[i] for i in layout.pair})
+        if again and layout.header:  # The header may have been repeated.
+            return None
+        rows = len(batch[0])
+        last = block[block.rfind(b"\n", 0, -1) + 1 : -1].decode()
+        self._audit.plain(rows, again, Row(line + rows - 1, last, self._splitter.fields(last)))
+        return batch
+
     def batches(self, blocks: Blocks) -> Iterator[Batch]:
         layout = self._layout
-        comments = self._options.comments is not False
-        # A file that shows itself to be text in its first rows never needs the compiled parser.
-        hopeful = self._numeric and not layout.escaped
-        for line, block in blocks:
+        for line, block in _first_rows_apart(blocks):
             batch = None
-            if hopeful and not self._splitter.inside_row:
-                batch = parse_integers(
-                    block, layout.delimiter, layout.pair, layout.width, comments=comments
-                )
-            if batch is None:
-                batch = self._parse(line, block)
-            else:
-                self._audit.integers(len(batch[0]))
-            yield batch
+            if not self._splitter.inside_row:
+                if self._numeric and not layout.escaped:
+                    batch = self._parse_integers(block)
+                if not batch and len(block) >= _LEAST_FOR_ARROW:
+                    batch = self._parse_texts(line, block)
+            yield batch or self._parse(line, block)
         for row in self._splitter.end():
             self._check_shape(row)
         self._audit.finish()
@@ -153,14 +183,41 @@ class _Parser:
             layout.notes.append(f"{plural(self._repeated_headers, 'repeated header')} skipped")
 
 
+def _first_rows_apart(blocks: Blocks) -> Blocks:
+    """The same lines, with a short first block: comments and the audit need the general parser."""
+    for line, block in islice(blocks, 1):
+        rest = block.split(b"\n", columns.SAMPLE_ROWS)[-1]
+        yield line, block[: len(block) - len(rest)]
+        if rest:
+            yield line + columns.SAMPLE_ROWS, rest
+    yield from blocks
+
+
+def _lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
+    for line, block in blocks:
+        yield from enumerate(block.decode().split("\n")[:-1], line)
+
+
 def source(content: Content, options: Options) -> Source:
-    """The edges of a table in text."""
+    """The edges in plain text: an edge list, or one of the formats that look like one."""
     blocks = from_line(text_blocks(content, options.encoding), (options.skip or 0) + 1)
     head = list(islice(blocks, 2))
     if not head:
         raise ReadError("there is no edge" + (" after the lines to skip" if options.skip else ""))
-    layout = sniff(b"".join(block for _, block in head).decode(), head[0][0], options)
-    batches = _Parser(layout, options).batches(from_line(chain(head, blocks), layout.start))
+    text = b"".join(block for _, block in head)
+    top = sample.take(text.decode(), head[0][0], options, whole=len(content.head) < CHUNK)
+    blocks = chain(head, blocks)
+    name: str | None = options.format
+    if not (name or options.columns or top.is_our_text):
+        name = lookalikes.format_of(top, content.extension)
+    if name in adjacency.SOURCES:
+        return adjacency.SOURCES[name](_lines(from_line(blocks, top.start)), top, options)
+
+    layout = sniff(top, options)
+    batches = _Parser(layout, options).batches(from_line(blocks, layout.start))
     bipartite = layout.bipartite if options.bipartite is None else options.bipartite
     check = None if options.ids or layout.ours else audit.warn_of_lookalikes
-    return Source(batches, layout.notes, bipartite, check=check, directed=layout.directed)
+    table = options.bipartite is None and not layout.ours
+    return Source(
+        batches, layout.notes, bipartite, check=check, directed=layout.directed, table=table
+    )

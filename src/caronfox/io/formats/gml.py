@@ -19,6 +19,8 @@ _SURROGATES = range(0xD800, 0xE000)
 _TOKEN = re.compile(r'"[^"]*+"?|[\[\]\n]|#[^\n]*+|[^\s\[\]"]++')
 _KEY = re.compile(r"[^\W\d][\w.:-]*")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,8});")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,400}")
+_IDS = ("id", "source", "target")  # Unless quoted they are numbers, so that +1, 01 and 1 are one.
 _WANTED = {"id", "label", "name", "source", "target", "bipartite", "type"}
 
 
@@ -89,7 +91,8 @@ def source(content: Content, options: Options) -> Source:
             if len(path) == 2 and key in _WANTED:
                 if key in item and key in (("id",) if path[1] == "node" else ("source", "target")):
                     raise ReadError(f"line {line} gives a second {key} to one {path[1]}")
-                item[key] = _value(token)
+                is_number = key in _IDS and _INTEGER.fullmatch(token)
+                item[key] = str(int(token)) if is_number else _value(token)
             key = ""
     if path or key:
         raise ReadError(f"it ends at line {line} with a list still open, so it is cut off")

@@ -18,6 +18,8 @@ from caronfox.io.table.rows import shown
 _LONGEST_TAG = 16 * MAX_LINE
 _MAX_DEPTH = 100
 _NAMES = ("name", "label")
+_DRAWN = "NodeLabel"  # The label that yEd draws on a node.
+_FOREIGN = ""
 _SIDES = ("bipartite", "type")
 # The values of a graph's `edgedefault`, and of an edge's own `directed`.
 _DIRECTED = {
@@ -64,7 +66,8 @@ class _Reader:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
         parent = self._path[-1] if self._path else None
-        self._path.append(tag)
+        # What lies in a value belongs to another language, whatever its elements are called.
+        self._path.append(_FOREIGN if parent in ("data", "default", _FOREIGN) else tag)
         line = self.parser.CurrentLineNumber
         if parent is None and tag != "graphml":
             self._refuse(f"starts an XML document of the kind {shown(tag)}, which is not GraphML")
@@ -89,7 +92,10 @@ class _Reader:
             self._keys[attributes.get("id", "")] = self._key
         elif parent == "key" and tag == "default" and self._key in _SIDES:
             self._collect(self._defaults)
-        elif tag == "data" and self._path[-3:-1] == ["graph", "node"]:
+        elif tag == _DRAWN and self._nodes and not self._nodes[-1][2].get(_DRAWN):
+            self._key = _DRAWN
+            self._collect(self._nodes[-1][2])
+        elif self._path[-3:] == ["graph", "node", "data"]:
             self._key = self._keys.get(attributes.get("key", ""), "")
             if self._key:
                 self._collect(self._nodes[-1][2])
@@ -110,7 +116,7 @@ class _Reader:
             self._text = None
         if self._path[-2:] == ["graph", "node"]:
             line, key, values = self._nodes.pop()
-            name = values.get("name") or values.get("label")
+            name = values.get("name") or values.get("label") or values.get(_DRAWN, "").strip()
             self.graph.node(line, key, name, values.get("bipartite", values.get("type")))
         self._path.pop()
 
@@ -129,8 +135,8 @@ def _utf8(content: Content, encoding: str | None) -> Iterator[bytes]:
 def source(content: Content, options: Options) -> Source:
     """The one graph in a GraphML file.
 
-    Nodes are named by their ids. Where those are n0, n1... as igraph makes them up, a `name` or
-    `label` attribute takes their place.
+    Nodes are named by their ids. Where those are n0, n1... as igraph and yEd make them up, a `name`
+    or `label` attribute, or yEd's label, takes their place.
     """
     options.allow_only("GraphML", "encoding", "bipartite")
     reader = _Reader("utf-8")
@@ -152,5 +158,5 @@ def source(content: Content, options: Options) -> Source:
             f"line {error.lineno} is not well-formed XML ({expat.ErrorString(error.code)}), so the "
             "file is damaged, cut off, or in another --encoding"
         ) from error
-    made_up = all(re.fullmatch(r"n\d+", key) for key in reader.graph.keys)
+    made_up = all(re.fullmatch(r"n\d+(::n\d+)*", key) for key in reader.graph.keys)
     return reader.graph.source("GraphML", prefer_names=made_up, bipartite=options.bipartite)

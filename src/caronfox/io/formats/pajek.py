@@ -102,7 +102,7 @@ def source(content: Content, options: Options) -> Source:
         elif section in _VALUES:
             continue
         elif network is None:
-            raise refusal(row, "comes before *Vertices", _MEND)
+            continue  # A title.
         elif section == "*vertices":
             network.vertex(row)
         elif section == "*matrix":
@@ -110,7 +110,9 @@ def source(content: Content, options: Options) -> Source:
         elif section in _PAIRS and len(row.fields) < 2:
             raise refusal(row, "has one vertex, where two are expected", _MEND)
         else:
-            fields = row.fields if section in _LISTS else row.fields[:2]
+            # In a list, Pajek takes a negative number for the vertex of its absolute value.
+            listed = [field.removeprefix("-") for field in row.fields]
+            fields = listed if section in _LISTS else row.fields[:2]
             network.edges(row, fields, section.startswith("*arcs"))
     if network is None:
         raise ReadError("there is no *Vertices line")

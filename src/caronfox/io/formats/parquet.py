@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +12,7 @@ from caronfox.io.content.stream import Content
 from caronfox.io.source import arrays
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
+from caronfox.io.table.columns import SAMPLE_ROWS
 
 DIRECTED_KEY = b"caronfox.directed"
 """The key in the metadata of our own files of arcs."""
@@ -33,7 +34,13 @@ def file_source(file: IO[bytes], options: Options) -> Source:
         names = table.schema_arrow.names
     cure = "choose them with --columns"
     visible = [name for name in names if not name.startswith("__index_level_")]
-    pair, note, bipartite = arrays.id_columns(visible, options.columns, cure)
+
+    def head(place: int) -> list[Any]:
+        with _explained():
+            first = next(table.iter_batches(SAMPLE_ROWS, columns=[visible[place]]), None)
+            return first[0].to_pylist() if first else []
+
+    pair, note, bipartite = arrays.id_columns(visible, head, cure, options.columns)
     wanted = [visible[i] for i in pair]
     if any(names.count(name) > 1 for name in wanted):
         raise ReadError("two of its columns have the same name")
@@ -50,7 +57,9 @@ def file_source(file: IO[bytes], options: Options) -> Source:
 
     bipartite = bipartite if options.bipartite is None else options.bipartite
     directed = True if DIRECTED_KEY in (table.schema_arrow.metadata or {}) else None
-    return Source(batches(), ["Parquet", note], bipartite, directed=directed)
+    return Source(
+        batches(), ["Parquet", note], bipartite, directed=directed, table=options.bipartite is None
+    )
 
 
 def source(content: Content, options: Options) -> Source:

@@ -2,15 +2,18 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from caronfox._core.types import Array
 from caronfox.errors import ReadError
+from caronfox.io.source.build import Source
 from caronfox.io.source.labels import Labels
-from caronfox.io.table import columns
+from caronfox.io.table import columns, headings
+from caronfox.io.table.headings import Pair
+from caronfox.io.table.rows import counts_rows
 
 
 def _missing(row: int) -> ReadError:
@@ -69,10 +72,14 @@ def from_numpy(values: Array, first_row: int = 0) -> Labels:
 
 def from_arrow(column: Any, first_row: int = 0) -> Labels:
     """One Arrow array as labels."""
+    import pyarrow as pa
     from pyarrow import types
 
     if types.is_dictionary(column.type):
-        column = column.dictionary_decode()
+        values = column.dictionary
+        if types.is_string_view(values.type):  # As Polars gives them. Arrow cannot take from these.
+            values = values.cast(pa.large_string())
+        column = values.take(column.indices)
     if column.null_count:
         raise _missing(first_row + column.is_null().index(True).as_py())
     kind = column.type
@@ -84,18 +91,63 @@ def from_arrow(column: Any, first_row: int = 0) -> Labels:
         return from_numpy(values[column.offset :], first_row)
     if types.is_nested(kind) or types.is_temporal(kind) or types.is_boolean(kind):
         raise ReadError(f"a column of ids has the type {kind}; give integers or text")
-    return from_objects(column.to_pylist(), first_row)
+    if not (types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind)):
+        return from_objects(column.to_pylist(), first_row)
+    column.validate(full=True)
+    column = column.cast(pa.large_binary())
+    lengths = np.diff(np.frombuffer(column.buffers()[1] or b"", np.int64)[column.offset :])
+    if len(empty := np.flatnonzero(lengths[: len(column)] == 0)):
+        raise _missing(first_row + int(empty[0]))
+    return column
+
+
+def _cell(value: Any) -> str:
+    """A value as it would stand in a text file."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    return "" if value is None else str(value)
 
 
 def id_columns(
-    names: Sequence[str], wanted: Sequence[str | int] | None, cure: str
-) -> tuple[columns.Pair, str, bool]:
-    """A table's columns of ids, a note that names them, and whether they declare two sides."""
+    names: Sequence[str],
+    head: Callable[[int], Sequence[Any]],
+    cure: str,
+    wanted: Sequence[str | int] | None = None,
+) -> tuple[Pair, str, bool]:
+    """A table's columns of ids, a note that names them, and whether they declare two sides.
+
+    `head` gives a column's first `columns.SAMPLE_ROWS` values, and `cure` says how to choose.
+    """
     if len(names) < 2:
         raise ReadError("two columns of ids are needed")
     if wanted:
         pair = columns.chosen(wanted, names, len(names))
     else:
-        pair, _ = columns.by_name(names, cure, strict=True)
+        needed = len(names) > 2 and not headings.name_ends(names)
+        values = [list(map(_cell, head(i))) for i in range(len(names))] if needed else []
+        unnamed = needed and counts_rows(names)
+        try:
+            pair = columns.ends([] if unnamed else names, list(zip(*values, strict=True)))
+        except columns.MatrixError as error:
+            raise ReadError(f"{error}; make a SciPy sparse array of its numbers") from None
+        except columns.UnclearError as error:
+            raise ReadError(f"{error}; {cure}") from None
     first, second = (names[i] for i in pair)
-    return pair, f"columns {first!r} and {second!r}", (first, second) == columns.SIDE_NAMES
+    return pair, f"columns {first!r} and {second!r}", columns.declare_sides(first, second)
+
+
+def sparse_source(matrix: Any, bipartite: bool | None = None) -> Source:
+    """The entries of a SciPy matrix that are not zero. One that is not square is bipartite."""
+    if matrix.ndim != 2:
+        raise ReadError("a sparse array must have two dimensions")
+    matrix = matrix.tocoo(copy=True)
+    if (matrix.data != matrix.data).any():
+        raise ReadError("it holds NaN, which is neither an edge nor the lack of one")
+    if matrix.data.min(initial=0) < 0:  # Only then can an entry's duplicates cancel.
+        matrix.sum_duplicates()
+    stored = matrix.data != 0
+    rows, width = matrix.shape
+    bipartite = rows != width if bipartite is None else bipartite
+    nodes = rows + width if bipartite else max(rows, width)
+    ends = matrix.row[stored], matrix.col[stored]
+    return Source([ends], ["SciPy sparse matrix"], bipartite, nodes)

@@ -10,10 +10,8 @@ the batches of their sources.
 """
 
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, count
 from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
@@ -24,10 +22,11 @@ from caronfox._core.words import nodes_and_edges, plural
 from caronfox.errors import ReadError, TooLargeError
 from caronfox.graph import Graph
 from caronfox.io.source import labels as _labels
+from caronfox.io.source.ids import LABEL_BYTES, Ids
 from caronfox.io.source.labels import ADVICE, Labels
 
 Batch: TypeAlias = tuple[Labels, Labels]
-"""The two ends of some edges: int32 or int64 arrays, or lists of text, of one length.
+"""The two ends of some edges: int32 or int64 arrays, or text in lists or in Arrow, of one length.
 
 A source does not change a batch after yielding it.
 """
@@ -39,7 +38,10 @@ Directions: TypeAlias = bool | Literal["as declared"]
 BATCH_ROWS = 2**17
 _ROWS_BETWEEN_CHECKS = 2**20
 _KEY_BYTES = 8  # An edge is sorted as one int64, with an end in each half.
-_LABEL_BYTES = 200  # A short text label, with its entries in the tables that sort it.
+_APART = (
+    "; no id is in both columns: if they are two kinds of node, read them with --bipartite, "
+    "or fit them with --two-mode"
+)
 
 
 @dataclass
@@ -55,6 +57,7 @@ class Source:
         directed: Whether the pairs are declared to be arcs, or edges; None if nothing is said.
         returns: Where arcs and edges are mixed, the edges again, reversed. They are read only
             if directions are kept.
+        table: Whether the ends are two columns of a table, which may be two sides unsaid.
     """
 
     batches: Iterable[Batch]
@@ -64,37 +67,7 @@ class Source:
     check: Callable[[Graph], None] | None = None
     directed: bool | None = None
     returns: Iterable[Batch] = ()
-
-
-class _Ids:
-    """One space of ids: parts of columns, held compactly until all have come."""
-
-    def __init__(self) -> None:
-        self._parts: list[tuple[bool, Ints]] = []
-        self.names: defaultdict[str, int] = defaultdict(count().__next__)
-
-    def add(self, labels: Labels) -> None:
-        if isinstance(labels, list):
-            codes = np.fromiter(map(self.names.__getitem__, labels), np.int32, len(labels))
-            self._parts.append((True, codes))
-        else:
-            narrow = labels.min() >= -(2**31) and labels.max() < 2**31
-            self._parts.append((False, labels.astype(np.int32 if narrow else np.int64)))
-
-    def number(self) -> tuple[Array, list[Ints]]:
-        """The sorted labels, and each part as indices into them."""
-        kinds = [is_text for is_text, _ in self._parts]
-        words = [part for is_text, part in self._parts if is_text]
-        numbers = [part for is_text, part in self._parts if not is_text]
-        self._parts.clear()
-        labels: Array = _labels.number_integers(numbers)
-        if words:
-            total = len(self.names) + len(labels)
-            memory.require(_LABEL_BYTES * total, f"sorting {total:,} labels", ADVICE)
-            labels, rank = _labels.number_texts(chain(self.names, _labels.texts(labels)))
-            _labels.renumber(words, rank)
-            _labels.renumber(numbers, rank[len(self.names) :])
-        return labels, [(words if is_text else numbers).pop(0) for is_text in kinds]
+    table: bool = False
 
 
 def _pieces(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -103,17 +76,14 @@ def _pieces(batches: Iterable[Batch]) -> Iterator[Batch]:
         for start in range(0, len(left), BATCH_ROWS):
             ends = left[start : start + BATCH_ROWS], right[start : start + BATCH_ROWS]
             one, two = (_labels.integers(end) if isinstance(end, list) else end for end in ends)
-            if one is None or two is None:
-                yield _labels.texts(ends[0]), _labels.texts(ends[1])
-            else:
+            if isinstance(one, np.ndarray) and isinstance(two, np.ndarray):
                 yield one, two
+            else:
+                yield _labels.packed(ends[0]), _labels.packed(ends[1])
 
 
-def _without_loops(left: Labels, right: Labels, looped: _Ids) -> Batch:
-    if isinstance(left, list):
-        same = np.fromiter(map(str.__eq__, left, right), bool, len(left))
-    else:
-        same = left == right
+def _without_loops(left: Labels, right: Labels, looped: Ids) -> Batch:
+    same = _labels.same(left, right)
     if not same.any():
         return left, right
     looped.add(_labels.take(left, np.flatnonzero(same)))
@@ -147,14 +117,24 @@ def _distinct_edges(lefts: list[Ints], rights: list[Ints], offset: int, directed
     return edges[:end].copy() if worth_freeing else edges[:end]
 
 
+def _share_no_node(lefts: list[Ints], rights: list[Ints], nodes: int) -> bool:
+    """Whether no node is in both columns, and each column has several."""
+    in_left, in_right = np.zeros((2, nodes), bool)
+    for left, right in zip(lefts, rights, strict=True):
+        in_left[left] = in_right[right] = True
+        if in_right[left].any() or in_left[right].any():
+            return False
+    return min(int(in_left.sum()), int(in_right.sum())) > 1
+
+
 def _count_absent(labels: Array, among: Array) -> int:
     """How many of the distinct `labels` are not in the sorted array `among`."""
     if not len(labels):
         return 0
-    if labels.dtype == among.dtype == np.int64:
+    if labels.dtype == among.dtype:
         places = np.minimum(np.searchsorted(among, labels), len(among) - 1)
         return int(np.count_nonzero(among[places] != labels))
-    return len(set(_labels.texts(labels)).difference(_labels.texts(among)))
+    return len(set(map(str, labels.tolist())).difference(map(str, among.tolist())))
 
 
 def _arcs(source: Source) -> Iterator[Batch]:
@@ -208,8 +188,8 @@ def build(
         keep = _labels.Sampler(info["sample"], info["sample_seed"], bipartite=source.bipartite)
         batches = (keep(*batch) for batch in batches)
 
-    first, looped = _Ids(), _Ids()
-    second = _Ids() if source.bipartite else first
+    first, looped = Ids(), Ids()
+    second = Ids() if source.bipartite else first
     rows = dropped = checked = 0
     for left, right in batches:
         if not loops and not source.bipartite:
@@ -223,7 +203,7 @@ def build(
         if rows + dropped - checked >= _ROWS_BETWEEN_CHECKS:
             checked = rows + dropped
             # What is still to come: a sort key for each row, and the nodes' labels.
-            needed = 2 * _KEY_BYTES * checked + _LABEL_BYTES * len(first.names)
+            needed = 2 * _KEY_BYTES * checked + LABEL_BYTES * first.n_texts
             memory.require(needed, f"a graph of {checked:,} edges or more", ADVICE)
     if not rows:
         if "sample" in info:
@@ -232,7 +212,7 @@ def build(
         raise ReadError(f"there is no edge{hint}")
 
     labels, lefts = first.number()
-    sides, offset = None, 0
+    sides, offset, apart = None, 0, False
     if source.bipartite:
         others, rights = second.number()
         offset = len(labels)
@@ -240,9 +220,10 @@ def build(
         if labels.dtype == others.dtype:
             labels = np.concatenate([labels, others])
         else:
-            labels = np.array(_labels.texts(labels) + _labels.texts(others), dtype=object)
+            labels = np.array([*map(str, labels.tolist() + others.tolist())], dtype=object)
     else:
         lefts, rights = lefts[::2], lefts[1::2]
+        apart = source.table and "sample" not in info and _share_no_node(lefts, rights, len(labels))
     if len(labels) >= 2**31:
         raise TooLargeError(f"the graph has more than 2^31 nodes; {ADVICE}")
     memory.require(_KEY_BYTES * rows, f"sorting {rows:,} edges", ADVICE)
@@ -259,7 +240,7 @@ def build(
     graph = Graph(
         edges, len(labels), labels=labels, directed=directed, loops=loops, sides=sides, info=info
     )
-    graph.info["summary"] = _summary(graph, source.notes)
+    graph.info["summary"] = _summary(graph, source.notes) + (_APART if apart else "")
     if source.check:
         source.check(graph)
     return graph

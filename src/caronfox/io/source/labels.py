@@ -1,25 +1,27 @@
-"""Labels: which are integers, which a sample keeps, and how they become node numbers."""
+"""Labels: which are integers, the three forms that they take, and which a sample keeps."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from caronfox._core import memory, seeds
+from caronfox._core import seeds
 from caronfox._core.types import Array, Ints
 from caronfox.io.source import kernels
 
-Labels: TypeAlias = Ints | list[str]
+if TYPE_CHECKING:
+    import pyarrow
+
+Packed: TypeAlias = "pyarrow.LargeBinaryArray"
+"""Text in Arrow, as UTF-8. It is typed as bytes, since a `str` may hold half a character."""
+
+Labels: TypeAlias = "Ints | list[str] | Packed"
 """Labels as typed. The integer 7 and the text "7" are the same label, and "07" is another."""
 
 ADVICE = "take a sample of its nodes with `fit --sample P`"
 
-_ALWAYS_DENSE = 2**16  # Ids below this are numbered by a plain table, however few they are.
-_DENSE_BYTES = 6  # For each possible id: a flag and an int32 rank, rounded up.
-_MOST_LOAD = 5 / 8  # The share of a hash table's slots that may be filled.
-_SLOT_BYTES = 22  # Two int64, and its share of the array of distinct ids.
 
 _PLAIN = r"(?:0|-?[1-9][0-9]{0,18})"
 _ONE_INTEGER = re.compile(_PLAIN)
@@ -47,12 +49,66 @@ def integers(labels: Sequence[str]) -> Ints | None:
 
 def texts(labels: Labels) -> list[str]:
     """`labels` as they are typed."""
-    return labels if isinstance(labels, list) else list(map(str, labels.tolist()))
+    if isinstance(labels, list):
+        return labels
+    if isinstance(labels, np.ndarray):
+        return list(map(str, labels.tolist()))
+    try:
+        return list(labels.view("large_string").to_pylist())
+    except UnicodeDecodeError:
+        return [label.decode(errors="surrogatepass") for label in labels.to_pylist()]
+
+
+def packed(labels: Labels) -> Packed:
+    """`labels` as text in Arrow. They go by buffers, since `pyarrow.array` imports pandas."""
+    import pyarrow as pa
+
+    if isinstance(labels, pa.Array):
+        return labels
+    encoded = [label.encode(errors="surrogatepass") for label in texts(labels)]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)
+
+
+def _in_arrow(values: Ints) -> "pyarrow.Int64Array":
+    import pyarrow as pa
+
+    buffer = pa.py_buffer(np.ascontiguousarray(values, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
+
+
+def in_numpy(numbers: "pyarrow.Array") -> Array:
+    """Arrow's numbers, without the import of pandas that `to_numpy` makes."""
+    return np.from_dlpack(numbers)
 
 
 def take(labels: Labels, rows: Ints) -> Labels:
     """The labels at `rows`."""
-    return [labels[row] for row in rows.tolist()] if isinstance(labels, list) else labels[rows]
+    if isinstance(labels, list):
+        return [labels[row] for row in rows.tolist()]
+    return labels[rows] if isinstance(labels, np.ndarray) else labels.take(_in_arrow(rows))
+
+
+def same(left: Labels, right: Labels) -> Array:
+    """Where two columns, both of integers or both packed, have the same label."""
+    if isinstance(left, np.ndarray):
+        return np.equal(left, right)
+    import pyarrow.compute as pc
+
+    return in_numpy(pc.equal(left, right).cast("uint8")).view(bool)
+
+
+def intern(parts: Sequence["Ints | Packed"]) -> tuple["pyarrow.Array", list[Ints]]:
+    """The distinct labels in the order of their coming, and each part as places among them.
+
+    No part may be empty.
+    """
+    import pyarrow as pa
+
+    arrays = [_in_arrow(part) if isinstance(part, np.ndarray) else part for part in parts]
+    chunks = pa.chunked_array(arrays).dictionary_encode().chunks
+    return chunks[-1].dictionary, [in_numpy(chunk.indices) for chunk in chunks]
 
 
 class Sampler:
@@ -73,12 +129,12 @@ class Sampler:
 
 def _fingerprints(labels: Labels) -> Ints:
     """An integer label itself, and 64 bits of a hash of any other."""
-    if not isinstance(labels, list):
+    if isinstance(labels, np.ndarray):
         view = np.ascontiguousarray(labels).view()
         view.flags.writeable = False  # One compiled signature serves Arrow's arrays and ours.
         return view
-    known = {label: _fingerprint(label) for label in set(labels)}
-    return _fingerprints(np.fromiter(map(known.__getitem__, labels), np.int64, len(labels)))
+    distinct, (places,) = intern([packed(labels)])
+    return _fingerprints(np.fromiter(map(_fingerprint, texts(distinct)), np.int64)[places])
 
 
 def _fingerprint(label: str) -> int:
@@ -86,63 +142,3 @@ def _fingerprint(label: str) -> int:
         return value
     digest = blake2b(label.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
-
-
-def _codes_by_hashing(parts: list[Ints]) -> Ints:
-    """Replace the ids in `parts` by their places in the array of distinct ids, and return that."""
-    table = np.zeros((0, 2), np.int64)
-    distinct = np.empty(0, np.int64)
-    count = 0
-    for position, part in enumerate(parts):
-        if count + len(part) > len(distinct):
-            slots = 1 << (2 * (count + len(part))).bit_length()
-            memory.require(_SLOT_BYTES * slots, f"numbering over {count:,} nodes", ADVICE)
-            seen, table = distinct[:count], np.zeros((slots, 2), np.int64)
-            distinct = np.empty(int(slots * _MOST_LOAD), np.int64)
-            kernels.intern(seen, table, distinct, 0, np.empty(count, np.int32))
-        parts[position] = np.empty(len(part), np.int32)
-        count = kernels.intern(part.astype(np.int64), table, distinct, count, parts[position])
-    return distinct[:count]
-
-
-def number_integers(parts: list[Ints]) -> Ints:
-    """Replace the ids in `parts` by their ranks, and return the distinct ids in order."""
-    filled = [part for part in parts if len(part)]
-    if not filled:
-        return np.empty(0, np.int64)
-    low = min(0, *(int(part.min()) for part in filled))
-    span = max(int(part.max()) for part in filled) + 1
-    dense = low == 0 and span <= 2 * sum(map(len, filled)) + _ALWAYS_DENSE
-    del filled
-    if dense:
-        memory.require(_DENSE_BYTES * span, f"numbering ids up to {span:,}", ADVICE)
-        used = np.zeros(span, bool)
-        for part in parts:
-            used[part] = True
-        labels = order = np.flatnonzero(used)
-    else:
-        distinct = _codes_by_hashing(parts)
-        order = np.argsort(distinct)
-        labels, span = distinct[order], len(distinct)
-    if not (dense and len(labels) == span):
-        rank = np.empty(span, np.int32)
-        rank[order] = np.arange(len(order), dtype=np.int32)
-        renumber(parts, rank)
-    return labels.astype(np.int64, copy=False)
-
-
-def number_texts(names: Iterable[str]) -> tuple[Array, Ints]:
-    """The distinct `names` in order, as int64 if they all are integers, and the rank of each."""
-    names = list(names)
-    if (values := integers(names)) is not None:
-        labels, rank = np.unique(values, return_inverse=True)
-        return labels, rank.astype(np.int32)
-    place = {name: rank for rank, name in enumerate(sorted(set(names)))}
-    ranks = np.fromiter(map(place.__getitem__, names), np.int32, len(names))
-    return np.array(list(place), dtype=object), ranks
-
-
-def renumber(parts: list[Ints], rank: Ints) -> None:
-    """Replace each part by its entries of `rank`, one at a time to save memory."""
-    for position, part in enumerate(parts):
-        parts[position] = rank.take(part)

@@ -8,7 +8,9 @@ from typing import Literal, get_args
 from caronfox._core import validate
 from caronfox.errors import CaronFoxError, ReadError
 
-Format = Literal["edgelist", "mtx", "parquet", "gml", "graphml", "pajek"]
+Format = Literal[
+    "edgelist", "mtx", "parquet", "gml", "graphml", "pajek", "adjlist", "metis", "matrix", "npz"
+]
 Ids = Literal["text", "integer"]
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 

@@ -1,127 +1,45 @@
-"""Which two columns of a table hold the ids, from their names and from their values."""
+"""Which two columns of a table hold the ids. `ends` decides, for files and data frames alike."""
 
 import re
 from collections.abc import Sequence
-from enum import IntEnum, auto
-from itertools import pairwise, permutations, product
+from itertools import chain, pairwise, product
 from typing import TypeAlias
 
 from caronfox.errors import ReadError
-from caronfox.io.table.rows import is_number, shown
+from caronfox.io.table import headings, matrices
+from caronfox.io.table.headings import Match, Pair
+from caronfox.io.table.rows import counts_rows, is_number, shown
 
-Pair: TypeAlias = tuple[int, int]
+Column: TypeAlias = Sequence[str]
 
 NAMES = ("source", "target")
 SIDE_NAMES = ("side_0", "side_1")
 """The columns of the bipartite tables that we write, by which they declare themselves."""
 
-_DIRECTED = re.findall(
-    r"(\w+)/(\w+)",
-    """source/target from/to src/dst src/dest src/tgt src/trg src/target source/destination
-    source/dest source/sink origin/destination origin/dest sender/receiver sender/recipient
-    head/tail ego/alter parent/child citing/cited follower/followee follower/followed
-    caller/callee subject/object regulator/target tf/target bait/prey quelle/ziel von/nach
-    source/cible origen/destino origem/destino""",
-)
-_WEAKLY_DIRECTED = [("start", "end"), ("left", "right"), ("first", "second")]
-_LETTERS = [("u", "v"), ("i", "j"), ("a", "b"), ("x", "y"), ("s", "t")]
-_COUNTED = [("1", "2"), ("0", "1"), ("one", "two"), *_LETTERS]
-_ID = re.compile(r"(node|vertex|user|station)?(id|idx|index)?|v|n")
-_NOT_ID = re.compile(
-    r"\w*(time|timestamp|date|weight|score)|(date|time|weight)\w*|unnamed\d*|index|row|rowid|"
-    r"edge|edgeid|layer|layerid|type|label|value|count|year|rating|sign|valid|port|t|ts|w|"
-    r"lat|lon|lng|latitude|longitude|degree|relation|interaction|predicate|no|nr|"
-)
-_COLUMN_WORD = re.compile(
-    r"(node|vertex|id|name|user|person|people|friend|actor|author|coauthor|member|contact|gene|"
-    r"protein|interactor|character|item|entity|account|page|paper|word|site|city|country|"
-    r"airport|station|company|employee|manager|student|player|team|group|movie|product|customer|"
-    r"partner|neighbou?r|source|target|src|dst|from|to|start|end|left|right|first|second|col|"
-    r"column|var|field|hero|comic|species|host|domain|url|email|follows|side)s?"
-)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?([/.])\d\d?\1\d{4}\b.*|\d\d?:\d\d(:\d\d)?")
-_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
-_PUNCTUATION = {
+SAMPLE_ROWS = 1000
+"""How many of a table's first rows are looked at."""
+
+_MOST_RIVALS = 4  # Columns after the first two that are weighed against them.
+_FEW_ROWS = 5  # In fewer rows, ids need not come again.
+# Small numbers meet by chance: two columns of them must share this part of their values, and,
+# unless the first column is a clock, this many.
+_LEAST_OVERLAP, _LEAST_COMMON = 0.3, 10
+
+_UNLIKE_IDS = {
+    "dates": re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?([/.])\d\d?\1\d{4}\b.*|\d\d?:\d\d(:\d\d)?"),
+    "fractions": re.compile(r"-?\d*[.,]\d*[1-9]\d*"),
     "arrows": re.compile(r"<?[-=]+>|--"),
-    "the heads of adjacency lists": re.compile(r".*\w:"),
-    "half of a bracketed pair": re.compile(r"[(\[{][^)\]}]*"),
+    "empty fields": re.compile(""),
 }
+_STUCK = re.compile(r".*\w[,;:]|[(\[{][^)\]}]*")
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name[:80].casefold())
+class UnclearError(ReadError):
+    """No two columns show themselves to be ids. The caller adds the way to choose them."""
 
 
-def _rests(name: str, word: str) -> set[str]:
-    return {rest for rest in (name.removeprefix(word), name.removesuffix(word)) if rest != name}
-
-
-class _Match(IntEnum):
-    """How surely two names are those of an edge's ends, surest first."""
-
-    DIRECTED = auto()  # source, target
-    DIRECTED_IDS = auto()  # from_id, to_id
-    COUNTED_IDS = auto()  # node1, node2
-    WEAK_IDS = auto()  # start_id, end_id
-    DIRECTED_THINGS = auto()  # from_city, to_city
-    COUNTED_THINGS = auto()  # gene1, gene2
-    BARE = auto()  # x, y
-    WEAK_THINGS = auto()  # start_city, end_city
-    NONE = auto()
-
-
-# Pairs of words, and how they match alone, beside a word for "id", and beside any other word.
-_MATCHES = [
-    (_DIRECTED, _Match.DIRECTED, _Match.DIRECTED_IDS, _Match.DIRECTED_THINGS),
-    (_WEAKLY_DIRECTED, _Match.BARE, _Match.WEAK_IDS, _Match.WEAK_THINGS),
-    (_COUNTED, _Match.BARE, _Match.COUNTED_IDS, _Match.COUNTED_THINGS),
-]
-
-
-def _rank(one: str, two: str) -> _Match:
-    ranks = [_Match.NONE]
-    for words, alone, with_id, with_thing in _MATCHES:
-        for first, second in words:
-            for a, b in product(_rests(one, first), _rests(two, second)):
-                if not a and not b:
-                    ranks.append(alone)
-                elif _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or words is _DIRECTED):
-                    ranks.append(with_id)
-                elif a == b and not _NOT_ID.fullmatch(a) and not a.isdigit():
-                    ranks.append(with_thing)
-    return min(ranks)
-
-
-def _ranked(names: Sequence[str]) -> tuple[_Match, list[Pair]]:
-    plain = [_plain(name) for name in names[:200]]
-    words = {word for pair in _DIRECTED + _WEAKLY_DIRECTED + _COUNTED for word in pair}
-    marks = tuple(words)
-    likely = [i for i, name in enumerate(plain) if name.startswith(marks) or name.endswith(marks)]
-    ranks = {
-        (i, j): rank
-        for i, j in permutations(likely[:40], 2)
-        if (rank := _rank(plain[i], plain[j])) != _Match.NONE
-    }
-    best = min(ranks.values(), default=_Match.NONE)
-    return best, [pair for pair, rank in ranks.items() if rank == best]
-
-
-def names_ends(names: Sequence[str]) -> bool:
-    """Whether two of `names` are a usual pair such as source and target, or from_id and to_id."""
-    text = _plain("".join(names[:3])) + "".join(map(_plain, names[3:200]))
-    possible = any(a in text and b in text for a, b in _DIRECTED)
-    return possible and _ranked(names)[0] <= _Match.DIRECTED_IDS
-
-
-def sound_like_names(names: Sequence[str]) -> bool:
-    """Whether these sound like the names of columns of ids, such as user and friend, or u and v."""
-
-    def sounds(name: str) -> bool:
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[:80])
-        return any(_COLUMN_WORD.fullmatch(word.lower()) for word in words)
-
-    plain = tuple(map(_plain, names))
-    return all(map(sounds, names)) or plain in (*_LETTERS, ("v1", "v2"), ("x1", "x2"))
+class MatrixError(UnclearError):
+    """The table may be a matrix. The caller adds the way to read it as one."""
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -150,79 +68,131 @@ def chosen(columns: Sequence[str | int], names: Sequence[str] | None, width: int
     return first, second
 
 
-def by_name(names: Sequence[str], cure: str, *, strict: bool = False) -> tuple[Pair, bool]:
-    """The columns of ids, and whether their names settle it. `cure` ends the error otherwise.
-
-    Of several columns that could hold ids the first two are taken, for the caller to check with
-    `doubt`. With `strict`, they are taken only if their names sound right.
-    """
-    rank, pairs = _ranked(names)
-    spare = [bool(_NOT_ID.fullmatch(_plain(name))) for name in names]
-    rest = [i for i in range(len(names)) if not spare[i]]
-    # Such as x and y, or start and end, are as likely to be attributes of an edge.
-    unsure = rank >= _Match.COUNTED_THINGS
-    if unsure and pairs and rest[:2] == [0, 1] and _plain(names[0]) != "id":
-        pairs = [pair for pair in pairs if set(pair) == {0, 1}]
-    if len(pairs) == 1:
-        return pairs[0], True
-    if not pairs and len(names) >= 2:
-        numbered = len(names) > 2 and _plain(names[0]) == "id"
-        if rest[:2] == [0, 1] and not numbered and (not strict or sound_like_names(names[:2])):
-            return (0, 1), False
-        if len(rest) == 2 and not numbered:
-            return (rest[0], rest[1]), False
-    raise ReadError(f"it is not clear which two of the columns {_listed(names)} hold ids; {cure}")
+def declare_sides(one: str, two: str) -> bool:
+    """Whether the names of the two columns of ids say that the graph is bipartite."""
+    return (one, two) == SIDE_NAMES or headings.name_two_kinds(one, two)
 
 
-def counts_rows(values: Sequence[str]) -> bool:
-    """Whether `values` are 0, 1, 2... or 1, 2, 3..."""
-    return any(all(v == str(i) for i, v in enumerate(values, start)) for start in (0, 1))
-
-
-def _overlap(one: Sequence[str], two: Sequence[str]) -> float:
-    return len(set(one) & set(two)) / len(set(one) | set(two))
-
-
-def _rising(values: Sequence[str]) -> bool:
-    return all((len(a), a) <= (len(b), b) for a, b in pairwise(values))
-
-
-def doubt(table: Sequence[Sequence[str]], pair: Pair, *, named: bool) -> str | None:
-    """Why the columns `pair`, of some rows of one width, may not hold the ids."""
-    columns = list(zip(*table, strict=True))
-    numeric = [all(map(is_number, column)) for column in columns]
-    for kind, pattern in ("dates", _DATE), ("fractions", _FRACTION):
-        odd = [2 * sum(map(bool, map(pattern.fullmatch, columns[i]))) > len(table) for i in pair]
-        if (sum(odd) == 1 and not named) or (all(odd) and len(columns) > 3 and kind == "dates"):
-            return f"column {pair[odd.index(True)] + 1} holds {kind}"
-    for i in pair:
-        for kind, pattern in _PUNCTUATION.items():
-            if not named and all(map(pattern.fullmatch, columns[i])):
-                return f"column {i + 1} holds {kind}"
-    if named or len(columns) == 2:
-        return None
-    cells = columns[-len(table) :] if 0 <= len(columns) - len(table) <= 1 else []
-    if len(cells) > 2 and all(numeric[-len(table) :]):
-        binary = all(re.fullmatch(r"[01](\.0*(e\+00)?)?", cell) for row in cells for cell in row)
-        if binary or len(cells) > 5 or cells == list(zip(*cells, strict=True)):
-            return "it looks like an adjacency matrix, and an edge list is needed"
-    first, second = pair
-    shared = _overlap(columns[first], columns[second])
-    for third in range(min(len(columns), 6)):
-        for kept, left_out in (first, second), (second, first):
-            if third in pair or (other := _overlap(columns[kept], columns[third])) <= shared:
-                continue
-            if numeric[third]:
-                # Small numbers overlap by chance, so the first column must also count or date rows.
-                counter = len(table) >= 20 and counts_rows(columns[left_out])
-                clock = not shared and (_rising(columns[left_out]) or not numeric[left_out])
-                varied = len(set(columns[third])) >= 3 and not _rising(columns[third])
-                likelier = left_out == 0 and (counter or clock) and varied and other >= 0.3
-            else:
-                likelier = not shared and any(columns[third])
-            if likelier:
-                one, two = sorted([kept + 1, third + 1])
-                return f"columns {one} and {two} look more like ids than column {left_out + 1}"
-    if numeric[first] and not numeric[second] and counts_rows(columns[first]):
-        return f"column {first + 1} looks like row numbers"
+def _holds(column: Column) -> str | None:
+    """What half of a column holds, if that is unlike ids."""
+    for kind, pattern in _UNLIKE_IDS.items():
+        if column and 2 * sum(map(bool, map(pattern.fullmatch, column))) >= len(column):
+            return kind
     return None
+
+
+def _numeric(column: Column) -> bool:
+    return all(map(is_number, column))
+
+
+def _is_key(column: Column) -> bool:
+    return len(set(column)) == len(column)
+
+
+def _is_clock(column: Column) -> bool:
+    """Whether a column may number, date or label the rows: it rises, never repeats, or is words."""
+    rising = all((len(a), a) <= (len(b), b) for a, b in pairwise(column))
+    return len(set(column)) > 1 and (rising or _is_key(column) or not _numeric(column))
+
+
+def _overlap(one: Column, two: Column) -> float:
+    return len(set(one) & set(two) - {""}) / len({*one, *two})
+
+
+def _outdoes(other: Column, kept: Column, left_out: Column) -> bool:
+    """Whether `other` is more like the far end of `kept`'s edges than `left_out` is."""
+    ours, theirs = _overlap(kept, left_out), _overlap(kept, other)
+    if not _numeric(other):
+        return theirs > ours == 0
+    if theirs < _LEAST_OVERLAP or theirs <= ours:
+        return False
+    if len(set(kept) & set(other)) < _LEAST_COMMON:
+        return not ours and len(set(other)) > 2 and _is_clock(left_out)
+    # Weights may span the same range as the ids. Then the pair stands if it is seldom repeated.
+    pairs = list(zip(kept, left_out, strict=True))
+    repeated = 2 * len(set(pairs)) < len(pairs) or len(set(left_out)) == 1
+    return not ours or _is_key(left_out) or (theirs > 2 * ours and repeated)
+
+
+def _could_replace(other: Column, column: Column) -> bool:
+    """Whether `other` is of the same type as `column`, about as long and about as varied."""
+    longer = max(map(len, other)) - max(map(len, column))
+    varied = 2 * len(set(other)) >= len(set(column))
+    return _numeric(other) == _numeric(column) and abs(longer) <= 1 and varied
+
+
+def _same_nodes(values: Sequence[Column], one: Pair, two: Pair) -> bool:
+    """Whether two pairs of columns name the same nodes in two ways."""
+    ids, aliases = ([*values[a], *values[b]] for a, b in (one, two))
+    return len(set(ids)) == len(set(aliases)) == len(set(zip(ids, aliases, strict=True)))
+
+
+def _named_pairs(names: Sequence[str], values: Sequence[Column], leading: bool) -> list[Pair]:
+    """The pairs that are named as ends. With `leading`, the first two columns may be ids too."""
+    match, pairs = headings.best_pairs(names)
+    if leading and match >= Match.THINGS:
+        # After two columns of ids, such names as x and y are those of attributes.
+        needed = {0, 1} if match == Match.BARE else {1}
+        pairs = pairs if any(needed <= set(pair) for pair in pairs) else []
+    of_nodes = len(pairs) > 1 and headings.names_nodes(names[pairs[0][0]])
+    return pairs[:1] if of_nodes and _same_nodes(values, *pairs[:2]) else pairs
+
+
+def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str | None:
+    """Why the first two `free` columns do not behave as ends, which may be `expected`."""
+    first, second = pair = free[:2]
+    kinds = [_holds(values[i]) for i in pair]
+    alike = kinds == ["fractions"] * 2 or (kinds == ["dates"] * 2 and len(values) <= 3)
+    if any(kinds) and not alike:  # Ids may all look like fractions, as arXiv's do.
+        return f"column {(first if kinds[0] else second) + 1} holds {kinds[0] or kinds[1]}"
+    rivals = [i for i in free[2 : 2 + _MOST_RIVALS] if not _holds(values[i])]
+    for rival, (kept, left_out) in product(rivals, [(second, first), (first, second)]):
+        suspect = left_out == first or _is_clock(values[left_out])
+        if suspect and _outdoes(values[rival], values[kept], values[left_out]):
+            pair_name = f"columns {kept + 1} and {rival + 1}"
+            return f"{pair_name} look more like ids than column {left_out + 1}"
+    if rivals and counts_rows(values[first]) and not _numeric(values[second]):
+        return f"column {first + 1} looks like row numbers"
+    signs = (
+        expected,
+        _overlap(values[first], values[second]) > 0,  # Some nodes are at both ends.
+        not _is_key(values[first]),  # Some have several edges.
+        len(values[second]) > 1 == len(set(values[second])),  # These are a hub's edges.
+        not any(_could_replace(values[i], values[second]) for i in rivals),
+    )
+    return None if any(signs) else f"no value in column {first + 1} comes again"
+
+
+def ends(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Pair:
+    """The columns of ids, from a table's names, if it has any, and its first rows as text.
+
+    They are two columns that are named as a pair. Or else they are the first two that are not
+    named as attributes, given a sign that they hold ids, and no pair that behaves more like it.
+
+    Raises:
+        UnclearError: There is no such evidence.
+    """
+    if headings.best_pairs(names)[0] > Match.IDS and matrices.resembles(rows):
+        raise MatrixError("it looks like an adjacency matrix, or a two-mode matrix")
+    if not names and matrices.is_on_its_side(rows):
+        raise ReadError("it looks like edges in long rows; save it with a row for each edge")
+    values: list[Column] = list(zip(*rows, strict=True)) or [()] * len(names)
+    free = [i for i in range(len(values)) if not (names and headings.names_attribute(names[i]))]
+    numbered = len(names) > 2 and headings.plain(names[0]) == "id"
+
+    named = _named_pairs(names, values, leading=free[:2] == [0, 1] and not numbered)
+    periods = len(values) > 3 and all(_holds(values[i]) == "dates" for i in chain(*named))
+    if len(named) == 1 and not periods:  # In a wide table, from and to may be dates.
+        return named[0]
+    if named or numbered or len(free) < 2:
+        raise UnclearError(f"it is not clear which two of the columns {_listed(names)} hold ids")
+
+    pair = free[0], free[1]
+    if not rows:
+        return pair
+    if any(all(map(_STUCK.fullmatch, values[i])) for i in pair):
+        raise ReadError("its ids are bracketed, or have a comma stuck to them; remove the marks")
+    expected = headings.sound_like_ids([names[i] for i in pair]) if names else len(rows) < _FEW_ROWS
+    if cause := _doubt(values, free, expected=expected):
+        raise UnclearError(cause)
+    return pair

@@ -4,7 +4,7 @@ The `csv` module cannot split on runs of blanks, or tell `" a"` from ` a`, so th
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from caronfox.errors import ReadError
@@ -18,6 +18,11 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9
 def is_number(field: str) -> bool:
     """Whether `field` is a number, with a decimal point or comma or neither."""
     return NUMBER.fullmatch(field) is not None
+
+
+def counts_rows(values: Sequence[str]) -> bool:
+    """Whether `values` are 0, 1, 2... or 1, 2, 3..."""
+    return any(all(v == str(i) for i, v in enumerate(values, start)) for start in (0, 1))
 
 
 def shown(text: str) -> str:
@@ -109,8 +114,9 @@ class Splitter:
             if self._pending:
                 self._pending.append(text)
                 if len(self._pending) > MAX_ROW_LINES:
-                    yield from self.end()
-                if text.count('"') % 2 == 0 or not self._pending:
+                    cause = f"opens a quoted field that passes the limit of {MAX_ROW_LINES:,} lines"
+                    raise refusal(next(self.end()), cause, "close the quote, or shorten the field")
+                if text.count('"') % 2 == 0:
                     continue
                 line, text = self._pending_line, "\n".join(self._pending)
             elif not (start := text.lstrip(PADDING)) or (

@@ -11,7 +11,7 @@ from caronfox._core.types import Array
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.io.content.text import MAX_LINE
-from caronfox.io.edgelist.layout import OUR_TEXT
+from caronfox.io.edgelist.sample import OUR_TEXT
 from caronfox.io.formats.mtx import ZERO_BASED
 from caronfox.io.table import columns, formulas
 from caronfox.io.table.rows import PADDING, shown
@@ -22,6 +22,7 @@ _PARQUET_GROUP_ROWS = 2**20
 _LONGEST_LABEL = MAX_LINE // 16  # Two of them fit on a line, however they are escaped.
 _NOT_IN_A_LINE = re.compile("[\0\r\n\ud800-\udfff]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_PLAIN = re.compile(f'^[#%]|["\0\r\n{PADDING}\ud800-\udfff]')
 _NEEDS_QUOTES = re.compile(f'^[#%{PADDING}]|[\t"]|[{PADDING}]$')
 _XML_ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\t\n\r"}
@@ -86,6 +87,13 @@ def text(graph: Graph, file: IO[bytes]) -> None:
     if graph.directed:
         file.write(b"# directed\n")
     _write_rows(graph, labels, file, "\t" if labels.dtype == object else " ")
+
+
+def plain(graph: Graph, file: IO[bytes]) -> None:
+    """An edge list and nothing else, for readers that take no comment, such as igraph's."""
+    if graph.sides is not None and len(set(graph.labels.tolist())) < graph.n_nodes:
+        raise CaronFoxError("plain text cannot keep apart two sides that share labels; use CSV")
+    _write_rows(graph, _spelled(graph, str, _NOT_PLAIN), file, " ")
 
 
 def table(graph: Graph, file: IO[bytes], delimiter: str) -> None:

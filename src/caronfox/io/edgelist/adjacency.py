@@ -1,0 +1,138 @@
+"""The formats with a row for each node: adjacency lists, METIS and matrices."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from caronfox.errors import ReadError
+from caronfox.io.edgelist.sample import Sample
+from caronfox.io.source.build import BATCH_ROWS, Batch, Source
+from caronfox.io.source.options import Options
+from caronfox.io.table import matrices
+from caronfox.io.table.rows import Row, Splitter, is_number, refusal
+
+Lines: TypeAlias = Iterable[tuple[int, str]]
+Lists: TypeAlias = Iterator[tuple[str, Sequence[str]]]
+"""Nodes, each with its neighbours."""
+
+_METIS_HEADER = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,9}))?)?")
+_WITH_COLON = re.compile(r"\s*([^\s:]+) ?:(?:\s+\[?(.*?)\]?)?\s*")  # As in "1: [2, 3]".
+
+
+def _source(lists: Lists, note: str, bipartite: bool | None, directed: bool | None) -> Source:
+    def batches() -> Iterator[Batch]:
+        left: list[str] = []
+        right: list[str] = []
+        for rows, (node, neighbours) in enumerate(lists, 1):
+            source.nodes = rows
+            left += [node] * len(neighbours)
+            right += neighbours
+            if len(left) >= BATCH_ROWS:
+                yield left, right
+                left, right = [], []
+        yield left, right
+
+    source = Source(batches(), [note], bool(bipartite), directed=directed)
+    return source
+
+
+def _rows(lines: Lines, sample: Sample, options: Options) -> Iterator[Row]:
+    splitter = Splitter(sample.delimiter)
+    for rows in splitter.rows(lines, lambda *_: options.comments is not False), splitter.end():
+        for row in rows:
+            if not row.fields:
+                raise refusal(row, "has a quote that is not closed as it should be", "mend it")
+            yield row
+
+
+def adjlist(lines: Lines, sample: Sample, options: Options) -> Source:
+    """Each row is a node and its neighbours."""
+    options.allow_only(
+        "an adjacency list", "delimiter", "skip", "comments", "encoding", "bipartite"
+    )
+
+    def lists() -> Lists:
+        for row in _rows(lines, sample, options):
+            node, *neighbours = row.fields
+            if found := _WITH_COLON.fullmatch(row.text):
+                node, neighbours = found[1], re.split(r"[\s,]+", found[2] or "")
+            if not node:
+                raise refusal(row, "has an empty id", "fill it in, or remove the line")
+            yield node, list(filter(None, neighbours))
+
+    return _source(lists(), "adjacency list", options.bipartite, None)
+
+
+def metis_lists(lines: Lines, *, complete: bool = True) -> Lists:
+    """The nodes of a METIS file, counted from 1. If `complete`, its first line must count them."""
+    rows = (Row(line, text, text.split()) for line, text in lines if not text.startswith("%"))
+    first = next((row for row in rows if row.fields), Row(1, "", []))
+    if not (header := _METIS_HEADER.fullmatch(first.text.strip())):
+        raise refusal(first, "should give METIS's numbers of nodes and of edges", "mend it")
+    nodes, edges = int(header[1]), int(header[2])
+    has_size, has_weights, has_edge_weights = map(int, (header[3] or "").zfill(3))
+    before = has_size + has_weights * int(header[4] or 1)
+    ends = 0
+    for node, row in enumerate(islice(rows, nodes), 1):
+        neighbours = row.fields[before :: 1 + has_edge_weights]
+        if not all(re.fullmatch(r"[1-9][0-9]{0,17}", n) and int(n) <= nodes for n in neighbours):
+            raise refusal(row, f"needs node numbers from 1 to {nodes:,}", "mend it")
+        ends += len(neighbours)
+        yield str(node), neighbours
+    if extra := next((row for row in rows if row.fields), None):
+        raise refusal(extra, f"comes after the last of {nodes:,} nodes", "mend the first line")
+    if complete and ends != 2 * edges:
+        raise ReadError(
+            f"this METIS file declares {edges:,} edges, and lists {ends:,} ends of edges, so it is "
+            "cut off or was edited"
+        )
+
+
+def metis(lines: Lines, _: Sample, options: Options) -> Source:
+    """Line i after the first lists the neighbours of node i."""
+    options.allow_only("METIS", "skip", "encoding")
+    return _source(metis_lists(lines), "METIS", False, False)
+
+
+def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
+    """Each cell that is not zero is an edge. Without names, nodes are counted from 0."""
+    options.allow_only("a matrix", "delimiter", "skip", "comments", "encoding", "bipartite")
+    table = [row.fields or [""] for row in sample.rows]
+    top, left = matrices.margins(table)
+    body = table[top:]
+    if not body or not (size := len(body[0]) - left):
+        raise ReadError("the matrix has no cell")
+    names = table[0][-size:] if top else list(map(str, range(size)))
+    if len(set(names) - {""}) < size:
+        raise refusal(sample.rows[0], f"should name {size:,} different columns", "mend it")
+    bipartite = options.bipartite
+    if bipartite is None and top and left:
+        bipartite = not {row[0] for row in body} <= set(names)
+    elif bipartite is None:
+        bipartite = len(body) > size or (sample.whole and len(body) < size)
+    if left and not top and not bipartite:
+        if len(body) < size:
+            raise ReadError("the matrix is too large to have no row of names above it; add one")
+        names = [row[0] for row in body]
+
+    def lists() -> Lists:
+        count = 0
+        for row in islice(_rows(lines, sample, options), top, None):
+            cells = row.fields[left:]
+            if len(cells) != size or not all(map(is_number, set(cells) - {""})):
+                raise refusal(row, f"should be a row of {size:,} numbers", "mend it")
+            if left and not row.fields[0]:
+                raise refusal(row, "has an empty id", "fill it in, or remove the line")
+            unnamed = str(count) if bipartite or count >= size else names[count]
+            zeros = set(filter(matrices.is_zero, set(cells)))
+            linked = [name for name, cell in zip(names, cells, strict=True) if cell not in zeros]
+            yield row.fields[0] if left else unnamed, linked
+            count += 1
+        if not bipartite and count != size:
+            raise ReadError(f"the adjacency matrix has {size:,} columns and {count:,} rows")
+
+    return _source(lists(), "matrix", bipartite, None)
+
+
+SOURCES = {"adjlist": adjlist, "metis": metis, "matrix": matrix}

@@ -1,0 +1,114 @@
+"""From labels to node numbers, which follow the labels' order."""
+
+import numpy as np
+
+from caronfox._core import memory
+from caronfox._core.types import Array, Ints
+from caronfox.io.source import labels as _labels
+from caronfox.io.source.labels import ADVICE, Labels, Packed
+
+LABEL_BYTES = 200
+"""A short text label, with its entries in the tables that sort it."""
+
+_ALWAYS_DENSE = 2**16  # Ids below this are numbered by a plain table, however few they are.
+_DENSE_BYTES = 6  # For each possible id: a flag and an int32 rank, rounded up.
+_SPARSE_BYTES = 12  # For each id to be interned: an int64 copy, and its int32 place.
+_WAITING_LABELS = 2**22  # Text is interned once this much has come, or twice what is known.
+
+
+def _number_integers(parts: list[Ints]) -> Ints:
+    """Replace the ids in `parts` by their ranks, and return the distinct ids in order."""
+    if not parts:
+        return np.empty(0, np.int64)
+    low = min(0, *(int(part.min()) for part in parts))
+    span = max(int(part.max()) for part in parts) + 1
+    dense = low == 0 and span <= 2 * sum(map(len, parts)) + _ALWAYS_DENSE
+    if dense:
+        memory.require(_DENSE_BYTES * span, f"numbering ids up to {span:,}", ADVICE)
+        used = np.zeros(span, bool)
+        for part in parts:
+            used[part] = True
+        labels = order = np.flatnonzero(used)
+    else:
+        total = sum(map(len, parts))
+        memory.require(_SPARSE_BYTES * total, f"numbering {total:,} ids", ADVICE)
+        found, parts[:] = _labels.intern(parts)
+        distinct = _labels.in_numpy(found)
+        order = np.argsort(distinct)
+        labels, span = distinct[order], len(distinct)
+    if not (dense and len(labels) == span):
+        rank = np.empty(span, np.int32)
+        rank[order] = np.arange(len(order), dtype=np.int32)
+        _renumber(parts, rank)
+    return labels.astype(np.int64, copy=False)
+
+
+def _number_texts(distinct: Packed) -> tuple[Array, Ints]:
+    """Distinct labels in order, as int64 if they all are integers, and the rank of each."""
+    import pyarrow.compute as pc
+
+    order = _labels.in_numpy(pc.sort_indices(distinct))  # UTF-8 sorts as Python's strings do.
+    names = _labels.texts(_labels.take(distinct, order))
+    labels: Array | None = _labels.integers(names)
+    if labels is None:
+        labels = np.array(names, dtype=object)
+    else:
+        by_value = np.argsort(labels)
+        labels, order = labels[by_value], order[by_value]
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order), dtype=np.int32)
+    return labels, rank
+
+
+def _renumber(parts: list[Ints], rank: Ints) -> None:
+    """Replace each part by its entries of `rank`, one at a time to save memory."""
+    for position, part in enumerate(parts):
+        parts[position] = rank.take(part)
+
+
+class Ids:
+    """One space of ids: parts of columns, held compactly until all have come."""
+
+    def __init__(self) -> None:
+        self._is_text: list[bool] = []
+        self._numbers: list[Ints] = []
+        self._words: list[Ints] = []  # Places in `_known`.
+        self._known: list[Packed] = []  # The distinct texts so far, as one array or none.
+        self._waiting: list[Packed] = []
+
+    @property
+    def n_texts(self) -> int:
+        """The number of distinct labels of text that are known so far."""
+        return sum(map(len, self._known))
+
+    def add(self, labels: Labels) -> None:
+        """Take in a part, which is not empty."""
+        self._is_text.append(not isinstance(labels, np.ndarray))
+        if isinstance(labels, np.ndarray):
+            narrow = labels.min() >= -(2**31) and labels.max() < 2**31
+            self._numbers.append(labels.astype(np.int32 if narrow else np.int64))
+            return
+        self._waiting.append(_labels.packed(labels))
+        if sum(map(len, self._waiting)) > max(_WAITING_LABELS, 2 * self.n_texts):
+            self._intern()
+
+    def _intern(self) -> None:
+        # The known labels come first, and so keep their places.
+        known, places = _labels.intern(self._known + self._waiting)
+        self._words += places[len(self._known) :]
+        self._known, self._waiting = [known], []
+
+    def number(self) -> tuple[Array, list[Ints]]:
+        """The sorted labels, and each part as indices into them."""
+        numbers, words = self._numbers, self._words
+        labels: Array = _number_integers(numbers)
+        if any(self._is_text):
+            if numbers:  # The integers join the texts as one more part.
+                self._waiting.append(_labels.packed(labels))
+            self._intern()
+            memory.require(LABEL_BYTES * self.n_texts, f"sorting {self.n_texts:,} labels", ADVICE)
+            labels, rank = _number_texts(self._known.pop())
+            _renumber(words, rank)
+            if numbers:
+                _renumber(numbers, words.pop())
+        return labels, [(words if is_text else numbers).pop(0) for is_text in self._is_text]
