@@ -27,6 +27,16 @@ from caronfox.probe_constant import CONSTANT
 def callee():
     return CONSTANT + 10
 """
+TWO_SIGNATURES = """
+from caronfox._core.jit import kernel
+
+@kernel
+def doubled(x):
+    return 2 * x
+
+def probe():
+    return doubled(3) + int(doubled(0.75) * 4) - 4
+"""
 CALL = """
 from caronfox.cli.output import announce_compiling
 from caronfox.probe import probe
@@ -75,6 +85,16 @@ def test_damaged_files_are_replaced(package):
     assert value == 11
     assert "compiling" in said
     assert call(package) == (11, "")
+
+
+def test_a_file_of_another_signature_is_not_run(package):
+    (package / "probe.py").write_text(TWO_SIGNATURES)
+    assert call(package)[0] == 8
+    first, second = package.rglob("probe.doubled-*.nbc")
+    second.write_bytes(first.read_bytes())
+    value, said = call(package)
+    assert value == 8
+    assert "compiling" in said
 
 
 def test_no_writable_folder_is_said(package):

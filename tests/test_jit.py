@@ -1,4 +1,4 @@
-"""Small jobs do without Numba, and get the same answers."""
+"""Small jobs do without Numba, and get the same answers; and a first fit compiles on two cores."""
 
 import subprocess
 import sys
@@ -7,13 +7,32 @@ import numpy as np
 import pytest
 
 import caronfox as cf
+from caronfox._core import jit
+from caronfox.cli.compiling import compiling_ahead
 
 READ = """
 import sys
 import caronfox as cf
+from caronfox._core import jit
+from caronfox.cli.compiling import compiling_ahead
 
 graph = cf.read_graph(sys.argv[1], sample=0.8, seed=1)
 print("numba" in sys.modules, graph.labels.tolist(), graph.edges.tolist(), graph.degrees.tolist())
+"""
+REHEARSE = """
+import caronfox as cf
+from caronfox.inference import rehearsal
+from caronfox.inference.collapsed import scan
+from caronfox.inference.conditionals import counts, weights
+
+def signatures():
+    kernels = scan._choose, scan._redraw, counts._add_links, weights._draw, weights._fill_moments
+    return [len(kernel._dispatcher().signatures) for kernel in kernels]
+
+rehearsal.rehearse()
+assert signatures() == [1] * 5
+cf.fit(cf.generate(cf.GeneralizedGamma(sigma=0.7, tau=1, eta=100), seed=1), draws=4, seed=1)
+assert signatures() == [1] * 5
 """
 DESCRIBE = """
 import sys
@@ -48,3 +67,23 @@ def test_describing_a_small_file_imports_nothing_slow(tmp_path, text):
     path = tmp_path / "edges.txt"
     path.write_text(text)
     assert "max degree" in in_a_new_process(DESCRIBE, path)
+
+
+@pytest.mark.parametrize(("threads", "processes"), [(2, 1), (1, 0)])
+def test_compiling_starts_one_rehearsal_if_there_is_a_core(threads, processes, monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1]
+    )
+    with compiling_ahead(threads):
+        assert not started
+        for _ in range(2):
+            jit._listeners[-1](True)
+    assert len(started) == processes
+    assert all(process.returncode is not None for process in started)
+
+
+def test_the_rehearsal_takes_the_steps_of_a_fit():
+    """It runs unseen, so nothing else would show that it fails or compiles for other types."""
+    done = subprocess.run([sys.executable, "-c", REHEARSE], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -15,6 +15,7 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+from numba.core.sigutils import normalize_signature
 
 from caronfox._version import __version__
 
@@ -72,7 +73,10 @@ class PackageCache(FunctionCache):  # type: ignore[misc]
         """As Numba's, which first imports all of its compiler. Loading needs only its runtime."""
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
+            # Two processes that compile at once can give one file's name to two signatures.
+            wanted, _ = normalize_signature(signature)
+            return loaded if loaded and tuple(loaded.signature.args) == tuple(wanted) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs only the next process's time.

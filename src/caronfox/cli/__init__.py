@@ -7,12 +7,14 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
 from caronfox._version import __version__
 from caronfox.cli import output
+from caronfox.cli.compiling import compiling_ahead
 from caronfox.cli.measure import with_family_flags
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 
@@ -30,6 +32,7 @@ COMMANDS = [
     "report",
     "reproduce",
 ]
+_FITTING = {"twin", "fit", "check", "compare", "forecast", "report"}
 
 
 def _app(arguments: Sequence[str]) -> App:
@@ -60,7 +63,9 @@ def run(arguments: Sequence[str]) -> int:
             if command.__name__ not in COMMANDS:
                 command(*bound.args, **bound.kwargs)
                 return 0
-            with output.announce_compiling():
+            threads = getattr(bound.kwargs.get("running"), "threads", None)
+            ahead = compiling_ahead(threads) if command.__name__ in _FITTING else nullcontext()
+            with output.announce_compiling(), ahead:
                 command(*bound.args, **bound.kwargs)
             sys.stdout.flush()
         except BrokenPipeError:

@@ -51,24 +51,25 @@ def _spans(network: Network, inner_bands: int) -> tuple[Ints, Ints]:
     return np.append(starts, starts[-1] + nodes), np.hstack([between, [own, own]])
 
 
+def outer_pairs(network: Network, inner_bands: int) -> Outer:
+    """The pairs that this many inner bands leave."""
+    ends = np.add.reduceat(network.degrees, network.bands[:-1], dtype=np.int64)
+    # A weight is about its node's degree over 2√edges, and an edge has about w_i w_j repeats.
+    typical = ends / np.maximum(np.diff(network.bands), 1) / (2 * math.sqrt(len(network.edges)))
+    starts, between = _spans(network, inner_bands)
+    chances = np.minimum(VISITS_PER_LINK * typical[between].prod(axis=0), 1)
+    return Outer(inner_bands, int(network.bands[inner_bands]), starts, between, chances)
+
+
 def divide(network: Network, least_inner: int) -> Outer:
     """The division that makes a sweep cheapest, with at least this many inner nodes."""
-    sizes = np.diff(network.bands)
-    ends = np.diff(np.append(0, np.cumsum(network.degrees))[network.bands])
-    # A weight is about its node's degree over 2√edges, and an edge has about w_i w_j repeats.
-    typical = ends / np.maximum(sizes, 1) / (2 * math.sqrt(len(network.edges)))
-
-    def outer(inner_bands: int) -> Outer:
-        starts, between = _spans(network, inner_bands)
-        chances = np.minimum(VISITS_PER_LINK * typical[between].prod(axis=0), 1)
-        return Outer(inner_bands, int(network.bands[inner_bands]), starts, between, chances)
 
     def cost(option: Outer) -> float:
         return option.inner + VISIT_COST * float((np.diff(option.starts) * option.chances).sum())
 
     most_inner = len(network.degrees) - LEAST_OUTER
     allowed = [b for b, size in enumerate(network.bands) if least_inner <= size <= most_inner]
-    return min(map(outer, [len(sizes), *allowed]), key=cost)
+    return min((outer_pairs(network, b) for b in [len(network.bands) - 1, *allowed]), key=cost)
 
 
 @inline
