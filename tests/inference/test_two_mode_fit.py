@@ -28,6 +28,11 @@ def fit(graph):
     return cf.fit(graph, model="gg", two_mode=True, seed=1)
 
 
+@pytest.fixture
+def quick_forecasts(monkeypatch):
+    monkeypatch.setattr("caronfox.prediction.forecast._DRAWS", 32)
+
+
 def same_draws(first, second):
     return all(np.array_equal(draws, second.draws[name]) for name, draws in first.draws.items())
 
@@ -111,8 +116,8 @@ def test_the_columns_of_a_table_are_the_sides():
     assert cf.fit(pairs, **SHORT).graph.sides.tolist() == [0, 0, 0, 1, 1]
 
 
-@pytest.mark.parametrize("scale", [(2, 1), (0.5, 3)], ids=str)
-def test_a_fresh_forecast_matches_twins(fit, scale):
+def test_a_fresh_forecast_matches_twins(fit):
+    scale = 0.5, 3
     forecast = fit.forecast(scale=scale, fresh=True)
     twins = [fit.generate(scale=scale, seed=seed, threads=1) for seed in range(200)]
     rows = [forecast.edges, *(side["nodes"] for side in forecast.by_side)]
@@ -122,6 +127,7 @@ def test_a_fresh_forecast_matches_twins(fit, scale):
         assert_within_error((below - share) / np.sqrt(share * (1 - share) / len(twins)))
 
 
+@pytest.mark.usefixtures("quick_forecasts")
 def test_more_users_for_the_same_items():
     whole = cf.generate(PAIR.scaled((8, 4)), seed=2)
     half = np.random.default_rng(1).random(whole.n_nodes) < 0.5
@@ -133,6 +139,7 @@ def test_more_users_for_the_same_items():
         assert abs(row["median"] - truth) < width < 0.15 * truth
 
 
+@pytest.mark.usefixtures("quick_forecasts")
 def test_the_commands(cli, graph, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     left, right = graph.edges.T

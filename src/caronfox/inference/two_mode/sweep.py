@@ -7,27 +7,41 @@ sides' scales can be learnt, so the prior ties them with the factor exp(âˆ’(W âˆ
 
 Given the link counts, each side is therefore exactly a one-mode posterior, independent of the
 other. A sweep takes the one-mode steps on each, and then draws the counts that they share. As
-there, the first sweep of a segment covers the whole graph, and the others its core.
+there, the first sweep of a segment covers the whole graph, and the others its inner bands
+and the outer nodes that `scan` chooses.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph
-from caronfox.inference.collapsed import proposal
-from caronfox.inference.collapsed.walker import Walker, first_tuning, retuned
+from caronfox.inference.collapsed import hubs, proposal
+from caronfox.inference.collapsed.scan import Scan, divide
+from caronfox.inference.collapsed.sweep import LEAST_INNER
+from caronfox.inference.collapsed.walker import first_tuning, retuned
 from caronfox.inference.conditionals.counts import add_links
-from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import objective, tally
+from caronfox.inference.start import objective
+from caronfox.inference.two_mode.half import Half
 from caronfox.inference.two_mode.start import Side, find_sides
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, TwoModeSpace
 
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
 _CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
+
+
+class _Chain(NamedTuple):
+    """What the sides of one chain share, by rank."""
+
+    degrees: Ints
+    weights: Floats
+    held: Ints
+    """The inner nodes' degrees, less the hidden links among them."""
 
 
 def _joined(parts: list[Arrays]) -> Arrays:
@@ -40,47 +54,6 @@ def _part(arrays: Arrays, side: int) -> Arrays:
     """One side's share of what `_joined` gave."""
     suffix = SUFFIXES[side]
     return {name.removesuffix(suffix): a for name, a in arrays.items() if name.endswith(suffix)}
-
-
-class _Half:
-    """One side of one chain, through a segment. It moves its `state` on in place."""
-
-    def __init__(self, side: Side, core: int, state: Arrays, tuning: Arrays, seed: int) -> None:
-        self._state, self._rng = state, seeds.stream(seed, "weights")
-        self._walker = Walker(side.start.space, tuning, state["x"].copy(), seed)
-        self._nodes = side.nodes
-        self._core, self._outer = np.split(side.nodes, [np.searchsorted(side.nodes, core)])
-        self._fringe: Ints | None = None
-        self._rows: dict[str, list[Array | float]] = {"x": [], "visited": [], "w_star": []}
-
-    def hold_fringe(self, degrees: Ints) -> None:
-        """From here on, integrate out the weights outside the core."""
-        if len(self._outer):
-            self._fringe = np.bincount(degrees[self._outer])
-
-    def sweep(self, degrees: Ints, weights: Floats, *, add_moments: bool) -> None:
-        """Draw the parameters, and then this side's part of `weights`."""
-        fringe = self._fringe
-        nodes = self._nodes if fringe is None else self._core
-        own = degrees[nodes]
-        counts = np.bincount(own, minlength=0 if fringe is None else len(fringe))
-        if fringe is not None:
-            counts[: len(fringe)] += fringe
-        histogram = tally(counts)
-        terms, work = self._walker.step(histogram)
-        conditional, drawn = Conditional(terms, histogram, work), np.empty(len(own))
-        if add_moments:
-            conditional.add_moments(own, self._state["sums"])
-            self._state["summed"][: len(own)] += 1
-        self._rows["w_star"].append(conditional.draw(self._rng, own, fringe, drawn))
-        weights[nodes] = drawn
-        self._state["x"][:] = self._walker.x
-        self._rows["x"].append(self._walker.x)
-        self._rows["visited"].append(self._walker.visited)
-
-    def trace(self, *names: str) -> Arrays:
-        """Those of `x`, `w_star` and `visited`, with a row for each sweep so far."""
-        return {name: np.array(self._rows[name]) for name in names}
 
 
 def _spread(side: Side, rng: np.random.Generator, chains: int) -> tuple[list[Arrays], Arrays]:
@@ -109,6 +82,14 @@ class TwoModeSampler:
         model = TwoModeModel(*(side.start.space.model for side in sides))
         highest = [int(network.degrees[side.nodes].max()) for side in sides]
         self.space: Space = TwoModeSpace(model, len(network.edges), highest)
+        self._side_of = np.zeros(len(network.degrees), np.int8)
+        self._side_of[sides[1].nodes] = 1
+        self._degrees = np.empty(len(network.degrees), np.int64)
+        for side in sides:
+            self._degrees[side.nodes] = side.start.degrees
+        nodes = hubs.saturated(network, self._degrees)
+        self._outer = divide(network, max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1))
+        self._hubs = [hubs.hub_of(node, network.edges[: self._outer.starts[0]]) for node in nodes]
 
     @classmethod
     def of(cls, graph: Graph, network: Network, model: TwoModeModel, seed: int) -> "TwoModeSampler":
@@ -119,40 +100,57 @@ class TwoModeSampler:
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Every chain starts from the counts at the mode."""
-        rng, degrees = seeds.generator(seed, "spread"), self.network.degrees.astype(np.int64)
-        for side in self._sides:
-            degrees[side.nodes] = side.start.degrees
+        rng = seeds.generator(seed, "spread")
         states, tunings = zip(*(_spread(side, rng, chains) for side in self._sides), strict=True)
         both = [_joined(list(pair)) for pair in zip(*states, strict=True)]
-        return [state | {"degrees": degrees.copy()} for state in both], _joined(list(tunings))
+        return [state | {"degrees": self._degrees.copy()} for state in both], _joined(list(tunings))
+
+    def _sweep(self, rng: Array, halves: list[Half], scan: Scan, chain: _Chain, sweep: int) -> None:
+        """Draw the weights, and then the link counts."""
+        network, inner = self.network, self._outer.inner
+        degrees, weights, held = chain
+        if sweep == 0 or inner == len(degrees):
+            for half, side in zip(halves, self._sides, strict=True):
+                half.draw(side.nodes, weights)
+            degrees[:] = network.degrees
+            if inner < len(degrees):
+                scan.draw_all(weights, degrees)
+        else:
+            nodes = np.concatenate([np.arange(inner), scan.choose()])
+            for side, half in enumerate(halves):
+                half.draw(nodes[self._side_of[nodes] == side], weights)
+            degrees[:inner] = held
+            scan.redraw(weights, degrees)
+        held[:] = degrees[:inner]
+        for hub in self._hubs:
+            halves[self._side_of[hub.node]].move_hub(network, hub, held[hub.node], weights)
+        add_links(rng, network, range(self._outer.inner_bands), weights, degrees)
+        for half in halves:
+            half.recount()
 
     def advance(self, state: Arrays, tuning: Arrays, seed: int, draws: int, keep: bool) -> Arrays:
         """Make one segment of sweeps."""
-        network, degrees, core = self.network, state["degrees"], self.network.core
+        network, degrees, inner = self.network, state["degrees"], self._outer.inner
         halves = [
-            _Half(side, core, _part(state, s), _part(tuning, s), seeds.child(seed, "side", s))
+            Half(side, degrees, _part(state, s), _part(tuning, s), seeds.child(seed, "side", s))
             for s, side in enumerate(self._sides)
         ]
         rng, weights = seeds.stream(seed, "counts"), np.empty(len(degrees))
+        scan = Scan(network, self._outer, rng)
+        chain = _Chain(degrees, weights, np.empty(inner, np.int64))
         tracked, (links, largest) = np.empty((draws, network.tracked)), np.empty((2, draws))
-        outer_ends = degrees[core:].sum()
         for sweep in range(draws):
             for half in halves:
-                half.sweep(degrees, weights, add_moments=keep and sweep % _MOMENTS_EVERY == 0)
-            tracked[sweep], largest[sweep] = weights[: network.tracked], weights[:core].max()
-            links[sweep] = (degrees[:core].sum() + outer_ends) / 2
-            if sweep == 0:
-                degrees[:] = network.degrees
-                outer = range(network.core_bands, len(network.bands) - 1)
-                add_links(rng, network, outer, weights, degrees)
-                held, outer_ends = degrees[:core].copy(), degrees[core:].sum()
-                for half in halves:
-                    half.hold_fringe(degrees)
-            degrees[:core] = held
-            add_links(rng, network, range(network.core_bands), weights, degrees)
-        trace = _joined([half.trace("w_star", *([] if keep else ["visited"])) for half in halves])
-        trace["w_star"] = np.sum([trace[f"w_star{suffix}"] for suffix in SUFFIXES], axis=0)
-        trace["x"] = np.hstack([half.trace("x")["x"] for half in halves])
+                half.step()
+                if keep and sweep % _MOMENTS_EVERY == 0:
+                    half.add_moments(network.core if sweep else len(degrees))
+            links[sweep] = halves[0].links
+            self._sweep(rng, halves, scan, chain, sweep)
+            tracked[sweep], largest[sweep] = weights[: network.tracked], weights[:inner].max()
+        names = ["w_star"] if keep else ["w_star", "visited"]
+        trace = _joined([{name: np.array(half.rows[name]) for name in names} for half in halves])
+        trace["w_star"] = np.sum([half.rows["w_star"] for half in halves], axis=0)
+        trace["x"] = np.hstack([np.array(half.rows["x"]) for half in halves])
         return trace | {"weights": tracked, "links": links, "largest_weight": largest}
 
     def adapt(self, states: list[Arrays], tuning: Arrays, traces: list[Arrays]) -> Arrays:
