@@ -19,7 +19,9 @@ from scipy import stats
 import caronfox as cf
 from caronfox._core.types import Floats, Ints
 from caronfox.measures.base import Measure
-from studies.scenarios import SCENARIOS, Scenario, draw_measure, measure_of
+from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, side_models
+from caronfox.models.wiring import sides_of
+from studies.scenarios import SCENARIOS, Scenario, draw_measure, draw_tied, measure_of
 
 CHAINS = 2
 THINNING = 5
@@ -51,15 +53,15 @@ class Verdict(NamedTuple):
         return min(self.uniform_p, self.coverage_p) >= LEVEL
 
 
-def _pick_nodes(rng: np.random.Generator, graph: cf.Graph) -> Ints:
+def _pick_nodes(rng: np.random.Generator, graph: cf.Graph, among: Ints) -> Ints:
     """By degree alone. Ties are broken at random, as a node's index may betray its weight."""
-    order = np.lexsort((rng.random(graph.n_nodes), -graph.degrees))
-    return order[[0, graph.n_nodes // 5, -1]]
+    order = np.lexsort((rng.random(len(among)), -graph.degrees[among]))
+    return among[order[[0, len(among) // 5, -1]]]
 
 
 def _quantities(model: cf.Model, measure: Measure, graph: cf.Graph) -> dict[str, float]:
     """The parameters, or for a blend what ignores its labels; and log Ψ(u), which the data fix."""
-    u = 2 * math.sqrt(graph.n_edges)
+    u = 2 * math.sqrt(graph.n_edges if graph.sides is None else graph.n_edges / 2)
     if model.name == "blend":
         moments = measure.log_tilted_moment([1, 2, 8, 1], [u, u, u, 0])
         found = dict(zip(("κ(1, u)", "κ(2, u)", "κ(8, u)", "κ(1, 0)"), moments, strict=True))
@@ -78,10 +80,17 @@ def _rank(rng: np.random.Generator, truth: float, draws: Floats) -> float:
 def replicate(scenario: Scenario, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
     """The number of nodes of one simulated graph, and the ranks of its true values."""
     _, model, loops = scenario
-    measure = draw_measure(rng, model)
-    first, second = map(int, rng.integers(2**53, size=2))
+    if isinstance(model, TwoModeModel):
+        (measure, first), second = draw_tied(rng, model), int(rng.integers(2**53))
+    else:
+        measure = draw_measure(rng, model)
+        first, second = map(int, rng.integers(2**53, size=2))
     graph = cf.generate(measure, seed=first, loops=loops, weights=True, threads=1)
-    nodes = _pick_nodes(rng, graph)
+    if graph.sides is None:
+        sides = {"": np.arange(graph.n_nodes)}
+    else:
+        sides = {suffix: np.flatnonzero(graph.sides == s) for s, suffix in enumerate(SUFFIXES)}
+    nodes = np.concatenate([_pick_nodes(rng, graph, among) for among in sides.values()])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", cf.CaronFoxWarning)  # The chains are short on purpose.
         fit = cf.fit(
@@ -94,14 +103,16 @@ def replicate(scenario: Scenario, rng: np.random.Generator) -> tuple[int, dict[s
             threads=1,
         )
     kept = THINNING * np.arange(1, DRAWS + 1)
-    measures = (measure_of(model, {k: v.flat[i] for k, v in fit.draws.items()}) for i in kept)
-    rows = [_quantities(model, drawn, graph) for drawn in measures]
-    ranks = {
-        name: _rank(rng, truth, np.array([row[name] for row in rows]))
-        for name, truth in _quantities(model, measure, graph).items()
-    }
+    ranks = {}
+    for suffix, own, true in zip(sides, side_models(model), sides_of(measure), strict=True):
+        draws = {name.removesuffix(suffix): values for name, values in fit.draws.items()}
+        measures = (measure_of(own, {k: v.flat[i] for k, v in draws.items()}) for i in kept)
+        rows = [_quantities(own, drawn, graph) for drawn in measures]
+        for name, truth in _quantities(own, true, graph).items():
+            ranks[name + suffix] = _rank(rng, truth, np.array([row[name] for row in rows]))
+    names = [name + suffix for suffix in sides for name in _NODES]
     weights = fit.weight_draws()
-    for name, node in zip(_NODES, nodes, strict=True):
+    for name, node in zip(names, nodes, strict=True):
         ranks[name] = _rank(rng, graph.weights[node], weights[graph.labels[node]].to_numpy()[kept])
     return graph.n_nodes, ranks
 

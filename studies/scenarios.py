@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import caronfox as cf
+from caronfox._core.workers import workers
 from caronfox.measures import FAMILIES
 from caronfox.measures.base import Family, Measure
+from caronfox.models.two_mode_space import TwoModeModel
 from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
+from caronfox.sampling.exact.blocks import draw_table
 
 
 class Scenario(NamedTuple):
@@ -30,6 +33,10 @@ _GG_BY_MASS = {"sigma": LogNormal(-0.3, 0.6), "tau": LogNormal(1.6, 0.6), "mass"
 _BLEND = {"sigma": LogNormal(0, 0.8), "tau": LogNormal(2, 1), "mass": LogNormal(2.4, 0.25)}
 _PGG = _GG_BY_MASS | {"tau": LogNormal(2.5, 0.6), "tail": LogNormal(0.3, 0.3)}
 _RANGE = {"s_min": Uniform(0, 1), "s_max": Uniform(0, 1)}
+_TWO_MODES = TwoModeModel(
+    cf.Model("mgg", priors=_MGG_BY_MASS | {"mass": Gamma(30, 2)}),
+    cf.Model("gg", priors=_GG_BY_MASS | {"mass": Gamma(30, 2)}),
+)
 
 SCENARIOS = {
     "mgg": Scenario("mGG", cf.Model("mgg", priors=_MGG_BY_MASS), False),
@@ -39,6 +46,7 @@ SCENARIOS = {
     "blend": Scenario("Two GGs", cf.Model("blend", components=2, priors=_BLEND), False),
     "range": Scenario("mGG, s range", cf.Model("mgg", priors=_MGG_BY_MASS | _RANGE), False),
     "pgg": Scenario("pGG", cf.Model("pgg", priors=_PGG), False),
+    "two-mode": Scenario("Two modes: mGG and GG", _TWO_MODES, False),
 }
 
 
@@ -76,6 +84,21 @@ def draw_measure(rng: np.random.Generator, model: cf.Model) -> Measure:
     """A measure from the priors. The components of a blend share them."""
     parts = [_draw_component(rng, FAMILIES[name], model) for name in model.components]
     return cf.Blend(parts) if model.name == "blend" else parts[0]
+
+
+def draw_tied(rng: np.random.Generator, model: TwoModeModel) -> tuple[cf.TwoMode, int]:
+    """Two measures, and a seed for their graph, from a prior with the factor exp(−(W − V)²).
+
+    W and V are the total masses that `generate` draws from that seed.
+    """
+    while True:
+        pair = cf.TwoMode(*(draw_measure(rng, side) for side in model.sides))
+        seed = int(rng.integers(2**53))
+        with workers(1) as pool:
+            table = draw_table(pair, seed, False, lambda _: None, pool, keep=True)
+        first, second = (sum(table.atoms[b].mass for b in side.blocks) for side in table.plan.sides)
+        if (first - second) ** 2 < rng.exponential():
+            return pair, seed
 
 
 def measure_of(model: cf.Model, values: Mapping[str, float]) -> Measure:
