@@ -120,12 +120,12 @@ class Cells:
         self._sharpest = 2.5 / np.concatenate([steps, steps, at_seen])[:, None] ** 2
         side, self._side_seen = np.arange(sides).repeat(len(log_w)), seen.sides.repeat(_SLICES)
         self._sides = np.concatenate([side, side, self._side_seen])[:, None]
-        partner = np.take(wiring.partners, side)
+        self._partners = list(wiring.partners)
         self._seen = seen
         self._counts = np.repeat(seen.counts / _SLICES, _SLICES)
-        self._link = wiring.chance(self._w, self._w) * np.equal.outer(side, partner)
+        self._link = wiring.chance(self._grid, self._grid)
         self._link_seen = wiring.chance(seen.weights, self._w)
-        self._link_seen *= np.equal.outer(self._side_seen, partner)
+        self._link_seen *= np.equal.outer(self._side_seen, np.take(self._partners, side))
         self._from_seen = _dot(self._counts, self._link_seen)
         self._loop = -np.expm1(-wiring.loop_rate(self._w)) if loops else 0.0
 
@@ -135,7 +135,7 @@ class Cells:
         """The atoms of each side's measure. Side s grows by `pace[s]` times the growth."""
         seen = self._counts * self._seen.weights.ravel()
         old = np.bincount(self._side_seen, seen, len(sides)) + unseen_masses
-        parts = list(map(self._side, sides, unseen_masses, old[list(self._wiring.partners)]))
+        parts = list(map(self._side, sides, unseen_masses, old[self._partners]))
         new = [part.new * own for part, own in zip(parts, pace, strict=False)]
         return Atoms(np.concatenate(new), np.concatenate([part.unseen for part in parts]))
 
@@ -152,9 +152,12 @@ class Cells:
 
     def _linked(self, values: Floats) -> Floats:
         """Σ_y p(x, y) values(y), for each cell x. Most values are 0, and their rows are skipped."""
-        (cells,) = values.nonzero()
-        span = slice(cells[0], cells[-1] + 1) if len(cells) else slice(0)
-        return _dot(values[span], self._link[span])
+        sums = []
+        for own in values.reshape(len(self._partners), -1)[self._partners]:
+            (cells,) = own.nonzero()
+            span = slice(cells[0], cells[-1] + 1) if len(cells) else slice(0)
+            sums.append(_dot(own[span], self._link[span]))
+        return np.concatenate(sums)
 
     def _gains(self, atoms: Atoms, growth: float) -> tuple[Floats, Floats, Floats]:
         """The expected new neighbours of a new, an unseen and a seen atom."""
