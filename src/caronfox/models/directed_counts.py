@@ -16,16 +16,26 @@ from caronfox.models.directed import Directed, Part, roles_of, tie_rates
 from caronfox.models.integral import Integral
 from caronfox.models.wiring import ONE_MODE
 
+_STEP = 0.05  # Between the knots of a spline, whose error is about the fourth power over 400.
+_TINY = 1e-300
 
-def neighbours(roles: list[Part], rates: Floats, w: Floats) -> Floats:
-    """[tie, role, weight]: the expected neighbours of a node."""
+
+def _neighbours(roles: list[Part], rates: Floats, w: Floats) -> Floats:
+    """[tie, role, weight]: the expected neighbours of a node.
+
+    Each Ψ_l(x) / x is read off a spline in logs. It is level below the least weight.
+    """
+    from scipy.interpolate import CubicSpline
+
+    affinity = rates.sum(axis=2)
+    knots = np.arange(math.log(w[0]), math.log(ONE_MODE.rate(affinity.max(), w[-1])) + 1, _STEP)
+    x = np.exp(knots)[:, None]
+    slopes = roles[0].terms.tilted(roles[0].starts).psi(x) / x
     means = np.zeros((3, len(roles), len(w)))
     for partner, part in enumerate(roles):
-        later = part.terms.tilted(part.starts)
-        for role, own in enumerate(rates[:, partner]):
-            if affinity := own.sum():
-                found = part.total(later.psi(ONE_MODE.rate(affinity, w[:, None])))
-                means[:, role] += np.outer(own / affinity, found)
+        log_slope = CubicSpline(knots, np.log(np.maximum(part.total(slopes), _TINY)))
+        at = np.maximum(ONE_MODE.rate(affinity[:, partner, None], w), w[0])
+        means += ONE_MODE.rate(rates[:, partner].T[..., None], w) * np.exp(log_slope(np.log(at)))
     return means
 
 
@@ -42,7 +52,7 @@ def directed_counts(model: Directed, max_degree: int) -> dict[str, Any]:
     roles = roles_of(model, integral.partner_terms)
     past = np.exp(-np.outer(integral.w, roles[0].starts))
     chances = np.array([part.total(past) for part in roles])
-    means = neighbours(roles, tie_rates(model), integral.w)
+    means = _neighbours(roles, tie_rates(model), integral.w)
 
     def count(values: Floats) -> float:
         return integral.of((chances * values).sum(axis=0))
