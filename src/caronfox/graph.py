@@ -99,17 +99,17 @@ class Graph:
 
     @cached_property
     def out_degrees(self) -> Ints:
-        """The number of arcs from each node of a directed graph."""
+        """The number of arcs from each node. Without directions, it is `degrees`."""
         return self._arcs_at(0)
 
     @cached_property
     def in_degrees(self) -> Ints:
-        """The number of arcs to each node of a directed graph."""
+        """The number of arcs to each node. Without directions, it is `degrees`."""
         return self._arcs_at(1)
 
     def _arcs_at(self, column: int) -> Ints:
         if not self.directed:
-            raise CaronFoxError("this graph is undirected; read it with directed=True")
+            return self.degrees
         return np.bincount(self.edges[:, column], minlength=self.n_nodes).astype(self.edges.dtype)
 
     def until(self, t: float) -> "Graph":

@@ -98,8 +98,7 @@ def test_a_graph_can_lose_directions_but_not_gain_them():
     assert np.array_equal(plain.edges, cf.as_graph(ARCS).edges)
     with pytest.raises(cf.CaronFoxError, match="directed=True"):
         cf.as_graph(plain, directed=True)
-    with pytest.raises(cf.CaronFoxError, match="directed=True"):
-        _ = plain.in_degrees
+    assert np.array_equal(plain.in_degrees, plain.degrees)
 
 
 def test_the_command(cli, tmp_path):
