@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.tools import Settings
 
-PARTS = "generating", "fitting", "hubs", "commands", "scaling", "reading", "billion"
+PARTS = "generating", "fitting", "directed", "hubs", "commands", "scaling", "reading", "billion"
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ from .measures.blend import Blend as Blend
 from .measures.gg import GeneralizedGamma as GeneralizedGamma
 from .measures.mgg import MixedGeneralizedGamma as MixedGeneralizedGamma
 from .measures.pgg import ParetoGeneralizedGamma as ParetoGeneralizedGamma
+from .models.directed import Directed as Directed
 from .models.expectations import expect as expect
 from .models.expectations import resize as resize
 from .models.model import Model as Model

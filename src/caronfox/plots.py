@@ -13,7 +13,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import SUFFIXES
-from caronfox.prediction.predictive import Prediction, side_by_side
+from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence
 
 __all__ = ["degrees", "growth", "survival", "top_nodes", "trace"]
@@ -40,11 +40,13 @@ def _seed(posterior: Posterior, seed: int | None) -> int:
 
 
 def _compared(
-    result: Fit | Check, graphs: int | None, seed: int | None, side: int | None
+    result: Fit | Check, graphs: int | None, seed: int | None, side: int | str | None
 ) -> tuple[Ints, Prediction, str]:
     posterior = _posterior(result)
-    if side is not None and not (posterior.two_mode and side in (0, 1)):
-        raise CaronFoxError("side must be 0 or 1, and needs a two-mode fit")
+    sides: list[int | str] = ["out", "in"] if posterior.roles else []
+    sides += [0, 1] if posterior.two_mode else []
+    if side is not None and side not in sides:
+        raise CaronFoxError('side must be 0 or 1 for a two-mode fit, or "out" or "in" if directed')
     if isinstance(result, Check):
         if graphs is not None or seed is not None:
             raise CaronFoxError("a Check holds its own graphs; pass graphs and seed to check")
@@ -54,7 +56,8 @@ def _compared(
         graph, name = posterior.graph, "observed"
     if side is None:
         return graph.degrees, prediction, name
-    return *side_by_side(graph, prediction)[side], f"{name}, side {side}"
+    view = sides.index(side)
+    return *side_by_side(graph, prediction)[view], f"{name}, {view_names(prediction)[view]}"
 
 
 def degrees(
@@ -63,12 +66,13 @@ def degrees(
     *,
     graphs: int | None = None,
     seed: int | None = None,
-    side: int | None = None,
+    side: int | str | None = None,
 ) -> Axes:
     """Observed against predicted degrees, in logarithmic bins, with a 95% predictive band.
 
     A `Check` shows its held-out graph. A `Fit` shows the fitted graph beside `graphs` predictive
     ones: by default 200, and fewer for a large graph. With two modes, `side` picks one of them.
+    With directions it may be "out" or "in", and the nodes with no such arc are left out.
     """
     compared = _compared(result, graphs, seed, side)
     return drawing.degrees(_axes(ax), *compared)
@@ -80,7 +84,7 @@ def survival(
     *,
     graphs: int | None = None,
     seed: int | None = None,
-    side: int | None = None,
+    side: int | str | None = None,
 ) -> Axes:
     """As `degrees`, for the share of nodes with each degree or more. It shows the hubs better."""
     compared = _compared(result, graphs, seed, side)

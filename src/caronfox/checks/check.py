@@ -27,7 +27,7 @@ class Check:
         fit: The fit to `train`.
         prediction: The counts of the graphs that `fit` predicts in the place of `test`.
         ks: The Kolmogorov-Smirnov distance between their degrees and those of `test`. With two
-            modes, it is the greater of the two sides'.
+            modes, it is the greater of the two sides'; with directions, of in and out.
         seed: Gives this result again.
     """
 
@@ -48,6 +48,7 @@ def check(
     *,
     model: str | Model | tuple[str | Model, str | Model] = "mgg",
     two_mode: bool = False,
+    directed: bool | None = None,
     p: float | None = None,
     graphs: int = 200,
     seed: int | None = None,
@@ -61,6 +62,7 @@ def check(
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "blend", or a `Model`.
         two_mode: As for `fit`.
+        directed: As for `fit`.
         p: As for `split`, which makes the same split from the same seed.
         graphs: How many predictive graphs to draw.
         seed: Fixes the result, on any number of workers.
@@ -71,7 +73,7 @@ def check(
     model = wanted_model(model, two_mode)
     graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
     check_size(p, None)
-    train, test = split(graph_for(model, graph), p=p, seed=seed)
+    train, test = split(graph_for(model, graph, None, directed), p=p, seed=seed)
     p = float(train.info["split"]["p"])
     for part, name, remedy in (train, "training", "raise"), (test, "held-out", "lower"):
         if not part.n_edges:

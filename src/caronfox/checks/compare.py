@@ -145,7 +145,7 @@ def compare(
     """Score the mGG, the GG and a blend on held-out p-samples, and name the graph's regime.
 
     Args:
-        graph: A `Graph`, a path, or anything else that `as_graph` takes.
+        graph: A `Graph`, a path, or anything else that `as_graph` takes. Directions are set aside.
         p: The size of each p-sample, as for `split`.
         splits: How many p-samples to fit.
         seed: Fixes the result, on any number of workers.
@@ -155,7 +155,7 @@ def compare(
     """
     check_size(p, None)
     splits, seed = validate.count("splits", splits, least=2), seeds.resolve(seed)
-    threads, graph = thread_count(threads), as_graph(graph)
+    threads, graph = thread_count(threads), as_graph(graph, directed=False)
     p = choose_p(graph, p, None)
     split_seeds = _usable_seeds(graph, p, splits, seed)
     fits, whole = {}, {}

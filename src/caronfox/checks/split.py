@@ -6,7 +6,7 @@ import numpy as np
 
 from caronfox._core import seeds, validate
 from caronfox.errors import CaronFoxError
-from caronfox.graph import Graph, induced
+from caronfox.graph import Graph, induced, skeleton
 from caronfox.io.adapters import as_graph
 
 DEFAULT_SHARE = 0.05
@@ -21,6 +21,7 @@ def p_for_share(graph: Graph, share: float) -> float:
     """
     from scipy.optimize import brentq
 
+    graph = skeleton(graph)
     looped = graph.edges[graph.edges[:, 0] == graph.edges[:, 1], 0]
     counts = np.bincount(np.delete(graph.degrees, looped))
     (degrees,) = counts.nonzero()
@@ -54,7 +55,12 @@ def choose_p(graph: Graph, p: float | None, share: float | None) -> float:
 
 
 def split(
-    graph: Any, *, p: float | None = None, share: float | None = None, seed: int | None = None
+    graph: Any,
+    *,
+    p: float | None = None,
+    share: float | None = None,
+    directed: bool | None = None,
+    seed: int | None = None,
 ) -> tuple[Graph, Graph]:
     """Put each node in `train` with probability p, and else in `test`. Returns (train, test).
 
@@ -66,10 +72,11 @@ def split(
         p: The probability. By default `train` gets about 5% of the nodes or, if that is more,
             about 200 nodes, but p is at most 1/2.
         share: In place of `p`, the share of the nodes that `train` is expected to hold.
+        directed: Keep directions, as in `as_graph`.
         seed: Fixes the split.
     """
     check_size(p, share)
-    seed, graph = seeds.resolve(seed), as_graph(graph)
+    seed, graph = seeds.resolve(seed), as_graph(graph, directed=directed)
     p = choose_p(graph, p, share)
     chosen = seeds.generator(seed, "split").random(graph.n_nodes) < p
     train, test = induced(graph, chosen), induced(graph, ~chosen)

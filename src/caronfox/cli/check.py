@@ -16,7 +16,7 @@ _RANGES = {"1": (1, 2), "2": (2, 3), "3-9": (3, 10), "10-99": (10, 100), "100+":
 
 def _print(result: "Check", json: bool) -> None:
     from caronfox.inference.posterior import interval
-    from caronfox.prediction.predictive import side_by_side
+    from caronfox.prediction.predictive import side_by_side, view_names
 
     drawn, model = result.prediction, result.fit.model.name
     predicted = {"nodes": interval(drawn.nodes), "edges": interval(drawn.edges)}
@@ -24,11 +24,13 @@ def _print(result: "Check", json: bool) -> None:
     sides = side_by_side(result.test, drawn)
     distances = [own.ks(degrees) for degrees, own in sides]
     by_side = {"ks_by_side": distances} if drawn.by_side else {}
+    by_direction = {"ks_out": distances[0], "ks_in": distances[1]} if drawn.by_direction else {}
     if json:
         output.print_json(
             {"model": model, "p": result.p, "train": train, "test": test, "predicted": predicted}
             | {"ks": result.ks, "converged": result.fit.converged, "seed": result.seed}
             | by_side
+            | by_direction
         )
         return
     print(
@@ -36,16 +38,17 @@ def _print(result: "Check", json: bool) -> None:
         f"(p = {result.p:.4g}, seed {result.seed})"
     )
     rows = [(name, test[name], *map(round, row.values())) for name, row in predicted.items()]
-    for side, (degrees, own) in enumerate(sides):
-        prefix = f"side {side}: " if by_side else ""
+    for view, (degrees, own) in zip(view_names(drawn), sides, strict=True):
+        prefix = f"{view}: " if by_side else view.removesuffix("degree")
         if by_side:
             rows.append((f"{prefix}nodes", len(degrees), *map(round, interval(own.nodes).values())))
-        for name, (low, high) in _RANGES.items():
+        for name, (low, high) in (({"0": (0, 1)} if by_direction else {}) | _RANGES).items():
             counts = own.at_least([low, high]) @ [1, -1]
             seen = int(((degrees >= low) & (degrees < high)).sum())
             rows.append((f"{prefix}degree {name}", seen, *map(round, interval(counts).values())))
     output.print_table([("", "held out", "predicted", "2.5%", "97.5%"), *rows])
     listed = " and ".join(f"{ks:.3g}" for ks in distances) + (" by side" if by_side else "")
+    listed += ", out and in" if by_direction else ""
     print(f"Kolmogorov-Smirnov distance between the degree distributions: {listed}")
 
 
@@ -95,9 +98,10 @@ def check(
         from caronfox.report.files import save_figure
 
         figure = Figure(layout="constrained")
-        if result.prediction.by_side:
+        if result.prediction.by_side or result.prediction.by_direction:
             figure.set_figwidth(2 * figure.get_figwidth())
-            for side, ax in enumerate(figure.subplots(1, 2)):
+            views: list[int | str] = [0, 1] if result.prediction.by_side else ["out", "in"]
+            for side, ax in zip(views, figure.subplots(1, 2), strict=True):
                 degrees(result, ax=ax, side=side)
         else:
             degrees(result, ax=figure.subplots())

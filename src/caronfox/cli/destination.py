@@ -75,7 +75,7 @@ class Destination:
                 known = {"label": graph.labels, "degree": graph.degrees}
                 write_table(pd.DataFrame(known | column), path)
 
-    def summary(self, nodes: int, edges: int, seed: int) -> str:
+    def summary(self, nodes: int, edges: int, seed: int, directed: bool = False) -> str:
         """What was written, in a line."""
         place = f"{self.out.removesuffix('/')}/" if self.is_folder() else self.out
-        return f"wrote {nodes_and_edges(nodes, edges)} to {place} (seed {seed})"
+        return f"wrote {nodes_and_edges(nodes, edges, directed)} to {place} (seed {seed})"

@@ -20,6 +20,7 @@ def expect(
         loops: Count loops.
         json: Print one JSON object.
     """
+    from caronfox.models.expectations import DirectedExpectation
     from caronfox.models.expectations import expect as integrate
 
     resolved = (measure or MeasureOptions()).resolve(loops=loops)
@@ -29,4 +30,9 @@ def expect(
         return
     print(resolved)
     degrees = [(f"nodes of degree {j}", count) for j, count in result.degree_counts.items()]
-    output.print_table([("nodes", result.nodes), ("edges", result.edges), *degrees])
+    rows = [("nodes", result.nodes), ("edges", result.edges)]
+    if isinstance(result, DirectedExpectation):
+        rows[1:] = ("arcs", result.edges), ("reciprocity", result.reciprocity)
+        for name, counts in ("out", result.out_degree_counts), ("in", result.in_degree_counts):
+            degrees += [(f"nodes of {name}-degree {j}", count) for j, count in counts.items()]
+    output.print_table([*rows, *degrees])

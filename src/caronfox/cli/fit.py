@@ -19,7 +19,9 @@ def _print(result: "Posterior", json: bool) -> None:
     from caronfox.models.two_mode_space import side_models
 
     graph, settings, sides = result.graph, result.settings, side_models(result.model)
-    parameters = {name: result.table[name] for name in result.parameter_names}
+    parameters = {
+        name: result.table[name] for name in (*result.parameter_names, *result.share_draws)
+    }
     if json:
         record: dict[str, Any] = {
             "model": result.model.name,
@@ -32,6 +34,8 @@ def _print(result: "Posterior", json: bool) -> None:
             "parameters": parameters,
             "monitored": {k: row for k, row in result.table.items() if k not in parameters},
         }
+        if result.roles:
+            record["directed"] = True
         if result.two_mode:
             record["sides"] = [
                 {
@@ -49,7 +53,8 @@ def _print(result: "Posterior", json: bool) -> None:
         for own in sides
     )
     model = f"two modes, {model}," if result.two_mode else model
-    print(f"{model} on {nodes_and_edges(graph.n_nodes, graph.n_edges)} (seed {settings['seed']})")
+    size = nodes_and_edges(graph.n_nodes, graph.n_edges, graph.directed)
+    print(f"{model} on {size} (seed {settings['seed']})")
     rows = [
         (name, row["median"], row["q025"], row["q975"], row["rhat"], row["ess_bulk"] // 1)
         for name, row in parameters.items()
@@ -60,6 +65,10 @@ def _print(result: "Posterior", json: bool) -> None:
     if blends:
         print("(judged on the sum of the components, which is better known than any one of them)")
     print(result.nearness or "the size of a typical twin cannot be worked out")
+    if result.roles:
+        print(
+            "(the shares are drawn afterwards, in one short chain, and do not count towards that)"
+        )
     if result.communities is not None:
         count = result.communities.max() + 1
         print(f"structure: {count:,} communities, a point estimate with no interval")

@@ -31,6 +31,7 @@ def _degree_rows(prefix: str, degrees: "Ints", ranges: list[dict[str, float]]) -
 
 
 def _print(fit: "Fit", result: "Forecast") -> None:
+    from caronfox.graph import skeleton
     from caronfox.prediction.forecast import TwoModeForecast, scale_text
 
     graph, scale = fit.graph, scale_text(result.scale)
@@ -38,7 +39,7 @@ def _print(fit: "Fit", result: "Forecast") -> None:
     print(f"{subject} at scale {scale} ({fit.model.name}, seed {fit.settings['seed']})")
     rows = [
         ("nodes", graph.n_nodes, *map(_whole, result.nodes.values())),
-        ("edges", graph.n_edges, *map(_whole, result.edges.values())),
+        ("arcs" if graph.directed else "edges", graph.n_edges, *map(_whole, result.edges.values())),
         ("mean degree", 2 * graph.n_edges / graph.n_nodes, *result.mean_degree.values()),
     ]
     if isinstance(result, TwoModeForecast):
@@ -47,7 +48,9 @@ def _print(fit: "Fit", result: "Forecast") -> None:
             rows.append((f"side {side}: nodes", len(degrees), *map(_whole, own["nodes"].values())))
             rows += _degree_rows(f"side {side}: ", degrees, own["degrees"])
     else:
-        rows += _degree_rows("", graph.degrees, result.degrees)
+        rows += _degree_rows(
+            "undirected " if graph.directed else "", skeleton(graph).degrees, result.degrees
+        )
     output.print_table([("", "now", "forecast", "2.5%", "97.5%"), *rows])
     print("The intervals take the model to be right; `caronfox check` shows how nearly it is.")
 

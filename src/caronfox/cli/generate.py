@@ -75,18 +75,18 @@ def generate(
         refuse_exact_options(loops=loops, weights=weights, method=atoms, spill=spill)
     if to.is_folder():
         manifest = _shards(source, to.out, format or "parquet", running, spill=spill, **exact)
-        nodes, edges = manifest["nodes"], manifest["edges"]
+        nodes, edges, directed = manifest["nodes"], manifest["edges"], "directed" in manifest
     else:
         graph = _graph(source, running, weights=bool(weights), method=method, atoms=atoms, **exact)
         to.write(graph, format, weights)
-        nodes, edges = graph.n_nodes, graph.n_edges
+        nodes, edges, directed = graph.n_nodes, graph.n_edges, graph.directed
 
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
     if running.json:
         output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
     else:
-        print(to.summary(nodes, edges, seed))
+        print(to.summary(nodes, edges, seed, directed))
 
 
 def _shards(

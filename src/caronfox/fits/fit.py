@@ -80,6 +80,8 @@ class Fit:
         weights = self._posterior.weights
         side = {} if self.graph.sides is None else {"side": self.graph.sides}
         known = {"label": self.graph.labels, **side, "degree": self.graph.degrees}
+        if self.graph.directed:
+            known |= {"in_degree": self.graph.in_degrees, "out_degree": self.graph.out_degrees}
         return pd.DataFrame(known | {"mean": weights.mean, "sd": weights.sd})
 
     def weight_draws(self) -> "pd.DataFrame":
@@ -218,7 +220,7 @@ class Fit:
 
     def __repr__(self) -> str:
         state = "converged" if self.converged else "not converged"
-        size = nodes_and_edges(self.graph.n_nodes, self.graph.n_edges)
+        size = nodes_and_edges(self.graph.n_nodes, self.graph.n_edges, self.graph.directed)
         return f"<Fit of {self.model.name} to {size}, {state}>"
 
 

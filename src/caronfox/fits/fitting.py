@@ -18,7 +18,7 @@ from caronfox._core.workers import workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.fits.fit import Fit, load_fit
-from caronfox.graph import Graph, find_nodes
+from caronfox.graph import Graph, arc_counts, find_nodes, skeleton
 from caronfox.inference import advice
 from caronfox.inference.checkpoint import Checkpoint
 from caronfox.inference.collapsed.sweep import Collapsed
@@ -26,12 +26,15 @@ from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
 from caronfox.inference.network import Network, arrange
 from caronfox.inference.posterior import NodeWeights, Posterior
+from caronfox.inference.roles import draw_roles
 from caronfox.inference.sampler import Sampler
 from caronfox.inference.start import Start, find_start
 from caronfox.inference.two_mode.sweep import TwoModeSampler
 from caronfox.io.adapters import as_bipartite, as_graph
+from caronfox.measures.base import terms_of
 from caronfox.models.model import Model
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, model_record, wanted_model
+from caronfox.models.wiring import sides_of
 
 METHODS: dict[str, Callable[[Network, Start], Sampler]] = {"collapsed": Collapsed, "hmc": Hmc}
 
@@ -40,6 +43,7 @@ _NODE_BYTES, _NODE_BYTES_A_CHAIN = (
     40,
 )  # About what the network, and each chain, hold for a node.
 _DRAW_BYTES = 24  # A kept number stands in three copies while it is stacked and saved.
+_MEASURES_FOR_ROLES = 8  # The posterior draws over which a degree's clock is averaged.
 _OTHER_TRACES = 20  # About how many numbers a draw keeps beside the tracked weights.
 
 
@@ -92,12 +96,27 @@ def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any
     return Posterior(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
 
 
-def graph_for(model: Model, source: Any, loops: bool | None = None) -> Graph:
+def _with_roles(posterior: Posterior, graph: Graph) -> Posterior:
+    """From the posterior of a directed graph's skeleton, that of the graph."""
+    draws = np.linspace(0, posterior.n_draws - 1, _MEASURES_FOR_ROLES).astype(int)
+    measures = [terms_of(sides_of(posterior.measure_at(draw))[0]) for draw in draws]
+    links, seed = float(posterior.draws["links"].mean()), posterior.settings["seed"]
+    return replace(
+        posterior, graph=graph, roles=draw_roles(arc_counts(graph), measures, links, seed)
+    )
+
+
+def graph_for(
+    model: Model, source: Any, loops: bool | None = None, directed: bool | None = None
+) -> Graph:
     """The graph that a model is fitted to. Two modes need sides, and have no loops."""
     if not isinstance(model, TwoModeModel):
-        return as_graph(source, loops=loops)
+        graph = as_graph(source, loops=loops, directed=directed)
+        if graph.directed and graph.loops:
+            raise CaronFoxError("the directed model has no loops; leave that option out")
+        return graph
     graph = as_bipartite(source)
-    if loops or graph.loops or graph.directed:
+    if loops or directed or graph.loops or graph.directed:
         raise CaronFoxError("a two-mode graph has no loops or directions; leave that option out")
     return graph
 
@@ -107,6 +126,7 @@ def fit(
     *,
     model: str | Model | tuple[str | Model, str | Model] = "mgg",
     two_mode: bool = False,
+    directed: bool | None = None,
     structure: bool = False,
     method: str = "collapsed",
     chains: int = 4,
@@ -127,6 +147,8 @@ def fit(
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "pgg", "blend", or a `Model` with priors and fixed parameters.
         two_mode: Take the graph as bipartite, and fit `model` to each side. It may then be a pair.
+        directed: Keep directions, and learn the nodes' out, in and mutual shares. By default, only
+            a directed `Graph` keeps them.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
         method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
         chains: The number of chains, which run in parallel.
@@ -154,10 +176,13 @@ def fit(
         check_output(out, graph)
     checkpoint = Checkpoint(out, resume)
     seed = seeds.resolve(checkpoint.seed if seed is None else seed)
-    graph = graph_for(model, graph, loops)
+    graph = graph_for(model, graph, loops, directed)
+    if graph.directed and METHODS[method] is Hmc:
+        raise CaronFoxError("hmc is for undirected graphs; with directions, leave the method out")
     if not graph.n_edges:
         raise CaronFoxError("the graph has no edge")
-    tracked = _tracked(graph, track)
+    pairs = skeleton(graph)
+    tracked = _tracked(pairs, track)
     _require_memory(graph, chains, draws or max_draws, len(tracked))
     settings = {"seed": seed, "method": method, "chains": chains, "draws": draws}
     settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
@@ -169,7 +194,7 @@ def fit(
         model = checkpoint.resumed_model(model, saved)
 
     with workers(threads, scheduler) as pool, progress_bar(progress) as report:
-        network = arrange(graph, tracked)
+        network = arrange(pairs, tracked)
         sampler: Sampler
         if isinstance(model, TwoModeModel):
             sampler = TwoModeSampler.of(graph, network, model, seed)
@@ -185,7 +210,9 @@ def fit(
                     break
     if driver.warming_up(run) or not run.length:
         raise KeyboardInterrupt
-    posterior = _posterior(graph, sampler, run, settings)
+    posterior = _posterior(pairs, sampler, run, settings)
+    if graph.directed:
+        posterior = _with_roles(posterior, graph)
     if structure:
         from caronfox.structure.observed import communities_of
 

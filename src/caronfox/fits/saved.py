@@ -15,6 +15,7 @@ from caronfox._core.types import Array, StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
+from caronfox.inference.roles import Roles
 from caronfox.models.two_mode_space import model_from, model_record
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ _FAMILIES_OF_VERSION_1 = {"mgg", "gg"}
 _COMMUNITIES = "structure/community"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
+_ROLES = {
+    "roles/shares": ("role_draw", "role", "tie"),
+    "roles/mix": ("role_draw", "stretch", "role"),
+    "roles/times": ("time",),
+}
 
 Variables = dict[str, tuple[tuple[str, ...], Array]]
 """By "group/name": the dimensions and the values."""
@@ -82,6 +88,8 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
             variables[f"observed_data/{name}"] = (("node",), stored)
     if posterior.communities is not None:
         variables[_COMMUNITIES] = (("node",), posterior.communities)
+    if posterior.roles:
+        variables |= zip(_ROLES, zip(_ROLES.values(), posterior.roles, strict=True), strict=True)
     return record, variables
 
 
@@ -89,7 +97,7 @@ def _format_version(posterior: Posterior) -> int:
     """The earliest version that holds the fit, so that earlier releases open what they can."""
     if not set(posterior.model.components or ()) <= _FAMILIES_OF_VERSION_1:
         return 2
-    return 1 if posterior.communities is None and not posterior.two_mode else 2
+    return 2 if posterior.communities is not None or posterior.two_mode or posterior.roles else 1
 
 
 def _write(posterior: Posterior, file: BinaryIO) -> None:
@@ -177,9 +185,11 @@ def load_posterior(path: StrPath) -> Posterior:
         labels = np.array([json.loads(label) for label in labels], object)
     known: dict[str, Any] = {name: arrays.get(f"observed_data/{name}") for name in NODE_ARRAYS}
     known["labels"] = labels
+    roles = Roles(*(arrays[name] for name in _ROLES)) if _ROLES.keys() <= arrays.keys() else None
     graph = Graph(
         arrays["observed_data/edges"],
         len(labels),
+        directed=roles is not None,
         loops=record["settings"]["loops"],
         info=record["graph"],
         **known,
@@ -201,4 +211,5 @@ def load_posterior(path: StrPath) -> Posterior:
         record["warnings"],
         record["settings"],
         communities=arrays.get(_COMMUNITIES),
+        roles=roles,
     )

@@ -1,7 +1,7 @@
 """`Posterior`: the data that a fit leaves. Everything that is predicted or shown comes from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,9 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, skeleton
 from caronfox.inference import diagnostics
 from caronfox.inference.nearness import Nearness, nearness
+from caronfox.inference.roles import Roles
 from caronfox.measures.base import terms_of
+from caronfox.models.directed import mean_shares
 from caronfox.models.model import Model
 from caronfox.models.space import Space
 from caronfox.models.two_mode import TwoMode
@@ -21,6 +23,8 @@ from caronfox.models.two_mode_space import space_of
 from caronfox.models.wiring import AnyMeasure, sides_of
 from caronfox.structure.profile import Profile
 
+SHARES = ("out_share", "in_share", "mutual_share")
+"""A directed fit's shares of all the mass. Unlike the roles', they do not depend on any label."""
 _CANDIDATES = 1000  # The central measure is picked from about this many draws.
 _NEARNESS_DRAWS = 16  # Nearness is averaged over this many, each of which takes milliseconds.
 _PROBES = np.array([1e-3, 1e-2, 0.1, 1, 10])  # Times u₀: Ψ there spans the hubs to the leaves.
@@ -74,6 +78,13 @@ class Posterior:
     settings: dict[str, Any]
     communities: Ints | None = None
     """Each node's community, if the fit has structure. The rest of that follows from the graph."""
+    roles: Roles | None = None
+    """For a directed graph. All else is then fitted to its `skeleton`."""
+
+    @cached_property
+    def undirected(self) -> "Posterior":
+        """The fit with any directions set aside."""
+        return replace(self, graph=skeleton(self.graph), roles=None) if self.roles else self
 
     @property
     def n_draws(self) -> int:
@@ -93,7 +104,7 @@ class Posterior:
     @cached_property
     def space(self) -> Space:
         """The model's components and coordinates."""
-        return space_of(self.model, self.graph.n_edges)
+        return space_of(self.model, self.undirected.graph.n_edges)
 
     @property
     def parameter_names(self) -> list[str]:
@@ -109,8 +120,18 @@ class Posterior:
         """The statistics of each of `draws`. η may overflow, so its diagnostics are its log's."""
         return {
             name: _statistics(draws, self.draws.get(f"log_{name}", draws))
-            for name, draws in self.draws.items()
+            for name, draws in (self.draws | self.share_draws).items()
         }
+
+    @cached_property
+    def share_draws(self) -> dict[str, Floats]:
+        """The (1, draws) of each of `SHARES`, if the fit has roles, from their own chain."""
+        if not self.roles:
+            return {}
+        draws, plain = range(len(self.roles.shares)), self.undirected
+        measures = (sides_of(plain.measure_at(draw % self.n_draws))[0] for draw in draws)
+        shares = np.array(list(map(mean_shares, map(self.roles.on, measures, draws))))
+        return dict(zip(SHARES, shares.T[:, None], strict=True))
 
     @cached_property
     def nearness(self) -> Nearness | None:
@@ -124,7 +145,8 @@ class Posterior:
 
     def measure_at(self, draw: int) -> AnyMeasure:
         """The measure at one of the `n_draws` draws, which are numbered chain by chain."""
-        return self.space.measure({name: values.flat[draw] for name, values in self.draws.items()})
+        found = self.space.measure({name: values.flat[draw] for name, values in self.draws.items()})
+        return self.roles.on(sides_of(found)[0], draw) if self.roles else found
 
     def pick_measure(self, seed: int | None) -> AnyMeasure:
         """The measure at the draw that a seed picks, or else the central one."""
@@ -154,7 +176,7 @@ class Posterior:
         """The measure whose curve of log Ψ is nearest to the median, in height and in slope."""
         draws = range(0, self.n_draws, max(1, self.n_draws // _CANDIDATES))
         times = self.space.u / self.sample * _PROBES
-        measures = (sides_of(self.measure_at(draw)) for draw in draws)
+        measures = (sides_of(self.undirected.measure_at(draw)) for draw in draws)
         curves = np.array([[terms_of(side).log_psi(times) for side in own] for own in measures])
         heights = _from_middle(curves, least_sd=1e-300)
         # The slopes of a fixed shape differ by rounding.

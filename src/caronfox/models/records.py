@@ -4,6 +4,7 @@ from typing import Any
 
 from caronfox.measures import FAMILIES
 from caronfox.measures.blend import Blend
+from caronfox.models.directed import Directed
 from caronfox.models.two_mode import TwoMode
 from caronfox.models.wiring import AnyMeasure
 
@@ -19,6 +20,8 @@ def from_record(record: dict[str, Any]) -> Any:
     name = parameters.pop("model")
     if name == TwoMode.name:
         return TwoMode(*map(from_record, parameters["sides"]))
+    if name == Directed.name:
+        return Directed(from_record(parameters.pop("measure")), **parameters)
     if name == Blend.name:
         return Blend(map(from_record, parameters["components"]))
     return FAMILIES[name](**parameters, eta=None)

@@ -12,13 +12,14 @@ from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
-from caronfox.models.expectations import resize
+from caronfox.models.expectations import expect, resize
 from caronfox.models.two_mode import Scale, side_scales
 from caronfox.models.two_mode_space import SUFFIXES
 from caronfox.models.wiring import scaled, sides_of, wiring_of
 from caronfox.prediction.moments import Atoms, Cells, Seen
 
 _DRAWS, _GRAPHS = 256, 32  # Posterior draws, and graphs' counts for each.
+_ARC_DRAWS = 16  # The posterior draws from which arcs are worked out.
 _SIZES = ("edges", "nodes")  # In the order of `Cells.added` and `Cells.moments`.
 
 
@@ -30,9 +31,10 @@ class Forecast:
         scale: The factor on the fit's η. For a wanted size, it is the posterior median.
         fresh: True for a new graph, and False for one that contains the fitted graph.
         nodes: The number of nodes.
-        edges: The number of edges.
+        edges: The number of edges, or of arcs.
         mean_degree: Twice the edges over the nodes.
-        degrees: The number of nodes in each range of degrees, from its `min` to its `max`.
+        degrees: The number of nodes in each range of degrees, from its `min` to its `max`. With
+            directions, these degrees count each neighbour once.
     """
 
     scale: Scale
@@ -176,8 +178,31 @@ def _atoms(
     return cells, [cells.atoms(own, masses, pace.tolist()) for own, masses in pairs]
 
 
-def forecast(posterior: Posterior, name: str, size: Any, fresh: bool) -> Forecast:
-    """The forecast at a size that `wanted_size` has given. See `Fit.forecast`."""
+def _arcs_a_pair(posterior: Posterior, scale: float) -> Floats:
+    """At a few draws, a directed model's expected arcs over its measure's expected edges."""
+    models = map(posterior.measure_at, np.linspace(0, posterior.n_draws - 1, _ARC_DRAWS, dtype=int))
+    both = [(model, sides_of(model)[0]) for model in models]
+    edges = np.array([[expect(m.scaled(scale), max_degree=1).edges for m in own] for own in both])
+    return np.asarray(edges[:, 0] / edges[:, 1])
+
+
+def _pairs_for(posterior: Posterior, arcs: float, fresh: bool) -> float:
+    """The linked pairs of a directed graph when it has this many arcs."""
+    ratio = float(np.median(_arcs_a_pair(posterior, _guess_scale(posterior, "edges", arcs))))
+    added, pairs = arcs - posterior.graph.n_edges, posterior.undirected.graph.n_edges
+    if added < 0 and not fresh:
+        return min(arcs / ratio, pairs - 1)  # Fewer than the graph has, so that it is a new one.
+    return arcs / ratio if fresh else pairs + added / ratio
+
+
+def forecast(fitted: Posterior, name: str, size: Any, fresh: bool) -> Forecast:
+    """The forecast at a size that `wanted_size` has given. See `Fit.forecast`.
+
+    That of a directed graph is made for its linked pairs, which are then turned into arcs.
+    """
+    posterior, asked = fitted.undirected, size
+    if fitted.roles and name == "edges":
+        size = _pairs_for(fitted, asked, fresh)
     graph, sample = posterior.graph, posterior.sample
     if name == "sampled":
         if sample < 1:
@@ -211,6 +236,13 @@ def forecast(posterior: Posterior, name: str, size: Any, fresh: bool) -> Forecas
     if name == "nodes":  # Every node has an edge, which a wide log-normal law can forget.
         edges = np.maximum(edges, math.ceil(size / 2))
     nodes = np.minimum(np.maximum(nodes, 2), 2 * edges)
+    if fitted.roles and name == "edges":
+        edges = np.full_like(edges, asked)
+    elif fitted.roles:
+        added = (edges - held[0]) * np.resize(
+            _arcs_a_pair(fitted, float(np.max(scale))), len(edges)
+        )
+        edges = np.rint(added) + (0 if fresh else fitted.graph.n_edges)
     if not posterior.converged:
         text = "the fit has not converged, so do not rely on the forecast's intervals"
         warnings.warn(text, CaronFoxWarning, stacklevel=3)

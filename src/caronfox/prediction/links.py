@@ -33,6 +33,8 @@ def _chance(mean: Floats, shape: Floats, loop: Any) -> Floats:
 
 def edge_probability(posterior: Posterior, u: Any, v: Any) -> Any:
     """See `Fit.edge_probability`."""
+    if posterior.roles:
+        raise CaronFoxError("edge_probability is for undirected fits; fit with directed=False")
     first, second = find_nodes(posterior.graph, u, side=0), find_nodes(posterior.graph, v, side=1)
     try:
         first, second = np.broadcast_arrays(first, second)

@@ -37,6 +37,7 @@ class Prediction:
         degree_counts: (graphs, degrees): graph g has `degree_counts[g, k]` nodes of `degrees[k]`.
         too_large: How many more graphs were left out, as far too large to draw.
         by_side: For two modes, the same for the nodes of each side alone.
+        by_direction: For a directed graph, the same for its out-degrees and for its in-degrees.
     """
 
     nodes: Ints
@@ -45,6 +46,7 @@ class Prediction:
     degree_counts: Ints
     too_large: int = 0
     by_side: tuple["Prediction", ...] = ()
+    by_direction: tuple["Prediction", ...] = ()
 
     def at_least(self, degrees: ArrayLike) -> Ints:
         """(graphs, degrees): how many nodes have each of these degrees or a higher one."""
@@ -99,13 +101,19 @@ class Twins(NamedTuple):
             return None
 
 
+def _views(graph: Graph) -> list[Ints]:
+    """The out- and in-degrees of a directed graph, or the degrees of each of two sides."""
+    if graph.directed:
+        return [graph.out_degrees, graph.in_degrees]
+    return [] if graph.sides is None else [graph.degrees[graph.sides == s] for s in (0, 1)]
+
+
 def _count_degrees(twins: Twins, task: tuple[AnyMeasure, int]) -> list[Histogram] | None:
-    """One graph's degrees, and then those of each side if it has two. None if it is too large."""
+    """One graph's degrees, and then its `_views`. None if it is too large."""
     graph = twins.draw(*task)
     if graph is None:
         return None
-    sides = [] if graph.sides is None else [graph.degrees[graph.sides == s] for s in (0, 1)]
-    return [tally(np.bincount(degrees)) for degrees in (graph.degrees, *sides)]
+    return [tally(np.bincount(degrees)) for degrees in (graph.degrees, *_views(graph))]
 
 
 def _pooled(drawn: Sequence[Histogram], ends_an_edge: int, too_large: int) -> Prediction:
@@ -118,10 +126,16 @@ def _pooled(drawn: Sequence[Histogram], ends_an_edge: int, too_large: int) -> Pr
 
 
 def side_by_side(graph: Graph, prediction: Prediction) -> list[tuple[Ints, Prediction]]:
-    """A graph's degrees beside their prediction: for each side, if the prediction has sides."""
-    sides = enumerate(prediction.by_side)
-    found = [(graph.degrees[graph.sides == side], own) for side, own in sides]
+    """A graph's degrees beside their prediction: by side or by direction, if that has them."""
+    found = list(zip(_views(graph), prediction.by_side or prediction.by_direction, strict=False))
     return found or [(graph.degrees, prediction)]
+
+
+def view_names(prediction: Prediction) -> tuple[str, ...]:
+    """What each of `side_by_side` shows."""
+    if prediction.by_direction:
+        return "out-degree", "in-degree"
+    return ("side 0", "side 1") if prediction.by_side else ("",)
 
 
 def posterior_measures(posterior: Posterior, count: int, seed: int) -> list[AnyMeasure]:
@@ -177,6 +191,6 @@ def predict(
             CaronFoxWarning,
             stacklevel=2,
         )
-    whole, *sides = zip(*drawn, strict=True)
-    by_side = tuple(_pooled(side, 1, left_out) for side in sides)
-    return replace(_pooled(whole, 2, left_out), by_side=by_side)
+    degrees, *views = zip(*drawn, strict=True)
+    whole, parts = _pooled(degrees, 2, left_out), tuple(_pooled(own, 1, left_out) for own in views)
+    return replace(whole, by_direction=parts) if posterior.roles else replace(whole, by_side=parts)

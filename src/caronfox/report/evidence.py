@@ -109,6 +109,7 @@ def expected_sizes(posterior: Posterior, scales: Floats, seed: int) -> Floats:
 
 def growth(posterior: Posterior, scale: float, seed: int) -> tuple[Floats, Floats]:
     """The sizes of the graph's p-samples, and the model's from the least of those to `scale`."""
+    posterior = posterior.undirected
     # The least p-sample is expected to keep 10 edges, with p between 0.02 and 0.5.
     least = min(0.5, max(0.02, (10 / posterior.graph.n_edges) ** 0.5))
     scales = np.geomspace(min(least * posterior.sample, scale), max(posterior.sample, scale), 14)

@@ -9,7 +9,7 @@ import numpy as np
 from caronfox._core.types import Array
 from caronfox.fits.display import words
 from caronfox.graph import Graph
-from caronfox.prediction.predictive import Prediction, side_by_side
+from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report.evidence import largest_degrees
 from caronfox.structure.statistics import Measured
 
@@ -169,6 +169,15 @@ def size_gaps(graph: Graph, prediction: Prediction) -> list[Gap]:
             )
             found += [gap._replace(name=f"{gap.name}, side {side}") for gap in pair]
         return found
+    if prediction.by_direction:
+        nodes, edges, hub = _SIZES
+        found = [_gap(nodes, graph.n_nodes, prediction.nodes)]
+        found.append(_gap(edges._replace(name="Arcs"), graph.n_edges, prediction.edges))
+        views = zip(view_names(prediction), side_by_side(graph, prediction), strict=True)
+        return found + [
+            _gap(hub._replace(name=f"Highest {view}"), degrees.max(), largest_degrees(own))
+            for view, (degrees, own) in views
+        ]
     seen = graph.n_nodes, graph.n_edges, int(graph.degrees.max())
     drawn = prediction.nodes, prediction.edges, largest_degrees(prediction)
     return list(map(_gap, _SIZES, seen, drawn))

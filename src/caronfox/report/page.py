@@ -26,7 +26,7 @@ from caronfox.inference import diagnostics
 from caronfox.models.model import Model
 from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.forecast import Forecast
-from caronfox.prediction.predictive import Prediction, side_by_side
+from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
 from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
@@ -95,7 +95,8 @@ def _pictures(
         "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
     }
     sides = side_by_side(fit.graph, prediction) if prediction else [(fit.graph.degrees, None)]
-    names = ["observed"] if len(sides) == 1 else ["observed, side 0", "observed, side 1"]
+    views = view_names(prediction) if prediction else [""]
+    names = [f"observed, {view}" if view else "observed" for view in views]
     degrees = [
         (_image(drawing.degrees, *side, name), _image(drawing.survival, *side, name))
         for side, name in zip(sides, names, strict=True)
@@ -161,6 +162,7 @@ def write_report(
     *,
     model: str | Model | None = None,
     two_mode: bool = False,
+    directed: bool | None = None,
     graphs: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -173,6 +175,7 @@ def write_report(
         path: The page.
         model: What to fit to a graph, as for `fit`. By default "mgg".
         two_mode: As for `fit`.
+        directed: As for `fit`.
         graphs: How many predictive graphs to draw. By default 200, and fewer for a large graph.
         seed: Fixes the page, to the byte. By default it is the fit's own.
         threads: How many to use; by default, one for each core.
@@ -181,9 +184,10 @@ def write_report(
     check_request(path, source, graphs, threads)
     fit = as_fit(
         source,
-        customised=model is not None or two_mode,
+        customised=model is not None or two_mode or directed is not None,
         model="mgg" if model is None else model,
         two_mode=two_mode,
+        directed=directed,
         seed=seed,
         threads=threads,
         progress=progress,

@@ -13,7 +13,7 @@ from caronfox.inference.advice import FEW_EDGES, is_starlike
 from caronfox.inference.nearness import Figure, Nearness
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import side_models
-from caronfox.prediction.predictive import Prediction, side_by_side
+from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report.evidence import largest_degrees, own_distances
 from caronfox.report.gaps import Gap, faults
 
@@ -91,7 +91,7 @@ def _degrees(
 
 
 def _worst_side(graph: Graph, prediction: Prediction | None) -> tuple[float, str, str]:
-    """The ks, the grade and its reason. Two modes are judged by the side that fares worse."""
+    """The ks, the grade and its reason. Of two sides or directions, the worse counts."""
     if prediction is None:
         return math.nan, *_degrees(None, math.nan, graph.degrees, graph)
     found = []
@@ -102,7 +102,8 @@ def _worst_side(graph: Graph, prediction: Prediction | None) -> tuple[float, str
         return found[0]
     side = max((0, 1), key=lambda s: (_WORSENING.index(found[s][1]), found[s][0]))
     (ks, grade, reason), other = found[side], _two(found[1 - side][0])
-    return ks, grade, f"Side {1 - side} has ks = {other}, and side {side} fares worse. {reason}"
+    better, worse = (view_names(prediction)[view] for view in (1 - side, side))
+    return ks, grade, f"{better.capitalize()} has ks = {other}, and {worse} fares worse. {reason}"
 
 
 def _trust(posterior: Posterior) -> str:

@@ -26,6 +26,9 @@ _MEANINGS = {
     "describes a dense network.",
     "tau": "Holds back the hubs: weights much above 1 / tau are rare.",
     "tail": "How fast hubs thin out: the lower it is, the larger they are.",
+    "out_share": "The share of all link ends that only go out.",
+    "in_share": "The share that only come in.",
+    "mutual_share": "The share that go both ways.",
     "eta": "Size. Scale 2 doubles it, for about four times the edges.",
 }
 _MOST_TRACES = 4
@@ -75,6 +78,11 @@ def estimates(posterior: Posterior) -> list[Estimate]:
             text = words.from_log if own == "eta" else words.number
             interval = "" if fixed else f"{text(table['q025'])} to {text(table['q975'])}"
             found.append(Estimate(name, meanings.pop(own, ""), text(table["median"]), interval))
+    for name in posterior.share_draws:
+        median, low, high = (
+            words.number(posterior.table[name][k]) for k in ("median", "q025", "q975")
+        )
+        found.append(Estimate(name, meanings[name], median, f"{low} to {high}"))
     return found
 
 
