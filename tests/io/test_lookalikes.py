@@ -151,6 +151,24 @@ def test_advice_for_a_two_mode_matrix(tmp_path):
     assert edges_of(graph) == edges_of(cf.as_graph(WOMEN))
 
 
+@pytest.mark.parametrize("graph", [NOVEL, CLUB], ids=["words", "numbers"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: "A title\n" + text,
+        lambda text: text.replace("\n", ",\n"),
+        lambda text: text.replace("0.0", "n/a", 1),
+        lambda text: text.replace("\n", ",note\n"),
+    ],
+)
+def test_a_damaged_matrix_is_no_edge_list(tmp_path, graph, damage):
+    path = saved(tmp_path, damage(nx.to_pandas_adjacency(graph).to_csv(index_label="name")))
+    with pytest.raises(cf.ReadError, match="matrix"):
+        cf.read_graph(path)
+    with pytest.raises(cf.ReadError):
+        cf.read_graph(path, format="matrix")
+
+
 def test_two_columns_of_an_adjacency_list_are_warned_of(tmp_path):
     with pytest.warns(cf.CaronFoxWarning, match="--format adjlist"):
         cf.read_graph(saved(tmp_path, ADVISED["lists without the leaves"]), columns=(1, 2))

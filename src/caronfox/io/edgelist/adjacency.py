@@ -10,7 +10,7 @@ from caronfox.io.edgelist.sample import Sample
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
 from caronfox.io.table import matrices
-from caronfox.io.table.rows import Row, Splitter, is_number, refusal
+from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
 
 Lines: TypeAlias = Iterable[tuple[int, str]]
 Lists: TypeAlias = Iterator[tuple[str, Sequence[str]]]
@@ -108,7 +108,14 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
         raise refusal(sample.rows[0], f"should name {size:,} different columns", "mend it")
     bipartite = options.bipartite
     if bipartite is None and top and left:
-        bipartite = not {row[0] for row in body} <= set(names)
+        strangers = [row[0] for row in body if row[0] not in names]
+        bipartite = bool(strangers)
+        folded = {name.casefold() for name in names if not is_number(name)}
+        if bipartite and any(row[0].casefold() in folded for row in body):
+            raise ReadError(
+                f"the row {shown(strangers[0])} has no column of just that name; mend the "
+                "names, or pass --bipartite if rows and columns are different nodes"
+            )
     elif bipartite is None:
         bipartite = len(body) > size or (sample.whole and len(body) < size)
     if left and not top and not bipartite:

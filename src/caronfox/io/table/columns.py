@@ -172,7 +172,7 @@ def ends(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Pair:
     Raises:
         UnclearError: There is no such evidence.
     """
-    if headings.best_pairs(names)[0] > Match.IDS and matrices.resembles(rows):
+    if headings.best_pairs(names)[0] > Match.IDS and matrices.resembles(names, rows):
         raise MatrixError("it looks like an adjacency matrix, or a two-mode matrix")
     if not names and matrices.is_on_its_side(rows):
         raise ReadError("it looks like edges in long rows; save it with a row for each edge")

@@ -1,6 +1,6 @@
 """Telling a matrix from a table of edges."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from caronfox.io.table.rows import counts_rows, is_number
@@ -8,6 +8,7 @@ from caronfox.io.table.rows import counts_rows, is_number
 Table: TypeAlias = Sequence[Sequence[str]]
 
 _WIDE = 6  # A table of edges with this many columns has more rows than that.
+_MOST_TITLES = 5  # Rows among which a row of names is looked for.
 
 
 def is_zero(cell: str) -> bool:
@@ -17,11 +18,6 @@ def is_zero(cell: str) -> bool:
 
 def _are_numbers(cells: Table) -> bool:
     return all(not cell or is_number(cell) for row in cells for cell in set(row))
-
-
-def _are_binary(cells: Table) -> bool:
-    distinct = {cell for row in cells for cell in row}
-    return {float(cell.replace(",", ".") or 0) for cell in distinct} == {0, 1}
 
 
 class Margins(NamedTuple):
@@ -59,22 +55,36 @@ def is_adjacency(rows: Table, *, whole: bool) -> bool:
             return False
         if not _are_numbers([list(labels)]):
             return True
-    return _are_binary(cells) or all(is_zero(row[i]) for i, row in enumerate(cells) if row[i:])
+    binary = all(map(_is_bit, {cell for row in cells for cell in row}))
+    return binary or all(is_zero(row[i]) for i, row in enumerate(cells))
 
 
-def resembles(rows: Table) -> bool:
-    """Whether rows of one width may be those of a matrix, square or not."""
-    cells = [row[1:] for row in rows]
-    if len(rows) < 3 or len(rows[0]) < 3 or not _are_numbers(cells):
+def _is_bit(cell: str) -> bool:
+    return is_number(cell) and float(cell.replace(",", ".")) in (0, 1)
+
+
+def _mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    return 2 * sum(map(test, cells)) > len(cells)
+
+
+def resembles(names: Sequence[str], rows: Table) -> bool:
+    """Whether rows of one width may be those of a matrix, though not square, or damaged."""
+    if len(rows) < 3 or len(rows[0]) < 3:
         return False
+    starts, second, third, *_ = zip(*rows, strict=True)
+    if not _mostly(is_number, second):
+        return False
+    for top in names, *rows[:_MOST_TITLES]:
+        if sum(not is_number(name) for name in {*top[1:]} & {*starts} - {""}) > 2:
+            return True  # The columns are named after the rows.
     width = len(rows[0])
     corner = [tuple(row[-len(rows) :]) for row in rows]
-    square = width - len(rows) in (0, 1)
-    return (
-        (square and (width >= _WIDE or corner == list(zip(*corner, strict=True))))
-        or (_are_binary(cells) and _are_binary([[row[0] for row in cells]]))
-        or 2 * sum(all(map(is_zero, row[:3])) for row in rows) > len(rows)
-    )
+    square = width - len(rows) in (0, 1) and _are_numbers(corner)
+    if square and (width >= _WIDE or corner == list(zip(*corner, strict=True))):
+        return True
+    # Seldom are most edges those of nodes 0 and 1 while weights are often 0 as well.
+    bits = all(_mostly(_is_bit, cells) and any(map(is_zero, cells)) for cells in (second, third))
+    return bits and len(set(second)) > 1 and "" not in third
 
 
 def is_on_its_side(rows: Table) -> bool:
