@@ -4,6 +4,7 @@ import numpy as np
 
 from caronfox._core import memory
 from caronfox._core.types import Array, Ints
+from caronfox.io.source import kernels
 from caronfox.io.source import labels as _labels
 from caronfox.io.source.labels import ADVICE, Labels, Packed
 
@@ -12,8 +13,29 @@ LABEL_BYTES = 200
 
 _ALWAYS_DENSE = 2**16  # Ids below this are numbered by a plain table, however few they are.
 _DENSE_BYTES = 6  # For each possible id: a flag and an int32 rank, rounded up.
-_SPARSE_BYTES = 12  # For each id to be interned: an int64 copy, and its int32 place.
+_MOST_LOAD = 5 / 8  # The share of a hash table's slots that may be filled.
+_SLOT_BYTES = 22  # Two int64, and its share of the array of distinct ids.
 _WAITING_LABELS = 2**22  # Text is interned once this much has come, or twice what is known.
+
+
+def _codes_by_hashing(parts: list[Ints]) -> Ints:
+    """Replace the ids in `parts` by their places in the array of distinct ids, and return that.
+
+    With Arrow's `dictionary_encode` in its place, such a file takes over a fifth longer to read.
+    """
+    table = np.zeros((0, 2), np.int64)
+    distinct = np.empty(0, np.int64)
+    count = 0
+    for position, part in enumerate(parts):
+        if count + len(part) > len(distinct):
+            slots = 1 << (2 * (count + len(part))).bit_length()
+            memory.require(_SLOT_BYTES * slots, f"numbering over {count:,} nodes", ADVICE)
+            seen, table = distinct[:count], np.zeros((slots, 2), np.int64)
+            distinct = np.empty(int(slots * _MOST_LOAD), np.int64)
+            kernels.intern(seen, table, distinct, 0, np.empty(count, np.int32))
+        parts[position] = np.empty(len(part), np.int32)
+        count = kernels.intern(part.astype(np.int64), table, distinct, count, parts[position])
+    return distinct[:count]
 
 
 def _number_integers(parts: list[Ints]) -> Ints:
@@ -30,10 +52,7 @@ def _number_integers(parts: list[Ints]) -> Ints:
             used[part] = True
         labels = order = np.flatnonzero(used)
     else:
-        total = sum(map(len, parts))
-        memory.require(_SPARSE_BYTES * total, f"numbering {total:,} ids", ADVICE)
-        found, parts[:] = _labels.intern(parts)
-        distinct = _labels.in_numpy(found)
+        distinct = _codes_by_hashing(parts)
         order = np.argsort(distinct)
         labels, span = distinct[order], len(distinct)
     if not (dense and len(labels) == span):

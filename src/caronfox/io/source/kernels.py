@@ -1,10 +1,11 @@
-"""The compiled loop that samples nodes by a hash of their labels."""
+"""The compiled loops that hash integer labels. Each fills arrays that its caller owns."""
 
 import numpy as np
 
 from caronfox._core.jit import inline, loop
 from caronfox._core.types import Array, Ints
 
+_ONE = np.uint64(1)
 _SPLITMIX_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -26,4 +27,24 @@ def sample_pairs(left: Ints, right: Ints, keys: Array, limit: np.uint64, kept: I
         two = _mix(np.uint64(right[row]) * _SPLITMIX_STEP + right_key)
         kept[count] = row
         count += int(max(one, two) < limit)
+    return count
+
+
+@loop
+def intern(ids: Ints, table: Ints, distinct: Ints, count: int, codes: Ints) -> int:
+    """Give each of `ids` its place in `distinct`, adding those that are new. Returns the count.
+
+    `table` is a hash table of (id, place + 1) rows, with room to spare and a power of two long.
+    """
+    mask = np.uint64(len(table) - 1)
+    for i in range(len(ids)):
+        label = ids[i]
+        slot = _mix(np.uint64(label)) & mask
+        while table[slot, 1] and table[slot, 0] != label:
+            slot = (slot + _ONE) & mask
+        if not table[slot, 1]:
+            distinct[count] = table[slot, 0] = label
+            count += 1
+            table[slot, 1] = count
+        codes[i] = table[slot, 1] - 1
     return count

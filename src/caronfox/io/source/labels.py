@@ -99,15 +99,14 @@ def same(left: Labels, right: Labels) -> Array:
     return in_numpy(pc.equal(left, right).cast("uint8")).view(bool)
 
 
-def intern(parts: Sequence["Ints | Packed"]) -> tuple["pyarrow.Array", list[Ints]]:
+def intern(parts: Sequence[Packed]) -> tuple[Packed, list[Ints]]:
     """The distinct labels in the order of their coming, and each part as places among them.
 
     No part may be empty.
     """
     import pyarrow as pa
 
-    arrays = [_in_arrow(part) if isinstance(part, np.ndarray) else part for part in parts]
-    chunks = pa.chunked_array(arrays).dictionary_encode().chunks
+    chunks = pa.chunked_array(parts).dictionary_encode().chunks
     return chunks[-1].dictionary, [in_numpy(chunk.indices) for chunk in chunks]
 
 
