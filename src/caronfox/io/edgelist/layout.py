@@ -119,11 +119,12 @@ def _choose_columns(
     try:
         layout.pair = columns.ends(names or [], [] if options.ids and layout.width == 2 else table)
     except columns.UnclearError as error:
-        cure = (
-            CHOOSE if names or layout.width > 2 else "mend it, or pass --ids text if they are ids"
-        )
         if isinstance(error, columns.MatrixError):
             cure = "if it is one, pass --format matrix"
+        elif names or layout.width > 2:
+            cure = CHOOSE
+        else:
+            cure = "mend it, or pass --ids text if they are ids"
         raise refusal((body or [layout.first])[0], f"may not be an edge: {error}", cure) from None
 
 
@@ -173,7 +174,7 @@ def _guess(layout: Layout, rows: list[Row], comments: list[str], options: Option
         names = _header_names(layout.first, body, width, options)
     elif comments and options.header is None:
         names = _names_in_comment(comments[-1], layout.delimiter, width)
-    if not layout.header:
+    if not layout.header and not options.format:
         _check_for_lists(body, width, options)
     _choose_columns(layout, names, body, options)
     layout.ids.update(row.fields[i] for row in body for i in layout.pair if i < len(row.fields))
