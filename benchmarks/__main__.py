@@ -6,7 +6,17 @@ from pathlib import Path
 
 from benchmarks.tools import Settings
 
-PARTS = "generating", "fitting", "directed", "hubs", "commands", "scaling", "reading", "billion"
+PARTS = (
+    "generating",
+    "fitting",
+    "two_mode",
+    "directed",
+    "hubs",
+    "commands",
+    "scaling",
+    "reading",
+    "billion",
+)
 
 
 def main() -> None:

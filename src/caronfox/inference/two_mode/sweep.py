@@ -117,8 +117,8 @@ class TwoModeSampler:
                 scan.draw_all(weights, degrees)
         else:
             nodes = np.concatenate([np.arange(inner), scan.choose()])
-            for side, half in enumerate(halves):
-                half.draw(nodes[self._side_of[nodes] == side], weights)
+            for s, half in enumerate(halves):
+                half.draw(nodes[self._side_of[nodes] == s], weights)
             degrees[:inner] = held
             scan.redraw(weights, degrees)
         held[:] = degrees[:inner]
@@ -149,7 +149,7 @@ class TwoModeSampler:
             tracked[sweep], largest[sweep] = weights[: network.tracked], weights[:inner].max()
         names = ["w_star"] if keep else ["w_star", "visited"]
         trace = _joined([{name: np.array(half.rows[name]) for name in names} for half in halves])
-        trace["w_star"] = np.sum([half.rows["w_star"] for half in halves], axis=0)
+        trace["w_star"] = np.sum([trace[f"w_star{suffix}"] for suffix in SUFFIXES], axis=0)
         trace["x"] = np.hstack([np.array(half.rows["x"]) for half in halves])
         return trace | {"weights": tracked, "links": links, "largest_weight": largest}
 
