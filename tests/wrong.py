@@ -40,7 +40,10 @@ def forgotten_visits(monkeypatch):
 
 def forgotten_repeats(monkeypatch):
     """A hub's move as if each of its edges were one link."""
-    monkeypatch.setattr(hubs, "_log_e", lambda scales, _: 0 * scales)
+    right = hubs._pick
+    monkeypatch.setattr(
+        hubs, "_pick", lambda own, *a: right(own._replace(starts=0 * own.starts), *a)
+    )
 
 
 def halved_rate_throughout(monkeypatch):

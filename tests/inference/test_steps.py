@@ -186,7 +186,7 @@ def test_a_hubs_move_against_the_graphs_own_likelihood(loops, looped, monkeypatc
     edges = np.array([(0, j) for j in range(0 if looped else 1, 13)])
     network = arrange(cf.Graph(edges, 13, loops=loops), np.array([0]))
     weights, law = np.append(1.0, rng.uniform(0.05, 0.6, 12)), conditional(measure, NODES)
-    hub, rest = hubs.hub_of(0, network.edges), weights[1:].sum() + unlinked
+    hub, rest = hubs.hubs_of(np.array([0]), network.edges), weights[1:].sum() + unlinked
 
     w = np.geomspace(0.01, 40, 4000)
     odds = w**-0.3 * np.exp(-(0.5 + 2 * unlinked) * w)
@@ -196,16 +196,27 @@ def test_a_hubs_move_against_the_graphs_own_likelihood(loops, looped, monkeypatc
 
     def moved():
         starts = rng.choice(w, 1500, p=odds / odds.sum())
-        ends, given = starts.copy(), (network, hub, terms_of(measure), network.degrees[0], law)
+        ends, given = (
+            starts.copy(),
+            (network, hub, terms_of(measure), network.degrees, law.coupling),
+        )
         for k in np.tile(np.arange(len(ends)), 2):
             weights[0] = ends[k]
-            ends[k] = hubs.move(rng, *given, rest, weights)
+            hubs.move(rng, *given, rest + ends[k], weights)
+            ends[k] = weights[0]
         assert np.mean(ends != starts) > 0.2
         return z_score(np.column_stack([ends, np.log(ends) ** 2]), expected)
 
     assert_within_error(moved())
     wrong.forgotten_repeats(monkeypatch)
     assert_rejected(moved())
+
+
+def test_a_hubs_repeats_against_a_log_for_each_edge():
+    weights, others = np.geomspace(1e-12, 1e3, 3000), np.arange(1, 3000)
+    x = 2 * 5.0 * weights[others]
+    expected = np.sum(x + np.log(-np.expm1(-x) / x))
+    assert hubs._log_repeats(0, 5.0, others, weights) == pytest.approx(expected, abs=1e-7)
 
 
 def test_weights_of_zero_give_single_links():

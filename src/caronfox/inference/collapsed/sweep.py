@@ -73,20 +73,13 @@ class _Chain:
         self._outer_counts = _counts(self.degrees[nodes], fringe)
         return unseen, unseen + drawn.sum()
 
-    def _move_hubs(self, terms: Terms, conditional: Conditional, mass: float) -> None:
-        for hub in self._hubs:
-            rest, links = mass - self.weights[hub.node], self._held[hub.node]
-            self.weights[hub.node] = hubs.move(
-                self._generator, self._network, hub, terms, links, conditional, rest, self.weights
-            )
-            mass = rest + self.weights[hub.node]
-
     def sweep(self, terms: Terms, conditional: Conditional) -> float:
         """Draw the weights, and then the link counts. Returns the unseen mass."""
         inner, some = self._outer.inner, len(self._outer_counts) > 0
         unseen, mass = self._sweep_some(conditional) if some else self._sweep_all(conditional)
         self._held = self.degrees[:inner].copy()
-        self._move_hubs(terms, conditional, mass)
+        given = self._network, self._hubs, terms, self._held, conditional.coupling
+        hubs.move(self._generator, *given, mass, self.weights)
         bands = range(self._outer.inner_bands)
         add_links(self._rng, self._network, bands, self.weights, self.degrees)
         self.counts = _counts(self.degrees[:inner], self._outer_counts)
@@ -104,7 +97,7 @@ class Collapsed:
         nodes = hubs.saturated(network, start.degrees)
         least_inner = max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1)
         self.outer = divide(network, least_inner)
-        self.hubs = [hubs.hub_of(node, network.edges[: self.outer.starts[0]]) for node in nodes]
+        self.hubs = hubs.hubs_of(nodes, network.edges[: self.outer.starts[0]])
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Chains start from the mode's counts, at points spread twice as wide as the posterior."""

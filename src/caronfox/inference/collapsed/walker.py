@@ -15,8 +15,8 @@ from caronfox.models.space import Space
 
 _MOVES = 4  # A step makes enough independent proposals to accept about this many,
 _LEAST_TRIES, _MOST_TRIES = 4, 48  # within this range.
-_BATCH = 128  # Up to this many proposals are drawn at once,
-_BATCH_STEPS = 16  # for up to this many steps.
+_BATCH = 128  # About this many proposals are drawn at once,
+_BATCH_STEPS = 8, 16  # for from this many steps to this many.
 _LOCAL_TRIES = 6  # A local move of this many tries comes before each batch.
 _LOCAL_LOG_SCALES = -1.5, 0.7  # The range of the log of its length, in sds.
 
@@ -71,7 +71,7 @@ class Walker:
             self.x = points.x[reached]
 
     def _refill(self) -> None:
-        size = len(self._path) * min(_BATCH_STEPS, _BATCH // len(self._path))
+        size = len(self._path) * int(np.clip(_BATCH // len(self._path), *_BATCH_STEPS))
         here = self._proposal.noise_of(self.x[None])
         noise = np.vstack([here, self._proposal.draw_noise(self._generator, size)])
         self._points, log_density, _ = self._proposal.place(noise)

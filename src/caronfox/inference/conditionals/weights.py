@@ -1,6 +1,7 @@
 """The weights given the parameters and the multigraph degrees: exact draws and exact moments."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,14 +60,39 @@ def _mean_mass(tilted: Terms, histogram: Histogram, chances: Floats) -> float:
     return mass
 
 
+class Coupling(NamedTuple):
+    """What exp(−W²) asks of the weights that are drawn, with a fringe's integrated out."""
+
+    u: float
+    step: float
+    grid: Array
+    """The fringe's `transform` at multiples of `step`, or empty if there is no fringe."""
+    centre: float
+    """The drawn mass that suits the fringe best."""
+
+
 @kernel
-def _invert(grid: Array, step: float, mass: float) -> float:
-    """E exp(−(mass + M − u/2)²), from the `transform` of M on a grid."""
+def _chance(coupling: Coupling, mass: float) -> float:
+    """E exp(−(mass + M − u/2)²), where M is the mass of the fringe."""
+    u, step, grid, centre = coupling
+    if not len(grid):
+        return math.exp(-((mass - u / 2) ** 2))
+    if abs(mass - centre) * step >= math.pi:
+        return 0.0  # The rule is periodic in the mass. Beyond half a period the true value is nil.
     total = 1.0
     for g in range(1, len(grid)):
         angle = g * step * mass
         total += 2 * (grid[g].real * math.cos(angle) + grid[g].imag * math.sin(angle))
     return total * step / (2 * math.sqrt(math.pi))
+
+
+@kernel
+def log_coupling(coupling: Coupling, mass: float) -> float:
+    """log E exp(−(mass + M)²), up to a constant."""
+    if not len(coupling.grid):
+        return -mass * mass
+    chance = _chance(coupling, mass)
+    return math.log(chance) - coupling.u * mass if chance > _LEAST_CHANCE else -math.inf
 
 
 @kernel
@@ -143,8 +169,8 @@ class Conditional:
     def __init__(self, terms: Terms, histogram: Histogram, work: Work) -> None:
         self._terms, self._histogram, self._work = terms, histogram, work
         self._u, self._step = work.root.item()
-        # The `transform` of the fringe of the last `draw`, and the mass that best suits it.
-        self._fringe: tuple[Array, float] | None = None
+        self._no_fringe = Coupling(self._u, self._step, np.empty(0, complex), self._u / 2)
+        self.coupling = self._no_fringe  # That of the last `draw`.
         self._row = np.empty(histogram.degrees[-1] + 1, np.int64)
         self._row[histogram.degrees] = np.arange(len(histogram.degrees))
 
@@ -153,42 +179,26 @@ class Conditional:
         _fill_grid(self._terms, histogram, unseen, self._work, grid)
         return grid
 
-    def _chance(self, mass: float) -> float:
-        """E exp(−(W − u/2)²), where W is this mass and that of the fringe."""
-        if self._fringe is None:
-            return math.exp(-((mass - self._u / 2) ** 2))
-        grid, centre = self._fringe
-        # The rule is periodic in the mass. Beyond half a period the true value is nil.
-        near = abs(mass - centre) * self._step < math.pi
-        return _invert(grid, self._step, mass) if near else 0.0
-
-    def log_coupling(self, masses: Floats) -> Floats:
-        """log E exp(−W²) up to a constant, where W is each mass and the last `draw`'s fringe."""
-        if self._fringe is None:
-            return -(masses**2)
-        chances = np.array([self._chance(mass) for mass in masses])
-        logs = np.log(np.maximum(chances, _LEAST_CHANCE)) - self._u * masses
-        return np.where(chances > _LEAST_CHANCE, logs, -np.inf)
-
     def draw(self, rng: Array, degrees: Ints, fringe: Ints | None, out: Floats) -> float:
         """Fill `out` with the weights of nodes of these `degrees`, and return the unseen mass.
 
         `fringe[m]` more nodes have degree m, and are integrated out. Independent tilted draws
         are accepted with probability E exp(−(W − u/2)²): about 3 times in 4, at any size.
         """
-        u, self._fringe = self._u, None
+        u, self.coupling = self._u, self._no_fringe
         tilted = self._terms.tilted(u)
         table = np.empty_like(self._work.rising)
         _fill_chances(self._terms, self._work, table)
         if fringe is not None:
             present = self._histogram.degrees[self._histogram.degrees < len(fringe)]
             others = Histogram(present, fringe[present])
-            self._fringe = self._grid(others, False), u / 2 - _mean_mass(tilted, others, table)
+            centre = u / 2 - _mean_mass(tilted, others, table)
+            self.coupling = Coupling(u, self._step, self._grid(others, unseen=False), centre)
         alias = np.empty(table.shape, np.int32)
         _make_aliases(table, alias, np.empty(table.shape[1], np.int32))
         for _ in range(_MOST_TRIES):
             seen, unseen, coin = _draw(rng, tilted, table, alias, self._row, degrees, out)
-            if coin < self._chance(seen + unseen):
+            if coin < _chance(self.coupling, seen + unseen):
                 return unseen
         raise CaronFoxError("the fixed parameters or the priors are too far from the data")
 

@@ -53,13 +53,10 @@ class Half:
         self._drawn, self._mass = nodes, unseen + drawn.sum()
         self.rows["w_star"].append(unseen)
 
-    def move_hub(self, network: Network, hub: hubs.Hub, links: int, weights: Floats) -> None:
-        """Make the move of `hubs` for one of the nodes that were drawn."""
-        rest = self._mass - weights[hub.node]
-        weights[hub.node] = hubs.move(
-            self._generator, network, hub, self._terms, links, self._conditional, rest, weights
-        )
-        self._mass = rest + weights[hub.node]
+    def move_hubs(self, network: Network, own: hubs.Hubs, links: Ints, weights: Floats) -> None:
+        """Make the move of `hubs` for some of the nodes that were drawn."""
+        given = network, own, self._terms, links, self._conditional.coupling
+        hubs.move(self._generator, *given, self._mass, weights)
 
     def recount(self) -> None:
         """Take in the new degrees of the nodes that were drawn."""

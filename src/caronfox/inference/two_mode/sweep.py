@@ -89,7 +89,8 @@ class TwoModeSampler:
             self._degrees[side.nodes] = side.start.degrees
         nodes = hubs.saturated(network, self._degrees)
         self._outer = divide(network, max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1))
-        self._hubs = [hubs.hub_of(node, network.edges[: self._outer.starts[0]]) for node in nodes]
+        inner_edges = network.edges[: self._outer.starts[0]]
+        self._hubs = [hubs.hubs_of(nodes[self._side_of[nodes] == s], inner_edges) for s in (0, 1)]
 
     @classmethod
     def of(cls, graph: Graph, network: Network, model: TwoModeModel, seed: int) -> "TwoModeSampler":
@@ -122,8 +123,8 @@ class TwoModeSampler:
             degrees[:inner] = held
             scan.redraw(weights, degrees)
         held[:] = degrees[:inner]
-        for hub in self._hubs:
-            halves[self._side_of[hub.node]].move_hub(network, hub, held[hub.node], weights)
+        for half, own in zip(halves, self._hubs, strict=True):
+            half.move_hubs(network, own, held, weights)
         add_links(rng, network, range(self._outer.inner_bands), weights, degrees)
         for half in halves:
             half.recount()
