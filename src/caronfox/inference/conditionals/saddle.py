@@ -97,9 +97,13 @@ def _tabulate(terms: Terms, degrees: Ints, work: Work) -> None:
         first, stop = terms.starts[p], terms.starts[p + 1]
         sigma = terms.sigma[first:stop]
         lowest = lgamma(1 - sigma[0])
+        same = p > 0 and sigma[0] == terms.sigma[terms.starts[p - 1]]  # As in a Pareto tail.
         for k in range(len(degrees)):
             m, row = degrees[k], work.rising[k, first:stop]
-            work.log_rising[k, p] = lgamma(m - sigma[0]) - lowest
+            if same:
+                work.log_rising[k, p] = work.log_rising[k, p - 1]
+            else:
+                work.log_rising[k, p] = lgamma(m - sigma[0]) - lowest
             last = degrees[k - 1] if k else 1
             if len(row) == 1:
                 row[0] = 1.0
