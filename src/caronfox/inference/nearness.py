@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 
 from caronfox._core.types import Floats
 from caronfox.graph import Graph
-from caronfox.models.typical import Typical
+from caronfox.models.typical import Typical, binned
 from caronfox.models.wiring import ONE_MODE, AnyMeasure
 
 _QUANTILES = 0.5, 0.025, 0.975
-_EVERY_DEGREE = 16  # Degrees are compared one by one up to here,
+_EVERY_DEGREE = 40  # Degrees are compared one by one up to here,
 _LOG_STEP = 0.2  # then at this step in logs,
 _BEYOND = 100  # up to this many times the highest.
-_LOG_BIN = 0.1  # Weights this close in logs are taken together.
 # Twins are far off beyond this ks, and beyond these factors in size and in the top hub.
 _FAR_KS, _FAR_SIZE, _FAR_HUB = 0.1, 1.25, 4.0
 _KS_95 = 1.36  # By chance, the ks of n values is below this over √n in 95% of samples.
@@ -99,10 +98,7 @@ def nearness(graph: Graph, measures: Sequence[AnyMeasure]) -> Nearness:
 def expected_repeats(weights: Floats) -> float:
     """How many links among nodes of these weights are loops or repeats, under one-mode wiring."""
     weights = weights[weights > 0]
-    logs = np.log(weights)
-    bins = ((logs - logs.min()) / _LOG_BIN).astype(np.int64)
-    counts = np.bincount(bins)
-    means, counts = np.bincount(bins, weights)[counts > 0] / counts[counts > 0], counts[counts > 0]
+    means, counts = binned(weights, np.ones(len(weights)))
     pairs = np.outer(counts, counts) - np.diag(counts)
     repeats = ONE_MODE.rate(means[:, None], means) - ONE_MODE.chance(means, means)
     return float((pairs * repeats).sum() / 2 + ONE_MODE.loop_rate(weights).sum())

@@ -22,12 +22,20 @@ from caronfox.models.wiring import AnyMeasure, sides_of, wiring_of
 _LOG_TIMES = np.linspace(-60, 20, 41)  # Where the median time is looked for.
 _FINEST = 100  # The grid of weights resolves single degrees up to this one.
 _DUST = 1e-5  # Atoms with fewer neighbours than this matter only as leaves.
+_LOG_BIN = 0.05  # Values this close in logs are taken together.
 _SETTLED_SIZE = 0.5  # Draws that lie within this share of the mean need no warning.
 
 
 def _median_time(measure: Measure) -> float:
     log_psi = terms_of(measure).log_psi(np.exp(_LOG_TIMES))
     return math.exp(np.interp(math.log(math.log(2)), log_psi, _LOG_TIMES))
+
+
+def binned(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """Positive values with their counts, where close ones are merged into their mean."""
+    bins = np.unique(np.log(values) // _LOG_BIN, return_inverse=True)[1]
+    sums, totals = np.bincount(bins, counts * values), np.bincount(bins, counts)
+    return sums[totals > 0] / totals[totals > 0], np.asarray(totals[totals > 0], float)
 
 
 class Typical:
@@ -49,7 +57,7 @@ class Typical:
             neighbours.append(mean[mean > _DUST])
             atoms.append(np.exp(integral.log_atoms[mean > _DUST]))
         self.edges_sd = math.sqrt(self.edges + from_hubs)
-        self._neighbours, self._atoms = np.concatenate(neighbours), np.concatenate(atoms)
+        self._neighbours, self._atoms = binned(np.concatenate(neighbours), np.concatenate(atoms))
 
     def at_least(self, degrees: Floats) -> Floats:
         """The number of nodes with each of these degrees or a higher one."""
