@@ -1,7 +1,7 @@
 import numpy as np
 from stats import assert_rejected, assert_within_error, z_score
 
-from caronfox.inference.collapsed import proposal
+from caronfox.inference.collapsed import proposal, walker
 
 
 def log_banana(x):
@@ -24,3 +24,11 @@ def test_the_proposal_follows_a_ridge_and_knows_its_density():
     assert weights.mean() ** 2 / np.mean(weights**2) > 0.5
     assert_within_error(z_score(weights[:, None] * points.x[:, :2] ** [0, 1], [1, 0.1]))
     assert_rejected(z_score(weights * np.exp(-points.log_jacobian), 1))
+
+
+def test_only_a_path_of_every_try_changes_the_number_of_tries():
+    path = np.random.default_rng(1).normal(size=(200, 2))
+    start = proposal.around(np.zeros(2), np.eye(2))
+    tuning = walker.first_tuning(start, proposal.Sample(path, np.ones(200))) | {"tries": 48}
+    assert walker.retuned(tuning, path)["tries"] == 4
+    assert walker.retuned(tuning, path, every_try=False)["tries"] == 48

@@ -153,7 +153,8 @@ class Collapsed:
         if not self.space.dimension:
             return tuning
         paths = [trace.get("visited", trace["x"][:, None]) for trace in traces]
-        return retuned(tuning, np.vstack([step for p in paths for step in p[len(p) // 4 :]]))
+        path = np.vstack([step for p in paths for step in p[len(p) // 4 :]])
+        return retuned(tuning, path, every_try="visited" in traces[0])
 
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
         """From the exact conditional moments, which are far less noisy than the draws."""

@@ -34,10 +34,14 @@ def first_tuning(proposal: Proposal, sample: Sample) -> Arrays:
     return _tuning(proposal, sample, _LEAST_TRIES + 2 * len(proposal.centre))
 
 
-def retuned(tuning: Arrays, path: Floats) -> Arrays:
-    """The tuning after the chains have visited the rows of `path`, in order."""
+def retuned(tuning: Arrays, path: Floats, *, every_try: bool = True) -> Arrays:
+    """The tuning after the chains have visited the rows of `path`, in order.
+
+    Only a path with a row for `every_try`, and not just for every step, shows how many to make.
+    """
     moved = np.mean(path[1:, 0] != path[:-1, 0])
     tries = int(np.clip(math.ceil(_MOVES / max(moved, 1e-3)), _LEAST_TRIES, _MOST_TRIES))
+    tries = tries if every_try else int(tuning["tries"])
     newer = Sample.weighted(*np.unique(path, axis=0, return_counts=True))
     sample = Sample(tuning["x"], tuning["weights"]).followed_by(newer)
     return _tuning(fitted(sample, _proposal(tuning)), sample, tries)

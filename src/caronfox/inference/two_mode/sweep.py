@@ -163,8 +163,8 @@ class TwoModeSampler:
                 own["sums"][:] = own["summed"][:] = 0
             paths = [_part(t, side).get("visited", t["x"][:, None, columns]) for t in traces]
             steps = np.vstack([step for path in paths for step in path[len(path) // 4 :]])
-            old = _part(tuning, side)
-            tunings.append(retuned(old, steps) if steps.size else old)
+            old, every_try = _part(tuning, side), "visited" in _part(traces[0], side)
+            tunings.append(retuned(old, steps, every_try=every_try) if steps.size else old)
         return _joined(tunings)
 
     def sociability(self, states: list[Arrays]) -> tuple[Floats, Floats]:
