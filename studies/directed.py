@@ -31,7 +31,7 @@ def _correlation(graph: cf.Graph) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--twins", type=int, default=100)
+    parser.add_argument("--twins", type=int, default=60)
     options = parser.parse_args()
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     print("| Graph | Undirected ks | In ks | Out ks | Reciprocity | Rank correlation | Arcs |")

@@ -22,6 +22,7 @@ _EM_STEPS, _WARM_UP, _DRAWS = 64, 32, 128
 _START = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
 _START_BLUR = 0.1  # Added to each of those, so that any node can take any role.
 _LIGHTEST = 0.5  # Stretches end where nodes that expect 1/2, 1, 2, 4... links ring on average.
+_LEVELS = 6  # For their clocks, degrees are rounded to this many values in each doubling.
 _MIX_PRIOR = 1 / len(_START)  # Of a Dirichlet law that lets a stretch do without most roles.
 _LEAST_MIX = 1e-6  # Every role keeps this chance, as `Directed` takes no 0.
 _TINY = 1e-300
@@ -49,8 +50,9 @@ class _Table:
         starts = np.flatnonzero(np.diff(counts[order], axis=0, prepend=-1).any(axis=1))
         self._ends = counts[order[starts]].astype(float)
         self._nodes = np.diff(starts, append=len(order))
+        levels = np.rint(_LEVELS * np.log2(degrees[order[starts]])) / _LEVELS
         distinct, self._first_of_degree, self._degree = np.unique(
-            degrees[order[starts]], return_index=True, return_inverse=True
+            np.rint(2**levels), return_index=True, return_inverse=True
         )
         # The clock of a node with m links is past t with probability κ(m, u + t) / κ(m, u).
         probes = u + np.concatenate([[0.0], times])
