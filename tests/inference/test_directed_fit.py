@@ -133,3 +133,15 @@ def test_refusals(cli, file, flag, words):
     result = cli("fit", file, "--directed", flag)
     assert result.status == 2
     assert words in result.err.splitlines()[-1]
+
+
+def test_a_resumed_fit_has_the_same_roles(graph, fit, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise cf.CaronFoxError("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(cf.Fit, "save", full_disk)
+        with pytest.raises(cf.CaronFoxError, match="--resume"):
+            cf.fit(graph, seed=1, out=tmp_path / "fit.nc", **QUICK)
+    resumed = cf.fit(graph, out=tmp_path / "fit.nc", resume=True, **QUICK)
+    assert resumed.draw_measure(seed=3) == fit.draw_measure(seed=3)

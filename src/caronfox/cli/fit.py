@@ -66,9 +66,7 @@ def _print(result: "Posterior", json: bool) -> None:
         print("(judged on the sum of the components, which is better known than any one of them)")
     print(result.nearness or "the size of a typical twin cannot be worked out")
     if result.roles:
-        print(
-            "(the shares are drawn afterwards, in one short chain, and do not count towards that)"
-        )
+        print("the shares come from one short chain, on which convergence is not judged")
     if result.communities is not None:
         count = result.communities.max() + 1
         print(f"structure: {count:,} communities, a point estimate with no interval")
