@@ -119,6 +119,19 @@ def test_the_distance_between_degrees_matches_scipy():
     assert degree_distance(one, one[:0]) == 1
 
 
+def test_describe_gives_the_same_structure_by_every_route(cli, tmp_path):
+    cf.generate_shards(cf.GeneralizedGamma(sigma=0.4, tau=4, eta=300), tmp_path / "shards", seed=1)
+    graph = cf.read_graph(tmp_path / "shards")
+    found = cf.describe(tmp_path / "shards", structure=True)
+    assert found == cli("describe", tmp_path / "shards", "--structure", "--json").json
+    assert found.pop("structure") == measure_structure(graph, seed=0).values | {
+        "estimated": ["distance"]
+    }
+    assert found == cf.describe(tmp_path / "shards")
+    assert "\ndistance (estimated) " in cli("describe", tmp_path / "shards", "--structure").out
+    assert cf.describe([(0, 1)], structure=True)["structure"]["clustering"] is None
+
+
 def test_a_graph_too_large_to_measure_is_refused(monkeypatch):
     monkeypatch.setattr(statistics, "_LOUVAIN_BYTES_PER_EDGE", 1e15)
     with pytest.raises(cf.TooLargeError, match="measuring the structure of 78 edges"):

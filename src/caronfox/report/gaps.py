@@ -187,7 +187,8 @@ def structure_gaps(seen: Measured, twins: Sequence[Measured]) -> list[Gap]:
     """One for each measure, with "≈" before the network's if that is an estimate."""
     found = []
     for name, value in seen.values.items():
-        gap = _gap(_STRUCTURE[name], value, np.array([twin.values[name] for twin in twins]))
+        drawn = np.array([twin.values.get(name, math.nan) for twin in twins])
+        gap = _gap(_STRUCTURE[name], value, drawn)
         found.append(gap._replace(seen=f"≈ {gap.seen}") if name in seen.estimated else gap)
     if len(faults(found[:2])) == 2:  # Too many by one kind of clustering, and too few by the other.
         found[:2] = [gap._replace(fault="triangles in the wrong places") for gap in found[:2]]
