@@ -55,8 +55,20 @@ def test_a_graph_is_fitted_first_and_a_wrong_model_fails(cli, parse, tmp_path):
     text = parse((tmp_path / "ring.html").read_text(encoding="utf-8")).text
     assert "too few triangles. This matters for finding communities" in text
     assert "--model blend" in text
+    assert "Fit with --structure , for twins" in text
     assert "−2 fixed" in text
     assert "a rough guide at best" in text
+
+
+def test_a_fit_with_structure_is_compared_with_structured_twins(cli, parse, tmp_path):
+    caves = nx.relaxed_caveman_graph(40, 8, 0.1, seed=1)
+    nx.write_edgelist(caves, tmp_path / "caves.txt", data=False)
+    arguments = "--structure", "--model", "gg", "--fix", "sigma=-2", "--seed", 1, "--graphs", 5
+    cli("report", tmp_path / "caves.txt", "--out", tmp_path / "caves.html", *arguments)
+    text = parse((tmp_path / "caves.html").read_text(encoding="utf-8")).text
+    assert "That structure is a point estimate" in text
+    for absent in "no communities", "too few triangles", "too little community", "--structure":
+        assert absent not in text
 
 
 def test_labels_and_file_names_stay_text(odd_page, odd_labels, parse):

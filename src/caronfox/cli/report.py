@@ -14,6 +14,7 @@ def report(
     *,
     out: Path,
     graphs: int | None = None,
+    structure: bool = False,
     running: ThreadOptions | None = None,
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
@@ -25,6 +26,7 @@ def report(
             graph on standard input.
         out: The page to write, such as report.html.
         graphs: How many twins to compare with. By default 200, and fewer for a large graph.
+        structure: Also fit communities, triangles and mixing, and compare with such twins.
     """
     from caronfox.fits.fitting import as_fit
     from caronfox.report.page import check_request, write_page
@@ -33,9 +35,10 @@ def report(
     check_request(out, file, graphs, running.threads)
     fit = as_fit(
         file,
-        customised=bool(model or reading),
+        customised=bool(model or reading or structure),
         read=lambda path: read(path, reading_for(model, reading)),
         model=(model or ModelOptions()).resolve(),
+        structure=structure,
         progress=True,
         **running.keywords(),
     )

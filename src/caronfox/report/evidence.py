@@ -16,12 +16,14 @@ from caronfox.inference.posterior import Posterior
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
+from caronfox.prediction.recipe import Recipe, Twin, Wish
 from caronfox.structure.statistics import Measured, measure_structure
 
 _CURVES = 20  # The posterior draws in the plot of growth.
 # Twins are drawn until they hold about so many edges in all, within these limits.
 _TWIN_EDGES, _LEAST_TWINS, _MOST_TWINS = 20_000_000, 10, 200
 _STRUCTURE_EDGES, _LEAST_STRUCTURES, _MOST_STRUCTURES = 2_000_000, 3, 40
+_MOST_WIRED = 10  # Structured twins take longer to draw, and differ less.
 # Communities are sought in as many of those as hold about so many edges, and at least in one.
 _COMMUNITY_EDGES = 300_000
 MOST_COMMUNITY_EDGES = 2_000_000
@@ -56,24 +58,40 @@ def largest_degrees(prediction: Prediction) -> Ints:
     return np.asarray(((prediction.degree_counts > 0) * prediction.degrees).max(axis=1, initial=0))
 
 
-def own_structure(graph: Graph, seed: int) -> Measured:
+def own_structure(posterior: Posterior, seed: int) -> Measured:
     """The structure of the fitted graph."""
-    return measure_structure(graph, seed=seed, quick=graph.n_edges > MOST_COMMUNITY_EDGES)
+    large = posterior.graph.n_edges > MOST_COMMUNITY_EDGES
+    known = posterior.communities if large else None
+    return measure_structure(posterior.graph, seed=seed, communities=known, quick=large)
 
 
 def twin_structures(
     posterior: Posterior, seed: int, pool: Workers, report: Report
 ) -> list[Measured]:
-    """The structure of a few predictive graphs, less those that are far too large to draw."""
+    """The structure of a few twins, less those that are far too large to draw.
+
+    They are predictive graphs or, for a fit with structure, wired to it with the observed degrees.
+    """
     edges = posterior.graph.n_edges
+    large = edges > MOST_COMMUNITY_EDGES
     count = min(_MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // edges))
-    thorough = 0 if edges > MOST_COMMUNITY_EDGES else max(1, _COMMUNITY_EDGES // edges)
+    thorough = 0 if large else max(1, _COMMUNITY_EDGES // edges)
+    structured = posterior.structure is not None  # Learnt here, once for all the threads.
+    if structured:
+        count = min(count, _MOST_WIRED)
 
     def measured(source: Twins, task: tuple[int, AnyMeasure]) -> Measured | None:
         index, measure = task
         own = seeds.child(seed, "structure", index)
-        twin = source.draw(measure.scaled(posterior.sample), own)
-        return None if twin is None else measure_structure(twin, seed=own, quick=index >= thorough)
+        twin = (
+            Twin(Recipe.of(posterior), Wish(times=1), seed=own, shuffle=False).graph(threads=1)
+            if structured
+            else source.draw(measure.scaled(posterior.sample), own)
+        )
+        if twin is None:
+            return None
+        planted = twin.communities if large else None
+        return measure_structure(twin, seed=own, communities=planted, quick=index >= thorough)
 
     found = []
     tasks = enumerate(posterior_measures(posterior, count, seed))

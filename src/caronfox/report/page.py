@@ -127,7 +127,7 @@ def write_page(
             prediction = None
         structures = evidence.twin_structures(posterior, seed, pool, report) if prediction else []
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
-    own = evidence.own_structure(fit.graph, seed)
+    own = evidence.own_structure(posterior, seed)
     shape = gaps.structure_gaps(own, structures)
     verdict = judge(posterior, prediction, sizes, shape)
     page = render(
@@ -142,6 +142,7 @@ def write_page(
         growth=_growth(fit, verdict),
         twins=len(prediction.nodes) if prediction else 0,
         structure_twins=len(structures),
+        structured=posterior.communities is not None,
         estimated=own.estimated,
         most_community_edges=evidence.MOST_COMMUNITY_EDGES,
         convergence=parameters.convergence(posterior),
@@ -161,6 +162,7 @@ def write_report(
     path: StrPath,
     *,
     model: str | Model | None = None,
+    structure: bool = False,
     two_mode: bool = False,
     directed: bool | None = None,
     graphs: int | None = None,
@@ -174,6 +176,7 @@ def write_report(
         source: A `Fit`, the path of a saved one, or a graph to fit: whatever `as_graph` takes.
         path: The page.
         model: What to fit to a graph, as for `fit`. By default "mgg".
+        structure: As for `fit`. The page then compares the structure with structured twins'.
         two_mode: As for `fit`.
         directed: As for `fit`.
         graphs: How many predictive graphs to draw. By default 200, and fewer for a large graph.
@@ -184,8 +187,9 @@ def write_report(
     check_request(path, source, graphs, threads)
     fit = as_fit(
         source,
-        customised=model is not None or two_mode or directed is not None,
+        customised=model is not None or structure or two_mode or directed is not None,
         model="mgg" if model is None else model,
+        structure=structure,
         two_mode=two_mode,
         directed=directed,
         seed=seed,

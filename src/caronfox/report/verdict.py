@@ -141,6 +141,8 @@ def _advice(
             f"This page tests the model on the network that it was fitted to. `caronfox {command}` "
             "tests each model on nodes that it has not seen."
         )
+    if structure and posterior.communities is None:
+        yield "Fit with `--structure`, for twins that also have communities, triangles and mixing."
     if structure:
         yield "If your use depends on what the twins get wrong, test on the real network as well."
     if posterior.converged and grade in ("match", "close"):
@@ -162,7 +164,7 @@ def judge(
     if in_structure:
         sentences.append(f"Beyond the degrees, the twins have {words.listed(in_structure)}.")
     elif grade != "unknown":
-        sentences.append("Clustering, assortativity and the largest component show no large gap.")
+        sentences.append("The measures of structure show no large gap.")
     if grade in ("match", "close") and (in_size or in_structure):
         headline += f", but its twins have {words.listed(in_size or ['a different structure'])}"
     if posterior.converged:
