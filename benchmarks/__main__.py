@@ -13,6 +13,7 @@ PARTS = (
     "directed",
     "hubs",
     "commands",
+    "twins",
     "scaling",
     "reading",
     "billion",

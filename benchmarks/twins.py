@@ -1,0 +1,130 @@
+"""Structured twins: against ReCoN, at each tenfold step in size, and streamed under a cap.
+
+All are twins of Douban, or of a twin of it. Times include learning, but not compilation.
+"""
+
+import itertools
+import json
+import math
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import caronfox as cf
+from benchmarks.billion import CAP, DISK_PER_EDGE
+from benchmarks.tools import Settings, in_turn, isolated, peak_bytes, row, timed
+
+THREADS = 2
+TIMES = 10
+WARM_UP_EDGES = 2e4
+
+
+def to_networkit(graph: cf.Graph) -> Any:
+    """The same graph, as NetworKit's."""
+    import networkit
+
+    ends = tuple(np.ascontiguousarray(graph.edges.T, np.uint64))
+    return networkit.GraphFromCoo(ends, n=graph.n_nodes)
+
+
+def recon(graph: Any, times: int, seed: int) -> Any:
+    """ReCoN's twin of a NetworKit graph."""
+    import networkit
+
+    networkit.setSeed(seed, useThreadId=True)
+    return networkit.generators.LFRGenerator.fit(graph, scale=times).generate()
+
+
+def _warm_up() -> cf.Graph:
+    """Compile or load the kernels, and return the small graph that this took."""
+    measure = cf.resize(cf.MixedGeneralizedGamma(beta=1, c=1, eta=1), edges=WARM_UP_EDGES)
+    return cf.twin(cf.generate(measure, seed=1), times=2, seed=1)
+
+
+def _against_recon(graph: cf.Graph, repeats: int) -> dict:
+    import networkit
+
+    networkit.setNumberOfThreads(THREADS)
+    converted = to_networkit(graph)
+    rivals = {
+        "ours": lambda seed: timed(cf.twin, graph, times=TIMES, seed=seed, threads=THREADS)[0],
+        "ReCoN": lambda seed: timed(recon, converted, TIMES, seed)[0],
+    }
+    ours, peer = in_turn(rivals, repeats).values()
+    work = f"twin {TIMES} times {graph.n_edges:,} edges"
+    return row(work, f"{ours:.3g} s", f"{peer:.3g} s (ReCoN)", peer / ours, "at least 10")
+
+
+def _cost(graph: cf.Graph, times: int, repeats: int) -> tuple[float, int]:
+    """The median seconds of a twin, and the process's peak memory."""
+    _warm_up()
+    seeds = range(1, repeats + 1)
+    seconds = [timed(cf.twin, graph, times=times, seed=s, threads=THREADS)[0] for s in seeds]
+    return float(np.median(seconds)), peak_bytes()
+
+
+def _steps(tasks: list[tuple[cf.Graph, int]], repeats: int) -> Iterator[dict]:
+    """Each (graph, times) against the last. The ratio is the larger of time's and memory's."""
+    costs = [isolated(_cost, *task, repeats) for task in tasks]
+    for (graph, times), (smaller, larger) in zip(tasks[1:], itertools.pairwise(costs), strict=True):
+        ours, before = (f"{s:.3g} s, {peak / 1e9:.2f} GB" for s, peak in (larger, smaller))
+        work = f"twin {times} times {graph.n_edges:,} edges"
+        ratio = max(np.divide(larger, smaller))
+        yield row(work, ours, f"{before} at a tenth", ratio, "at most 12")
+
+
+def _learning(graph: cf.Graph) -> dict:
+    """A twin of a hundredth of the size leaves little but the learning to time."""
+    _warm_up()
+    seconds, _ = timed(cf.twin, graph, times=0.01, seed=1, threads=THREADS)
+    ours = f"{seconds:.3g} s, {peak_bytes() / 1e9:.2f} GB"
+    return row(f"learn {graph.n_edges:,} edges", ours, "60 s", seconds / 60, "under 1")
+
+
+def _stream(path: Path, edges: float, scratch: Path) -> dict:
+    cf.twin(_warm_up(), times=2, seed=1, out=f"{scratch}/warm/")
+    graph = cf.read_graph(path)
+    times = math.ceil(edges / graph.n_edges)
+    seconds, manifest = timed(
+        cf.twin, graph, times=times, seed=1, threads=THREADS, out=f"{scratch}/graph/"
+    )
+    peak = peak_bytes()
+    work = f"twin {times:,} times {graph.n_edges:,} edges, to shards"
+    ours = f"{manifest['edges']:,} edges, {seconds:.1f} s, {peak / 1e9:.2f} GB"
+    return row(work, ours, "2 GB (the cap)", peak / CAP, "under 1")
+
+
+def _stream_under_the_cap(path: Path, wanted: float) -> dict:
+    edges = min(wanted, shutil.disk_usage(tempfile.gettempdir()).free / DISK_PER_EDGE)
+    with tempfile.TemporaryDirectory(prefix="caronfox-twin-") as scratch:
+        done = subprocess.run(
+            [sys.executable, "-m", __name__, str(path), str(edges), scratch],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+            stdout=subprocess.PIPE,
+            check=True,
+        )
+    return json.loads(done.stdout)
+
+
+def run(settings: Settings) -> Iterator[dict]:
+    """Rows of results."""
+    _warm_up()
+    graph = cf.read_graph(settings.douban)
+    learnt, streamed = (1e6, 1e7) if settings.quick else (1.5e7, 1e9)
+    yield _against_recon(graph, settings.repeats)
+    steps = (1, 10) if settings.quick else (1, 10, 100)
+    yield from _steps([(graph, times) for times in steps], settings.repeats)
+    yield from _steps([(cf.twin(graph, times=k, seed=1), 1) for k in (1, 10)], settings.repeats)
+    yield isolated(_learning, cf.twin(graph, times=math.ceil(learnt / graph.n_edges), seed=1))
+    yield _stream_under_the_cap(settings.douban, streamed)
+
+
+if __name__ == "__main__":
+    print(json.dumps(_stream(Path(sys.argv[1]), float(sys.argv[2]), Path(sys.argv[3]))))
