@@ -1,8 +1,8 @@
-"""The README's picture: a network's degrees, beside a twin's and a larger twin's.
+"""The README's picture: a network beside its twin, a larger twin and a twin of its degrees alone.
 
-Usage: python examples/readme_figure.py douban.txt.gz docs/images/twin.png --name Douban
+Usage: python examples/readme_figure.py email-Enron.txt.gz docs/images/twin.png --name email-Enron
 
-Douban is soc-douban in the Network Repository (Rossi and Ahmed, AAAI 2015).
+email-Enron is from SNAP (Klimt and Yang, CEAS 2004; Leskovec, Lang, Dasgupta and Mahoney, 2009).
 """
 
 import argparse
@@ -12,25 +12,40 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import caronfox as cf
+from caronfox.structure.statistics import measure_structure
+
+PANELS = {
+    "Degrees": "share of nodes with that degree or more",
+    "Triangles": "share of pairs of neighbours that are linked",
+    "Who links to whom": "mean degree of the neighbours",
+}
 
 
-def draw(ax, graph, name, **style):
-    """The number of nodes with each degree or more."""
+def draw(axes, graph, name, **style):
+    """One graph's line in each panel."""
     degrees, counts = np.unique(graph.degrees, return_counts=True)
-    label = f"{name}: {graph.n_nodes:,} nodes, {graph.n_edges:,} edges"
-    ax.loglog(degrees, counts[::-1].cumsum()[::-1], label=label, **style)
+    label = f"{name}\n{graph.n_nodes:,} nodes, {graph.n_edges:,} edges"
+    axes[0].loglog(degrees, counts[::-1].cumsum()[::-1] / graph.n_nodes, label=label, **style)
+    curves = measure_structure(graph, seed=1, quick=True).by_degree
+    filled = np.isfinite(curves.degree)
+    axes[1].semilogx(curves.degree[filled], curves.clustering[filled], **style)
+    axes[2].loglog(curves.degree[filled], curves.neighbours[filled], **style)
 
 
-def main(edges: Path, out: Path, name: str, scale: float) -> None:
-    fit = cf.fit(edges, model="blend", seed=1, progress=True)
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    ax = figure.add_subplot(xlabel="degree", ylabel="nodes with that degree or more")
-    draw(ax, fit.graph, name, color="#d1492e", linewidth=4, alpha=0.6)
-    draw(ax, fit.generate(seed=2), "its twin", color="#1f6fb2")
-    larger = fit.generate(scale=scale, seed=2)
-    draw(ax, larger, f"twin at scale {scale:g}", color="#1f6fb2", linestyle="--")
-    ax.legend(frameon=False, loc="lower left")
-    ax.spines[["top", "right"]].set_visible(False)
+def main(edges: Path, out: Path, name: str, times: float) -> None:
+    graph = cf.read_graph(edges)
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    axes = figure.subplots(1, len(PANELS))
+    draw(axes, graph, name, color="#d1492e", linewidth=6, alpha=0.45)
+    draw(axes, cf.twin(graph, seed=1), "its twin", color="#1f6fb2")
+    larger = cf.twin(graph, times=times, seed=1)
+    draw(axes, larger, f"its twin, {times:g} times as large", color="#0b2f4f", linestyle="--")
+    plain = cf.fit(graph, model="blend", seed=1).generate(seed=1)
+    draw(axes, plain, "a twin of the degrees alone", color="0.5", linestyle=":", linewidth=2)
+    for ax, (title, meaning) in zip(axes, PANELS.items(), strict=True):
+        ax.set(title=title, xlabel="degree", ylabel=meaning)
+        ax.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(out, dpi=120)
 
 
@@ -39,5 +54,5 @@ if __name__ == "__main__":
     parser.add_argument("edges", type=Path, help="the network")
     parser.add_argument("out", type=Path, help="the picture")
     parser.add_argument("--name", default="the network", help="its name in the legend")
-    parser.add_argument("--scale", type=float, default=5, help="the scale of the larger twin")
+    parser.add_argument("--times", type=float, default=10, help="the size of the larger twin")
     main(**vars(parser.parse_args()))

@@ -31,4 +31,4 @@ def test_the_demo_finds_the_truth_and_writes_a_report(monkeypatch, capsys, parse
 def test_the_readme_figure_is_drawn(monkeypatch, graph, tmp_path):
     cf.write_graph(graph, tmp_path / "graph.txt")
     run(monkeypatch, "readme_figure.py", tmp_path / "graph.txt", tmp_path / "twin.png")
-    assert imread(tmp_path / "twin.png").shape[:2] == (480, 840)
+    assert imread(tmp_path / "twin.png").shape[:2] == (480, 1320)
