@@ -1,4 +1,4 @@
-"""Fits to graphs with large hubs. A pass is as in `fitting`."""
+"""Fits to real graphs with large hubs. A pass is as in `fitting`."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,9 +6,6 @@ from collections.abc import Iterator
 import caronfox as cf
 from benchmarks.fitting import pass_seconds
 from benchmarks.tools import Settings, in_turn, real_graph, row, timed, warm_up
-
-FLICKR_SIZED_WITH_HUBS = cf.GeneralizedGamma(sigma=0.675, tau=0.13, eta=2520)
-"""About Flickr's numbers of nodes and edges, with a top degree near 50,000."""
 
 
 def _fit(graph: cf.Graph, model: str, repeats: int) -> tuple[float, str]:
@@ -27,7 +24,8 @@ def _fit(graph: cf.Graph, model: str, repeats: int) -> tuple[float, str]:
     return median, f"{median:.2f} s{remark}"
 
 
-def _in_passes(name: str, graph: cf.Graph, repeats: int) -> dict:
+def in_passes(name: str, graph: cf.Graph, repeats: int) -> dict:
+    """The row of a GG fit."""
     (seconds, words), unit = _fit(graph, "gg", repeats), pass_seconds(graph)
     against = f"a pass: {unit * 1e3:.1f} ms"
     return row(f"GG fit of {name}", words, against, seconds / unit, "at most 120")
@@ -37,12 +35,9 @@ def run(settings: Settings) -> Iterator[dict]:
     """Rows of results."""
     warm_up()
     if graph := real_graph(settings, "bahamas.txt.gz"):
-        yield _in_passes("bahamas", graph, settings.repeats)
+        yield in_passes("bahamas", graph, settings.repeats)
     if graph := real_graph(settings, "JDK_dependency.txt.gz"):
         for model in ("gg", "blend"):
             seconds, words = _fit(graph, model, settings.repeats)
             work = f"{model} fit of JDK_dependency"
             yield row(work, words, "10 s", seconds / 10, "under 1, converged")
-    graph = cf.generate(FLICKR_SIZED_WITH_HUBS.scaled(0.1 if settings.quick else 1), seed=1)
-    size = f"{graph.n_nodes:,} nodes and {graph.n_edges:,} edges"
-    yield _in_passes(f"{size}, with a hub of {graph.degrees.max():,}", graph, 1)
