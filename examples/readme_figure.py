@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 import caronfox as cf
 from caronfox.structure.statistics import measure_structure
 
 PANELS = {
-    "Degrees": "share of nodes with that degree or more",
-    "Triangles": "share of pairs of neighbours that are linked",
+    "Degrees": "share with that degree or more",
+    "Triangles": "share of neighbours' pairs linked",
     "Who links to whom": "mean degree of the neighbours",
 }
 
@@ -44,8 +45,11 @@ def main(edges: Path, out: Path, name: str, times: float) -> None:
     draw(axes, plain, "a twin of the degrees alone", color="0.5", linestyle=":", linewidth=2)
     for ax, (title, meaning) in zip(axes, PANELS.items(), strict=True):
         ax.set(title=title, xlabel="degree", ylabel=meaning)
+        ax.xaxis.set_major_formatter("{x:,g}")
         ax.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    axes[2].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes[2].yaxis.set(major_formatter="{x:,g}", minor_formatter="")
+    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
     figure.savefig(out, dpi=120)
 
 
