@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import ks_2samp
 from stats import assert_within_error, z_score
 
 import caronfox as cf
@@ -187,3 +188,13 @@ def test_a_graph_with_no_sides_is_refused(graph):
         cf.fit(cf.generate(PAIR.sides[0], seed=1), two_mode=True)
     with pytest.warns(cf.CaronFoxWarning, match="--two-mode"):
         cf.fit(graph, **SHORT | {"two_mode": False})
+
+
+def test_a_blend_follows_each_side_of_a_real_graph(shared):
+    path = shared / "data" / "graphs" / "marvel-bimodal-edges.csv.gz"
+    fit = cf.fit(path, model="blend", two_mode=True, seed=1)
+    twins = [fit.generate(seed=seed) for seed in range(40)]
+    for side in 0, 1:
+        pooled = np.concatenate([twin.degrees[twin.sides == side] for twin in twins])
+        assert ks_2samp(fit.graph.degrees[fit.graph.sides == side], pooled).statistic <= 0.015
+    assert not twins[0].to_igraph().list_triangles()
