@@ -193,7 +193,7 @@ def test_a_graph_with_no_sides_is_refused(graph):
 def test_a_blend_follows_each_side_of_a_real_graph(shared):
     path = shared / "data" / "graphs" / "marvel-bimodal-edges.csv.gz"
     fit = cf.fit(path, model="blend", two_mode=True, seed=1)
-    twins = [fit.generate(seed=seed) for seed in range(40)]
+    twins = [fit.generate(seed=seed) for seed in range(100)]
     for side in 0, 1:
         pooled = np.concatenate([twin.degrees[twin.sides == side] for twin in twins])
         assert ks_2samp(fit.graph.degrees[fit.graph.sides == side], pooled).statistic <= 0.015

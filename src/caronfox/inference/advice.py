@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from caronfox._core.types import Floats
+from caronfox._core.words import plural
 from caronfox.graph import Graph, skeleton
 from caronfox.inference import diagnostics
 from caronfox.inference.nearness import expected_repeats
@@ -40,7 +41,7 @@ def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
     if fewest < _FEW_NODES:
         part = "side" if two_mode else "graph"
         yield (
-            f"a {part} of {fewest} nodes cannot pin the parameters down, so the result "
+            f"a {part} of {plural(fewest, 'node')} cannot pin the parameters down, so the result "
             "mostly reflects the priors; set priors that you believe, or fix parameters"
         )
     elif density > _NEARLY_COMPLETE:

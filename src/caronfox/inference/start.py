@@ -138,8 +138,8 @@ def _with_tail(network: Network, model: Model, start: Start, count: int) -> Star
     return _best(space, start.degrees, [np.concatenate([*known, guess]) for guess in guesses])
 
 
-def _choose(network: Network, model: Model, start: Start, seed: int) -> Start:
-    """Add GG components, and then try a Pareto tail. Each change needs very strong evidence.
+def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
+    """Add GG components, and then try a Pareto `tail`. Each change needs very strong evidence.
 
     Any misfit shows in a large enough graph, so the prior odds on one more are 1 to the nodes.
     """
@@ -149,6 +149,8 @@ def _choose(network: Network, model: Model, start: Start, seed: int) -> Start:
         if _gain(larger, start) < needed:
             break
         start = _settle(network, larger, seed, _LATER_ROUNDS)
+    if not tail:
+        return start
     present = len(start.space.components)
     # A pGG has one parameter more than a GG, so in a full blend it has to replace two.
     counts = range(2 if present == MOST_COMPONENTS else 1, min(present, _MOST_REPLACED) + 1)
@@ -159,13 +161,13 @@ def _choose(network: Network, model: Model, start: Start, seed: int) -> Start:
     return _settle(network, tailed, seed, _LATER_ROUNDS)
 
 
-def find_start(network: Network, model: Model, seed: int) -> Start:
+def find_start(network: Network, model: Model, seed: int, *, tail: bool = True) -> Start:
     """Add a model's components one at a time. If it leaves them open, choose them."""
     families = model.components or ("gg",)
     first = _grow(network, with_components(model, families[:1]), None)
     start = _settle(network, first, seed, _FIRST_ROUNDS)
     if model.components is None:
-        return _choose(network, model, start, seed)
+        return _choose(network, model, start, seed, tail)
     for count in range(2, len(families) + 1):
         larger = _grow(network, with_components(model, families[:count]), start)
         start = _settle(network, larger, seed, _LATER_ROUNDS)

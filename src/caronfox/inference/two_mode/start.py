@@ -36,7 +36,8 @@ def _alone(network: Network, nodes: Ints, degrees: Ints, model: Model, seed: int
         degrees=degrees[nodes].astype(network.degrees.dtype),
         bands=np.searchsorted(nodes, network.bands),
     )
-    return Side(nodes, find_start(known, model, seed))
+    # A Pareto tail makes a side's mass vary widely, and with it every degree of the other side.
+    return Side(nodes, find_start(known, model, seed, tail=False))
 
 
 def _settle(rng: Array, network: Network, sides: list[Side]) -> tuple[list[Side], Ints]:
