@@ -23,7 +23,7 @@ def tailed():
 
 
 def test_a_small_component_of_a_large_graph_is_found():
-    """It adds under a thousandth to the log evidence for each node."""
+    """It adds little evidence for each node, and much in all."""
     bulk = cf.resize(GG(sigma=0.3, tau=300, eta=1), nodes=100_000)
     hubs = GG(sigma=-5, tau=60, log_eta=np.log(5 * 15) + 5 * np.log(60))  # About 15 of them.
     graph = cf.generate(cf.Blend([bulk, hubs]), seed=1)
