@@ -8,7 +8,10 @@ import caronfox as cf
 from benchmarks.tools import Settings, in_turn, row, timed, warm_up
 
 USERS = cf.MixedGeneralizedGamma(beta=1, c=1, eta=1)
-ITEMS = cf.GeneralizedGamma(sigma=0.3, tau=1, eta=0.5)
+FITTED = cf.TwoMode(
+    cf.GeneralizedGamma(sigma=0.5, tau=20, eta=1), cf.GeneralizedGamma(sigma=0.1, tau=5, eta=1)
+)
+"""Both models below contain it, and few of its links repeat, as in most real graphs."""
 
 
 def _rate(measure: cf.TwoMode | cf.MixedGeneralizedGamma, seed: int) -> float:
@@ -32,7 +35,7 @@ def run(settings: Settings) -> Iterator[dict]:
     work = f"generate {edges:,.0f} two-mode edges"
     yield row(work, f"{two:.1f} M/s", f"{one:.1f} M/s (one mode)", two / one, "at least 0.67")
 
-    graph = cf.generate(cf.resize(cf.TwoMode(USERS, ITEMS), edges=edges / 20), seed=1)
+    graph = cf.generate(cf.resize(FITTED, edges=edges / 20), seed=1)
     for model in "gg", "blend":
         rivals = {modes: partial(_fit_seconds, graph, model, modes) for modes in (False, True)}
         one, two = in_turn(rivals, settings.repeats).values()
