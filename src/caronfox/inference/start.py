@@ -26,6 +26,9 @@ from caronfox.models.space import Space
 
 MOST_COMPONENTS = 5  # The sampler slows down with each, as they come to stand in for each other.
 _VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call very strong evidence.
+# With n nodes in a tail of index a, hubs too rare to be seen hold n^(1/a − 1) of its weight. Under
+# this index that share falls so slowly that most twins come out too small, and a few far too large.
+_LEAST_TAIL = 1.5
 _MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
@@ -156,7 +159,9 @@ def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool)
     counts = range(2 if present == MOST_COMPONENTS else 1, min(present, _MOST_REPLACED) + 1)
     tried = (_with_tail(network, model, start, count) for count in counts)
     tailed = max(tried, key=lambda other: _gain(other, start))
-    if _gain(tailed, start) < _VERY_STRONG:
+    last = tailed.space.components[-1]
+    (tail,) = tailed.space.values(tailed.mode.x[None])[f"tail{last.suffix}"]
+    if _gain(tailed, start) < _VERY_STRONG or tail < _LEAST_TAIL:
         return start
     return _settle(network, tailed, seed, _LATER_ROUNDS)
 
