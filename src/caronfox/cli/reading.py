@@ -25,11 +25,12 @@ class ReadOptions(Options):
 
     Attributes:
         loops: Keep loops.
-        directed: Keep directions, from the first column to the second.
+        directed: Keep directions, from the first column to the second. By default only twin does,
+            where the file declares them.
     """
 
     loops: Annotated[bool, Parameter(negative="")] = False
-    directed: Annotated[bool, Parameter(negative="")] = False
+    directed: Annotated[bool | None, Parameter(negative="--no-directed")] = None
     columns: str | None = None  # One word, such as from,to.
 
 
@@ -49,8 +50,8 @@ def read(
     from caronfox.io.source.build import AS_DECLARED
 
     keywords = asdict(options or ReadOptions())
-    if as_declared and not keywords["directed"]:
-        keywords["directed"] = AS_DECLARED
+    if keywords["directed"] is None:
+        keywords["directed"] = AS_DECLARED if as_declared else False
     graph = read_graph(file, sample=sample, seed=seed, **keywords)
     output.note(graph.info["summary"])
     return graph

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from caronfox.cli import output
 from caronfox.cli.destination import Destination
+from caronfox.cli.measure import scale_from
+from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
@@ -46,8 +48,9 @@ def twin(
     *,
     to: Destination,
     times: float | None = None,
-    scale: float | None = None,
+    scale: str | None = None,
     degrees: Literal["observed", "model"] | None = None,
+    two_mode: bool = False,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -57,17 +60,22 @@ def twin(
         file: The graph, or - for standard input.
         times: This many times the nodes and the edges, each node as busy as now. By default, 1.
         scale: In place of --times, this many times the population, who can all meet. Edges grow
-            as its square.
+            as its square. Two modes may have one each, as 2,1.
         degrees: The graph's own (the default under --times), or draws from a fitted blend.
+        two_mode: Take the two columns as separate sides, though the file does not say so.
     """
-    from caronfox.fits.twin import graph_recipe, wish_for
+    from caronfox.fits.twin import graph_recipe, wish_for, without_idle_directions
     from caronfox.prediction.recipe import Twin
 
-    running, wish = running or ClusterOptions(), wish_for(times, scale, degrees)
+    running, wish = running or ClusterOptions(), wish_for(times, scale_from(scale), degrees)
     to.check(file)
     seed = to.seed(running.seed)
     options: dict[str, Any] = {"threads": running.threads, "scheduler": running.scheduler}
-    graph = read(file, reading)
+    graph = read(file, reading_for(ModelOptions(two_mode=two_mode), reading), as_declared=True)
+    if graph.directed and not (reading and reading.directed):
+        graph = without_idle_directions(graph)
+        if not graph.directed:
+            output.note("its directions tell nothing more, so the twin is undirected")
     recipe = graph_recipe(graph, seed, progress=True, **options)
     wanted = Twin(recipe, wish, seed=seed, shuffle=True)
 

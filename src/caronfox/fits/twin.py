@@ -10,22 +10,48 @@ from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.fits.fitting import finished_fit
 from caronfox.fits.sources import is_model, load_recipe
-from caronfox.graph import Graph
+from caronfox.graph import MUTUAL, Graph, ties
 from caronfox.inference.posterior import Posterior
-from caronfox.io.adapters import as_graph
+from caronfox.io.adapters import as_bipartite, as_graph
+from caronfox.io.source.build import AS_DECLARED
 from caronfox.io.shards.folder import names_folder
 from caronfox.prediction.recipe import Recipe, Twin, Wish
 from caronfox.streaming.generate import recorded_seed
 from caronfox.structure.observed import communities_of, profile_of
 
+_NO_DIRECTIONS = "a two-mode graph has no directions; leave that option out"
+
+
+def without_idle_directions(graph: Graph) -> Graph:
+    """The graph, undirected if its directions tell nothing more than its edges and sides do.
+
+    Many files are declared as directed only because they list every edge both ways.
+    """
+    if graph.directed and (graph.sides is not None or (ties(graph)[1] == MUTUAL).all()):
+        return as_graph(graph, directed=False)
+    return graph
+
+
+def _graph(source: Any, directed: bool | None, two_mode: bool) -> Graph:
+    if two_mode and directed:
+        raise CaronFoxError(_NO_DIRECTIONS)
+    if two_mode:
+        return without_idle_directions(as_bipartite(source))
+    if directed is None:
+        return without_idle_directions(as_graph(source, directed=AS_DECLARED))
+    return as_graph(source, directed=directed)
+
 
 def graph_recipe(graph: Graph, seed: int, **running: Any) -> Recipe:
     """A graph's structure, and a blend that is fitted only if a twin needs its degrees."""
     two_mode = graph.sides is not None
+    if two_mode and graph.directed:
+        raise CaronFoxError(_NO_DIRECTIONS)
 
     @cache
     def posterior() -> Posterior:
-        return posterior_of(finished_fit(graph, model="blend", seed=seed, **running))
+        fit = finished_fit(graph, model="blend", two_mode=two_mode, seed=seed, **running)
+        return posterior_of(fit)
 
     return Recipe(
         lambda draw: posterior().pick_measure(draw),
@@ -48,6 +74,8 @@ def twin(
     times: float | None = None,
     scale: Any = None,
     degrees: str | None = None,
+    directed: bool | None = None,
+    two_mode: bool = False,
     seed: int | None = None,
     out: StrPath | None = None,
     threads: int | None = None,
@@ -65,6 +93,9 @@ def twin(
         scale: In place of `times`, this many times the population, who can all meet. Edges grow
             as its square. A graph is first fitted with a blend.
         degrees: "observed", the default under `times`, or "model" for draws from the fit.
+        directed: Whether to keep directions. By default, if the source declares them and some
+            edge goes only one way.
+        two_mode: Take the two columns as separate sides, though the source does not say so.
         seed: Fixes the twin, on any number of workers. It is recorded in `graph.info`.
         out: A folder to stream the twin to, as shards. The same call resumes an interrupted run.
         threads: How many to use; by default, one for each core.
@@ -84,6 +115,6 @@ def twin(
     elif isinstance(source, str | os.PathLike) and is_model(source):
         recipe = load_recipe(source)
     else:
-        recipe = graph_recipe(as_graph(source), seed, **running)
+        recipe = graph_recipe(_graph(source, directed, two_mode), seed, **running)
     drawn = Twin(recipe, wish, seed=seed, shuffle=True)
     return drawn.graph(**running) if out is None else drawn.shards(out, **running)

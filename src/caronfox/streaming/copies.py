@@ -66,4 +66,5 @@ def write_copies(
     manifest = workspace.manifest(
         copies.n_nodes, index_type(copies.n_nodes).__name__, check, shards
     )
-    return replace(manifest, sides=copies.side_sizes if copies.profile.two_mode else None)
+    sides = copies.side_sizes if copies.profile.two_mode else None
+    return replace(manifest, sides=sides, directed=copies.profile.directed)

@@ -1,0 +1,90 @@
+"""Twins keep directions and sides, from the file to shards and shared models."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from structured import edge_set, measures, simple, teams
+
+import caronfox as cf
+from caronfox.structure.statistics import degree_distance
+
+pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
+WISHES = "--times=3", "--times=2.5 --degrees=model", "--times=2 --no-structure", "--scale=2"
+
+
+@pytest.fixture(autouse=True)
+def _here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def follows():
+    edges, rng = teams().edges, np.random.default_rng(1)
+    arcs = np.vstack([edges, edges[rng.random(len(edges)) < 0.3, ::-1]])
+    nx.write_gml(nx.DiGraph(arcs.tolist()), "follows.gml")
+    return cf.read_graph("follows.gml", directed=True)
+
+
+@pytest.fixture
+def ratings():
+    """Users who rate popular items, mostly of their own genre."""
+    rng = np.random.default_rng(1)
+    users = (600 * rng.random(2500) ** 2).astype(int)
+    genres = np.where(rng.random(2500) < 0.9, users % 5, rng.integers(5, size=2500))
+    items = 5 * (40 * rng.random(2500) ** 2).astype(int) + genres
+    np.savetxt("ratings.txt", np.column_stack([users, items]), fmt="%d")
+    return cf.read_graph("ratings.txt", bipartite=True)
+
+
+def test_twin_keeps_the_directions_that_a_file_declares(cli, follows):
+    result = cli("twin", "follows.gml", "--times=2", "--seed=1", "--out=shards/", "--json").json
+    twin = cf.read_graph("shards", directed=True)
+    assert edge_set(twin) == edge_set(cf.twin("follows.gml", times=2, seed=1))
+    assert twin.n_edges == pytest.approx(2 * follows.n_edges, rel=0.01)
+    strong = max(simple(twin).connected_components("strong").sizes()) / twin.n_nodes
+    assert result["fidelity"]["strong"]["twin"] == pytest.approx(strong)
+    plain = cli("twin", "follows.gml", "--no-directed", "--out=plain.txt", "--json").json
+    assert plain["edges"] == teams().n_edges
+
+
+def test_arcs_that_all_go_both_ways_are_edges():
+    both = nx.karate_club_graph().to_directed()
+    assert not cf.twin(both, seed=1).directed
+    assert cf.twin(both, directed=True, seed=1).n_edges == both.number_of_edges()
+
+
+def test_a_shared_directed_model_keeps_reciprocity_at_any_size(cli, follows):
+    flags = "--directed --structure --model=gg --draws=32 --seed=1 --share=model.json"
+    assert cli("fit", "follows.gml", *flags.split()).status == 0
+    for wish in WISHES:
+        assert cli(*f"generate --from=model.json {wish} --seed=1 --out=g.txt".split()).status == 0
+        twin = simple(cf.read_graph("g.txt", directed=True))
+        assert twin.reciprocity() == pytest.approx(simple(follows).reciprocity(), abs=0.03), wish
+
+
+def test_a_two_mode_twin_keeps_each_sides_degrees_and_the_genres(cli, ratings):
+    assert cli("twin", "ratings.txt", "--two-mode", "--seed=1", "--out=shards/").status == 0
+    twin = cf.read_graph("shards")
+    assert edge_set(twin) == edge_set(cf.twin("ratings.txt", two_mode=True, seed=1))
+    for side in 0, 1:
+        assert degree_distance(*(g.degrees[g.sides == side] for g in (twin, ratings))) < 0.005
+    real, made = (measures(g)["modularity"] for g in (ratings, twin))
+    assert made == pytest.approx(real, abs=0.0225)
+
+
+def test_a_shared_two_mode_model_keeps_its_sides_at_any_size(cli, ratings):
+    flags = "--two-mode --structure --model=gg --draws=32 --seed=1 --share=model.json"
+    assert cli("fit", "ratings.txt", *flags.split()).status == 0
+    for number, wish in enumerate([*WISHES, "--scale=2,1"]):
+        command = f"generate --from=model.json {wish} --seed=1 --format=text --out={number}/"
+        assert cli(*command.split()).status == 0
+        edges = np.vstack([np.loadtxt(part, int) for part in Path(str(number)).glob("part-*")])
+        assert edges[:, 0].max() < edges[:, 1].min()
+        simple(cf.read_graph(str(number)))
+
+
+def test_two_modes_and_directions_do_not_go_together(cli, ratings):
+    result = cli("twin", "ratings.txt", "--two-mode", "--directed", "--out=g.txt")
+    assert (result.status, "direct" in result.err) == (2, True)
