@@ -13,8 +13,8 @@ from caronfox.fits.sources import is_model, load_recipe
 from caronfox.graph import MUTUAL, Graph, ties
 from caronfox.inference.posterior import Posterior
 from caronfox.io.adapters import as_bipartite, as_graph
-from caronfox.io.source.build import AS_DECLARED
 from caronfox.io.shards.folder import names_folder
+from caronfox.io.source.build import AS_DECLARED
 from caronfox.prediction.recipe import Recipe, Twin, Wish
 from caronfox.streaming.generate import recorded_seed
 from caronfox.structure.observed import communities_of, profile_of
