@@ -72,3 +72,16 @@ def test_a_directed_twin_keeps_sources_sinks_and_mutual_pairs(times):
     assert simple(twin).reciprocity() == pytest.approx(simple(graph).reciprocity(), abs=0.03)
     assert degree_distance(twin.in_degrees, graph.in_degrees) < 0.015
     assert degree_distance(twin.out_degrees, graph.out_degrees) < 0.015
+
+
+def test_the_busier_nodes_of_a_degree_class_do_not_take_all_the_hubs():
+    def advantage(graph):
+        """The neighbours' mean degree in the upper halves of the classes, over the lower."""
+        degree = graph.degrees[graph.edges]
+        own, other = degree.ravel(), degree[:, ::-1].ravel()
+        upper, ordinary = np.frexp(own)[0] >= 0.75, (own >= 4) & (own < 32)
+        return other[ordinary & upper].mean() / other[ordinary & ~upper].mean()
+
+    graph = cf.as_graph(nx.powerlaw_cluster_graph(20_000, 4, 0.9, seed=1))
+    # Wired in the order of their degrees, they gain 0.05. Seeds differ by about 0.003.
+    assert advantage(cf.twin(graph, seed=1)) == pytest.approx(advantage(graph), abs=0.03)

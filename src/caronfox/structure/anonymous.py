@@ -1,5 +1,7 @@
 """A profile in a standard order, so that nothing is left of the order of the real nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from caronfox._core.types import Floats, Ints
@@ -36,13 +38,7 @@ def anonymous(profile: Profile) -> Profile:
     # Sums of logs tell nearly all sets of slots apart, which is enough to bring like ones together.
     slots = np.bincount(slot_node, np.log(slot_size + np.pi), profile.n_nodes)
     keys = nodes.closed, nodes.down, slots, nodes.up, -nodes.degree, nodes.kind
-    order = np.lexsort((*nodes.arcs.T, *keys))
-    slot_node = np.argsort(order)[slot_node]
-    by_node = np.argsort(slot_node, kind="stable")
+    profile = replace(profile, nodes=nodes).reordered(np.lexsort((*nodes.arcs.T, *keys)))
+    _, _, slot_node, slot_size = profile.cliques
     seats = [rows[np.lexsort(rows.T[::-1])] for rows in seats_by_size(profile.cliques)]
-    return Profile(
-        profile.kinds,
-        nodes.at(order),
-        profile.table,
-        from_seats(seats, slot_node[by_node], slot_size[by_node]),
-    )
+    return replace(profile, cliques=from_seats(seats, slot_node, slot_size))

@@ -10,7 +10,7 @@ counted in one of three ways:
 - in the *table* of the edges from each kind up to each kind.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -127,6 +127,13 @@ class Profile:
     def of_nodes(self, by_kind: Array) -> Array:
         """Each node's entry of an array of `kinds`."""
         return by_kind[self.nodes.kind]
+
+    def reordered(self, order: Ints) -> "Profile":
+        """The same profile, in which node `order[v]` has become node v. Kinds keep their places."""
+        slot_node = np.argsort(order)[self.cliques.slot_node]
+        by_node = np.argsort(slot_node, kind="stable")
+        slots = {"slot_node": slot_node[by_node], "slot_size": self.cliques.slot_size[by_node]}
+        return replace(self, nodes=self.nodes.at(order), cliques=self.cliques._replace(**slots))
 
     def sides(self) -> list[Ints]:
         """The nodes of each side. A one-mode graph has one."""
