@@ -27,6 +27,7 @@ def test_the_tutorial_runs_and_its_claims_hold(tmp_path, monkeypatch, cli):
     assert names["fit"].converged
     assert names["forecast"].edges["median"] == pytest.approx(9 * graph.n_edges, rel=0.25)
     assert names["twin"].n_edges == pytest.approx(9 * graph.n_edges, rel=0.5)
+    assert names["larger"].n_nodes == 10 * graph.n_nodes
 
     outputs = Path("report.html"), Path("twin.txt")
     page = outputs[0].read_bytes()
