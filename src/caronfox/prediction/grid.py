@@ -9,7 +9,8 @@ import numpy as np
 from caronfox._core.types import Array, Floats
 from caronfox.measures.terms import Terms
 
-_STEP = 0.1
+_STEP = 0.1  # In log w, where no spike is near.
+_SPIKE_STEP = 0.7  # At a spike, in its widths.
 _WIDENING = 0.1  # Away from a spike, each step is longer than the last by at most this share.
 _POWER = 8  # That of the smooth minimum over the spikes.
 
@@ -20,26 +21,32 @@ class Grid:
     def __init__(self, measures: list[Terms]) -> None:
         terms = Terms.join(measures)
         shape = 1 - terms.sigma
-        steps = 0.7 / np.sqrt(shape)
+        steps = _SPIKE_STEP / np.sqrt(shape)
         narrow = steps < _STEP
         self._spikes, self._steps = np.log(shape / terms.rate)[narrow], steps[narrow]
 
     def step(self, log_w: float | Array) -> Floats:
         """The distance between neighbouring points at `log_w`, which is also a point's weight."""
         away = _WIDENING * (np.asarray(log_w)[..., None] - self._spikes)
-        crowding = ((_STEP / np.hypot(self._steps, away)) ** _POWER).sum(axis=-1)
+        by_spike = np.hypot(self._steps, away)  # The step that each spike alone would allow.
+        crowding = ((_STEP / by_spike) ** _POWER).sum(axis=-1)
         return np.asarray(_STEP * (1 + crowding) ** (-1 / _POWER))
 
     def points(self, bottom: float, top: float, most: int) -> Floats | None:
-        """The points from `bottom` to `top`, by Runge-Kutta; None if they are over `most`."""
+        """The points from `bottom` to `top`, or None if they are over `most`."""
         points: list[float] = []
         x = bottom
         while x < top:
             if len(points) == most:
                 return None
             points.append(x)
-            a = self.step(x)
-            b = self.step(x + a / 2)
-            c = self.step(x + b / 2)
-            x += float(a + 2 * b + 2 * c + self.step(x + c)) / 6
+            x += self._stride(x)
         return np.array(points)
+
+    def _stride(self, x: float) -> float:
+        """From one point to the next: a Runge-Kutta step, of length 1, for dx/dk = step(x)."""
+        at_start = self.step(x)
+        at_middle = self.step(x + at_start / 2)
+        at_middle_again = self.step(x + at_middle / 2)
+        at_end = self.step(x + at_middle_again)
+        return float(at_start + 2 * at_middle + 2 * at_middle_again + at_end) / 6
