@@ -32,11 +32,12 @@ def _degree_rows(prefix: str, degrees: "Ints", ranges: list[dict[str, float]]) -
 
 def _print(fit: "Fit", result: "Forecast") -> None:
     from caronfox.graph import skeleton
-    from caronfox.prediction.forecast import TwoModeForecast, scale_text
+    from caronfox.prediction.forecast import TwoModeForecast, meaning, scale_text
 
     graph, scale = fit.graph, scale_text(result.scale)
     subject = "a new graph" if result.fresh else "this graph, grown"
     print(f"{subject} at scale {scale} ({fit.model.name}, seed {fit.settings['seed']})")
+    print(meaning(result))
     rows = [
         ("nodes", graph.n_nodes, *map(_whole, result.nodes.values())),
         ("arcs" if graph.directed else "edges", graph.n_edges, *map(_whole, result.edges.values())),
@@ -68,7 +69,7 @@ def forecast(
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
-    """Forecast a network's nodes, edges and degrees at another size, however large.
+    """Forecast a network's nodes, edges and degrees in a larger random sample, not at a later time.
 
     Args:
         file: The graph, a saved fit, or - for standard input.

@@ -38,6 +38,8 @@ _MOST_STEPS = 100  # or after this many steps.
 class Forecast:
     """The result of `Fit.forecast`. Each figure has the keys `median`, `q025` and `q975`.
 
+    It is of a random sample of another size from the same population, not of a later time.
+
     Attributes:
         scale: The factor on the fit's η. For a wanted size, it is the posterior median.
         fresh: True for a new graph, and False for one that contains the fitted graph.
@@ -60,7 +62,8 @@ class Forecast:
             "{median:.4g} ({q025:.4g} to {q975:.4g})".format(**row)
             for row in (self.nodes, self.edges)
         )
-        return f"<Forecast at scale {scale_text(self.scale)}: {nodes} nodes and {edges} edges>"
+        size = f"{nodes} nodes and {edges} edges"
+        return f"<Forecast at scale {scale_text(self.scale)}: {size}. {meaning(self)}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,6 +71,12 @@ class TwoModeForecast(Forecast):
     """That of the whole graph, and in `by_side` each side's `nodes` and `degrees`."""
 
     by_side: list[dict[str, Any]]
+
+
+def meaning(result: Forecast) -> str:
+    """What the forecast is of, which its name does not say."""
+    sample = "another" if result.fresh else "a larger"
+    return f"It is of {sample} random sample of the same population, not of next year."
 
 
 def scale_text(scale: Scale) -> str:

@@ -199,7 +199,7 @@ class Cells:
     def _chances(
         self, counts: Floats, gains: Floats, bounds: Floats, side: int | None
     ) -> tuple[Floats, Floats]:
-        """By [row, bound], `_reach` for an atom's final degree. It is 0 off the `side`, if given."""
+        """By [row, bound], `_reach` for an atom's final degree. It is 0 off a given `side`."""
         degrees = np.concatenate([np.zeros(2 * len(self._w)), self._seen.degrees.repeat(SLICES)])
         live = counts[:, 0] > 0  # The grid serves many measures, so one may use few of its cells.
         chance, slope = np.zeros((2, len(counts), len(bounds)))
