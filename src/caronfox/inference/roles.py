@@ -106,3 +106,19 @@ def draw_roles(counts: Ints, measures: list[Terms], links: float, seed: int) -> 
         drawn.append((shares, mix))
     all_shares, mixes = map(np.array, zip(*drawn[_WARM_UP:], strict=True))
     return Roles(all_shares, mixes, times)
+
+
+def role_chances(model: Directed, weights: Floats, counts: Ints) -> Floats:
+    """By [node, role], the chance of a role, given the node's weight and its `arc_counts`."""
+    past = np.exp(-np.multiply.outer(weights, np.concatenate([[0.0], model.times])))
+    by_clock = np.einsum("nc,ck->nk", -np.diff(past, append=0.0), model.mix)
+    fits = np.einsum("nt,kt->nk", counts, np.log(np.maximum(model.shares, _TINY)))
+    return _normalised(by_clock * np.exp(fits - fits.max(axis=1, keepdims=True)))
+
+
+def draw_node_roles(
+    rng: np.random.Generator, model: Directed, weights: Floats, counts: Ints
+) -> Ints:
+    """Each node's role, drawn with its `role_chances`."""
+    below = role_chances(model, weights, counts).cumsum(axis=1)[:, :-1]
+    return np.asarray((rng.random((len(weights), 1)) >= below).sum(axis=1))
