@@ -150,9 +150,11 @@ class Posterior:
 
     def pick_measure(self, seed: int | None) -> AnyMeasure:
         """The measure at the draw that a seed picks, or else the central one."""
-        if seed is None:
-            return self.central_measure()
-        return self.measure_at(int(seeds.generator(seed, "posterior draw").integers(self.n_draws)))
+        return self.central_measure() if seed is None else self.measure_at(self.pick_draw(seed))
+
+    def pick_draw(self, seed: int) -> int:
+        """Which of the `n_draws` draws a seed picks."""
+        return int(seeds.generator(seed, "posterior draw").integers(self.n_draws))
 
     def profile(self, structure: bool) -> Profile:
         """The graph's profile, with its structure or of its degrees alone."""
