@@ -4,13 +4,15 @@ One buffer serves twice. It first holds the links' ends, tile after tile, and th
 never take more room than the ends that they are merged from. Arcs can, so they get their own.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.types import Array, Ints
 from caronfox._core.workers import Workers
 from caronfox.graph import Graph, index_type
 from caronfox.sampling.exact.arcs import count_arcs, draw_ties, write_arcs
-from caronfox.sampling.exact.blocks import LinkTable, fill_ends
+from caronfox.sampling.exact.blocks import Linked, LinkTable, fill_ends
 from caronfox.sampling.exact.tiles import Merged, merge, segments, tiles, write_edges
 
 
@@ -51,8 +53,22 @@ def _arcs(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool:
     return arcs
 
 
+class Assembled(NamedTuple):
+    """A graph, in which block a has the nodes from `first_node[a]` to `first_node[a + 1]`."""
+
+    graph: Graph
+    first_node: Ints
+    known_linked: list[Array]
+    """Each block's `Linked.known`."""
+
+
 def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
     """The graph, with its nodes' true weights if `weights` is set. `pool` has to be threads."""
+    return assemble_blocks(table, pool, weights).graph
+
+
+def assemble_blocks(table: LinkTable, pool: Workers, weights: bool) -> Assembled:
+    """`assemble`, with where each node came from."""
     blocks, all_tiles = range(table.plan.blocks), tiles(table)
     # For tile t, end k of block a is at buffer[origins[t, a] + k].
     origins, used = np.zeros((len(all_tiles), len(blocks)), np.int64), 0
@@ -64,19 +80,19 @@ def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
             used += stop - start
     buffer = np.empty(used, index_type(used))
 
-    def fill(_: None, block: int) -> tuple[int, Floats | None]:
+    def fill(_: None, block: int) -> tuple[int, Linked]:
         ends = np.empty(table.ends[block], np.int32)
         result = fill_ends(table, block, ends, weights=weights)
         for place, start, stop in pieces[block]:
             buffer[place : place + stop - start] = ends[start:stop]
         return result
 
-    nodes, block_weights = zip(*pool.map(fill, None, blocks), strict=True)
+    nodes, linked = zip(*pool.map(fill, None, blocks), strict=True)
     first_node = np.cumsum([0, *nodes])
     directed = table.plan.ties is not None
     edges = (_arcs if directed else _edges)(table, buffer, origins, first_node, pool)
     graph = Graph(edges, first_node[-1], directed=directed)
-    graph.weights = np.concatenate(block_weights) if weights else None
+    graph.weights = np.concatenate([own.weights for own in linked]) if weights else None
     if by_side := table.plan.nodes_by_side(first_node):
         graph.sides = np.repeat(np.arange(2, dtype=np.int8), by_side)
-    return graph
+    return Assembled(graph, first_node, [own.known for own in linked])

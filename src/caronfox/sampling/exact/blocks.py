@@ -40,11 +40,15 @@ class _Atoms(NamedTuple):
     mass: float
 
 
+def _known(plan: Plan, block: int) -> Floats:
+    side = plan.side_of(block)
+    return side.known[block - side.blocks.start :: len(side.blocks)]
+
+
 def _atoms(plan: Plan, block: int) -> _Atoms:
     rng = seeds.stream(plan.seed, "atoms", block)
     side = plan.side_of(block)
-    known = side.known[block - side.blocks.start :: len(side.blocks)]
-    weights = np.concatenate([known, *discover_part(rng, side.rest, side.span)])
+    weights = np.concatenate([_known(plan, block), *discover_part(rng, side.rest, side.span)])
     # These hits are independent of those that discovered the atoms, and so of the horizon. That
     # is why any random subset of them can stand for the earliest ones.
     hits = draw_poisson(rng, weights * side.horizon)
@@ -109,22 +113,29 @@ def _draw_offsets(plan: Plan, mass: Floats) -> Ints:
     return np.cumsum(offsets, axis=1, out=offsets)
 
 
+def link_table(
+    plan: Plan, loops: bool, admit: Admit, pool: Workers, *, keep: bool
+) -> LinkTable | None:
+    """Draw every block's mass and the links between blocks. None if the horizon falls short."""
+    blocks = range(plan.blocks)
+    atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
+    totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
+    mass, hits = np.array(list(totals)).T
+    admit(plan.links(mass))
+    offsets = _draw_offsets(plan, mass)
+    return LinkTable(plan, offsets, loops, atoms) if np.all(offsets[:, -1] <= hits) else None
+
+
 def draw_table(
     measure: AnyMeasure, seed: int, loops: bool, admit: Admit, pool: Workers, *, keep: bool = False
 ) -> LinkTable | None:
-    """Draw every block's mass and the links between blocks. None is a graph with no edge."""
+    """The `link_table` of a measure's graph. None is a graph with no edge."""
     for attempt in itertools.count():
         plan = plan_attempt(measure, seed, attempt, admit)
         if plan is None:
             break
-        blocks = range(plan.blocks)
-        atoms = tuple(pool.map(_atoms, plan, blocks)) if keep else ()
-        totals = map(_totals, atoms) if keep else pool.map(_mass_and_hits, plan, blocks)
-        mass, hits = np.array(list(totals)).T
-        admit(plan.links(mass))
-        offsets = _draw_offsets(plan, mass)
-        if np.all(offsets[:, -1] <= hits):
-            return LinkTable(plan, offsets, loops, atoms)
+        if table := link_table(plan, loops, admit, pool, keep=keep):
+            return table
     return None
 
 
@@ -178,12 +189,20 @@ def _keep_freed_pages() -> None:
     np.empty(24 * 2**20, np.uint8)
 
 
+class Linked(NamedTuple):
+    """More about a block's nodes."""
+
+    known: Array
+    """For each of the block's share of its side's `known` atoms, whether it is a node."""
+    weights: Floats | None
+
+
 def fill_ends(
     table: LinkTable, block: int, out: Ints, *, weights: bool = False
-) -> tuple[int, Floats | None]:
+) -> tuple[int, Linked]:
     """Write a block's `table.ends[block]` link ends to the int32 array `out`.
 
-    Nodes are numbered from 0 within the block. Returns their number and, if asked, their weights.
+    Nodes are numbered from 0 within the block, in the order of its atoms. Returns their number.
     """
     _keep_freed_pages()
     plan = table.plan
@@ -197,8 +216,9 @@ def fill_ends(
     start, stop = table.offsets[block, block : block + 2]
     may_be_dropped = 0 if table.loops else (stop - start) // 2  # Links that could be loops.
     nodes = _number_nodes(shuffled, hits, start, may_be_dropped, out)
+    known = hits[: len(_known(plan, block))] >= 0
     if not weights:
-        return nodes, None
+        return nodes, Linked(known, None)
     rng = seeds.generator(plan.seed, "weights", block)
     shares = split_mass(rng, plan.side_of(block).rest.terms, atoms.classes)
-    return nodes, np.concatenate([atoms.weights, shares])[hits >= 0]
+    return nodes, Linked(known, np.concatenate([atoms.weights, shares])[hits >= 0])
