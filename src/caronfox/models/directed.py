@@ -44,7 +44,9 @@ class Part(NamedTuple):
 
     def total(self, values: Floats) -> Floats:
         """An integral against the part, from `values[..., c]` against `terms.tilted(starts[c])`."""
-        return np.asarray(-np.diff(values, append=0.0) @ self.kept)
+        by_stretch = values.copy()
+        by_stretch[..., :-1] -= values[..., 1:]
+        return np.asarray(by_stretch @ self.kept)
 
     def scaled(self, log_factor: float) -> "Part":
         """The part times exp(`log_factor`)."""
@@ -52,17 +54,15 @@ class Part(NamedTuple):
 
     def tilted(self, t: float) -> "Part":
         """The atoms that are not hit by time t, with their clocks set back by t."""
-        now = np.searchsorted(self.starts, t, side="right") - 1
+        now = self.starts.searchsorted(t, side="right") - 1
         return Part(self.terms.tilted(t), np.maximum(self.starts[now:] - t, 0), self.kept[now:])
 
-    def stretches(self, span: float) -> list[tuple[Terms, float]]:
-        """Measures, each with a time. The atoms hit within `span` are theirs within those times."""
-        stops = np.minimum([*self.starts[1:], span], span)
-        return [
-            (self.terms.tilted(start).scaled(np.log(kept)), stop - start)
-            for start, stop, kept in zip(self.starts, stops, self.kept, strict=True)
-            if start <= span
-        ]
+    def stretches(self, span: float) -> tuple[Terms, Floats]:
+        """The atoms hit within `span`, as those of a batch of measures, each hit within a time."""
+        count = self.starts.searchsorted(span, side="right")
+        starts = self.starts[:count]
+        lengths = np.concatenate([starts[1:], [span]]) - starts
+        return self.terms.tilted(starts).scaled(np.log(self.kept[:count])), lengths
 
     def unhit(self, span: float) -> Terms:
         """The atoms that are not hit within a `span` that reaches the last of `starts`."""
@@ -70,7 +70,8 @@ class Part(NamedTuple):
 
     def hit(self, span: float) -> float:
         """The expected number of atoms that are hit within `span`."""
-        return sum(float(terms.psi(time)) for terms, time in self.stretches(span))
+        terms, lengths = self.stretches(span)
+        return float(terms.psi(lengths).sum())
 
 
 def _rows(name: str, values: ArrayLike, width: int, what: str) -> Floats:

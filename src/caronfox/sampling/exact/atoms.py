@@ -19,19 +19,23 @@ _NEVER = 1e-18  # Classes of atoms are left out once all that remain expect fewe
 
 
 @kernel
-def _fill_weights(rng: Array, terms: Terms, span: float, counts: Ints, out: Floats) -> None:
-    """An atom first hit at time t has z = r + t with z^σ uniform, and w ~ Gamma(1 − σ, z)."""
+def _fill_weights(rng: Array, terms: Terms, spans: Floats, counts: Ints, out: Floats) -> None:
+    """An atom first hit at time t has z = r + t with z^σ uniform, and w ~ Gamma(1 − σ, z).
+
+    Term j has `counts[c, j]` atoms in stretch c.
+    """
     i = 0
-    for j in range(len(counts)):
-        sigma, rate = terms.sigma[j], terms.rate[j]
-        if abs(sigma) < NEAR_ZERO:
-            sigma = NEAR_ZERO
-        spread = math.expm1(-abs(sigma) * math.log1p(span / rate))
-        larger = rate + span if sigma > 0 else rate
-        for _ in range(counts[j]):
-            z = larger * math.exp(math.log1p(uniform(rng) * spread) / sigma)
-            out[i] = gamma(rng, 1 - sigma) / z
-            i += 1
+    for c in range(len(spans)):
+        for j in range(len(terms.sigma)):
+            sigma, rate = terms.sigma[j], terms.rate[c, j]
+            if abs(sigma) < NEAR_ZERO:
+                sigma = NEAR_ZERO
+            spread = math.expm1(-abs(sigma) * math.log1p(spans[c] / rate))
+            larger = rate + spans[c] if sigma > 0 else rate
+            for _ in range(counts[c, j]):
+                z = larger * math.exp(math.log1p(uniform(rng) * spread) / sigma)
+                out[i] = gamma(rng, 1 - sigma) / z
+                i += 1
 
 
 @kernel
@@ -47,17 +51,14 @@ def draw_poisson(rng: Array, means: Floats) -> Ints:
     return out
 
 
-def discover(rng: Array, terms: Terms, span: float) -> Floats:
-    """The weights of the atoms hit within `span`. The others have `terms.tilted(span)`."""
-    counts = draw_poisson(rng, np.exp(terms.log_psi_by_term(span)))
-    weights = np.empty(counts.sum())
-    _fill_weights(rng, terms, span, counts, weights)
-    return weights
-
-
 def discover_part(rng: Array, part: Part, span: float) -> list[Floats]:
-    """`discover` for a part of a measure, stretch by stretch."""
-    return [discover(rng, terms, time) for terms, time in part.stretches(span)]
+    """The weights of the atoms hit within `span`. The others have `part.tilted(span)`."""
+    terms, spans = part.stretches(span)
+    means = np.exp(terms.log_psi_by_term(spans))
+    counts = draw_poisson(rng, means.ravel()).reshape(means.shape)
+    weights = np.empty(counts.sum())
+    _fill_weights(rng, terms, spans, counts, weights)
+    return [weights]
 
 
 class Classes(NamedTuple):
