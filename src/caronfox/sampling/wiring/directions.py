@@ -35,10 +35,12 @@ def _odds(lacking: Ints, u: int, v: int, way: int) -> float:
 
 
 @kernel
-def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) -> None:
+def _orient(
+    rng: Array, edges: Ints, allowed: Ints, price: Floats, lacking: Ints, ways: Array
+) -> None:
     for e in range(len(edges)):
         u, v, total = edges[e, 0], edges[e, 1], 0.0
-        for way in range(3):
+        for way in allowed:
             odds = _odds(lacking, u, v, way)
             total += odds
             if uniform(rng) * total < odds:
@@ -51,7 +53,7 @@ def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) 
                 continue
             _give(lacking, u, v, ways[e], -1)
             top = -np.inf
-            for way in range(3):  # Half the fall in Σ price · lacking².
+            for way in allowed:  # Half the fall in Σ price · lacking².
                 gain = price[u, way] * (lacking[u, way] - 0.5)
                 gain += price[v, _mirror(way)] * (lacking[v, _mirror(way)] - 0.5)
                 gain += _TIE * uniform(rng)
@@ -63,8 +65,48 @@ def _orient(rng: Array, edges: Ints, price: Floats, lacking: Ints, ways: Array) 
 def orient(rng: Array, edges: Ints, arcs: Ints) -> tuple[Array, Ints]:
     """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have."""
     lacking, ways = arcs.astype(np.int32), np.empty(len(edges), np.int8)
-    _orient(rng, edges, 1 / (arcs + _FEW), lacking, ways)
+    allowed = np.array([OUT, IN, MUTUAL] if arcs[:, MUTUAL].any() else [OUT, IN])
+    _orient(rng, edges, allowed, 1 / (arcs + _FEW), lacking, ways)
     return ways, lacking
+
+
+def _in_proportion(rng: np.random.Generator, arcs: Ints, degree: Ints) -> Ints:
+    """`degree` ends for each node, shared out as its row of `arcs` is, up to rounding."""
+    shares = np.cumsum(arcs, axis=1) / np.maximum(arcs.sum(axis=1), 1)[:, None]
+    cuts = np.floor(shares * degree[:, None] + rng.random((len(degree), 1)))
+    return np.asarray(np.diff(cuts, prepend=0), np.int64)
+
+
+def _prior(arcs: Ints) -> Floats:
+    """For each node, a Dirichlet law of the shares of those in its class of degree, by moments.
+
+    With mean m and strength α, two ends of a node differ with the chance (1 − Σm²) α / (α + 1).
+    """
+    ends = arcs.sum(axis=1)
+    degree_class = np.frexp(ends)[1]
+    by_class = np.column_stack([np.bincount(degree_class, column) for column in arcs.T])
+    mean = (by_class / np.maximum(by_class.sum(axis=1), 1)[:, None])[degree_class]
+    several = ends > 1
+    differ = 1 - (arcs * (arcs - 1.0)).sum(axis=1)[several] / (ends * (ends - 1.0))[several]
+    by_chance = 1 - (mean[several] ** 2).sum(axis=1)
+    # One more node, whose ends agree, keeps the strength finite.
+    excess = max(by_chance.sum() - differ.sum(), 0) + 1
+    return np.asarray(mean * differ.sum() / excess)
+
+
+def resized_arcs(rng: np.random.Generator, arcs: Ints, degree: Ints) -> Ints:
+    """The ends of each way for nodes with these degrees, which take after the rows of `arcs`.
+
+    A few ends say little of a node's shares: one that has received once may yet send. So further
+    ends are drawn from the posterior of its shares.
+    """
+    ends = arcs.sum(axis=1)
+    resized, grown = _in_proportion(rng, arcs, degree), (ends > 0) & (degree > ends)
+    if grown.any():
+        odds = rng.standard_gamma((_prior(arcs) + arcs)[grown])
+        shares = odds / odds.sum(axis=1, keepdims=True)
+        resized[grown] = arcs[grown] + rng.multinomial((degree - ends)[grown], shares)
+    return resized
 
 
 def as_arcs(edges: Ints, ways: Array) -> Ints:

@@ -4,6 +4,7 @@ import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
+from caronfox.sampling.wiring.directions import resized_arcs
 from caronfox.structure.profile import BRIDGE, Cliques, Nodes, Profile, Table
 
 _BALANCING_STEPS = 60
@@ -137,13 +138,6 @@ def _ups(rng: np.random.Generator, kind: Ints, ends: Ints, share: Floats, rows: 
     return np.clip(_whole(rng, ends * odds / (1 + odds)), 0, ends)
 
 
-def _arcs(rng: np.random.Generator, arcs: Array, degree: Ints) -> Ints:
-    """`degree` ends for each node, shared out in proportion to its row of `arcs`."""
-    shares = np.cumsum(arcs, axis=1) / np.maximum(arcs.sum(axis=1), 1)[:, None]
-    cuts = np.floor(shares * degree[:, None] + rng.random((len(degree), 1)))
-    return np.asarray(np.diff(cuts, prepend=0), np.int64)
-
-
 def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: Ints) -> Profile:
     """The profile of nodes with these rising patterns and these degrees."""
     real = profile.nodes.at(pattern)
@@ -154,5 +148,6 @@ def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: I
     table = _balanced(rng, profile.table, np.bincount(real.kind, ends, n_kinds))
     share = (real.up + _LEAST_SHARE) / (real.up + real.down + 2 * _LEAST_SHARE)
     up = _ups(rng, real.kind, ends, share, np.bincount(table.later, table.edges, n_kinds))
-    nodes = Nodes(real.kind, degree, up, ends - up, real.closed, _arcs(rng, real.arcs, degree))
+    arcs = resized_arcs(rng, real.arcs, degree)
+    nodes = Nodes(real.kind, degree, up, ends - up, real.closed, arcs)
     return Profile(profile.kinds, nodes, table, cliques)
