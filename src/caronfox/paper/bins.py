@@ -10,10 +10,18 @@ from caronfox._core.types import Floats, Ints
 from caronfox.measures.base import Measure
 from caronfox.models.expectations import expect
 
-LIMITS: Ints = np.unique(np.rint(2 ** (np.arange(33) / 2)).astype(np.int64))
+_DOUBLINGS = 16  # Of the degree, with two bins in each.
+_HEAVIEST = 100  # The integral over weights stops here,
+_LIGHTEST = 1e-12  # and starts at this times the t at which Ψ(t) = 1.
+
+LIMITS: Ints = np.unique(np.rint(2 ** (np.arange(2 * _DOUBLINGS + 1) / 2)).astype(np.int64))
 """Bin k holds the degrees from `LIMITS[k]` up to, but without, `LIMITS[k + 1]`."""
 
 CENTRES: Floats = np.sqrt(LIMITS[:-1] * (LIMITS[1:] - 1.0))
+"""The geometric mean of each bin's least and greatest degree."""
+
+LEAST_SHOWN = 5
+"""A bin with fewer nodes than this is mostly noise, and is not plotted."""
 
 
 def counted(degrees: Ints) -> Ints:
@@ -23,16 +31,17 @@ def counted(degrees: Ints) -> Ints:
 
 
 def expected(measure: Measure) -> Floats:
-    """The expected number of nodes in each bin, for weights that die out by 100.
+    """The expected number of nodes in each bin, for weights that die out by `_HEAVIEST`.
 
     A node of weight w has Poisson(Ψ(2w)) neighbours. Only degree 1 needs the care that `expect`
     takes over the smallest weights, and `expect` would be slow to go through every high degree.
     """
-    step = 0.5 / math.sqrt(LIMITS[-1])
-    least = 1e-12 * measure.inverse_laplace_exponent(1.0)
-    w = np.exp(np.arange(math.log(least), math.log(100), step))
-    reached = special.pdtrc(LIMITS[1:, None] - 1, measure.laplace_exponent(2 * w))
-    at_least = reached @ (measure.density(w) * w * step)
+    step = 0.5 / math.sqrt(LIMITS[-1])  # In log w: half the relative sd of the highest degree.
+    least = _LIGHTEST * measure.inverse_laplace_exponent(1.0)
+    w = np.exp(np.arange(math.log(least), math.log(_HEAVIEST), step))
+    atoms = measure.density(w) * w * step
+    reaches_limit = special.pdtrc(LIMITS[1:, None] - 1, measure.laplace_exponent(2 * w))
+    at_least = reaches_limit @ atoms
     return np.append(expect(measure, max_degree=1).degree_counts[1], -np.diff(at_least))
 
 

@@ -1,6 +1,5 @@
 """Figure 3: the held-out check, on a user's graph and on a simulated one of Flickr's size."""
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from caronfox import plots
@@ -9,13 +8,15 @@ from caronfox.graph import Graph
 from caronfox.inference.posterior import interval
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.paper.setting import Numbers, Setting
-from caronfox.paper.style import legible, page
+from caronfox.paper.style import legible, page, set_title
+from caronfox.report.evidence import largest_degrees
 from caronfox.sampling.generate import generate
 
 FLICKR_SIZED = MixedGeneralizedGamma(beta=0.002, c=0.00018, eta=1.72e6)
 """It has an expected 1.79 million nodes and 15.5 million edges; Flickr has 1.86 and 15.6."""
 
 FLICKR_P = 0.14
+"""The p with which the paper samples the part that it fits."""
 
 
 def _size(graph: Graph) -> Numbers:
@@ -32,7 +33,7 @@ def _measure(graph: Graph, what: str, p: float | None, setting: Setting) -> tupl
         progress=setting.progress,
     )
     predicted = checked.prediction
-    highest = np.max(predicted.degrees * (predicted.degree_counts > 0), axis=1, initial=0)
+    highest = largest_degrees(predicted)
     counts = {"nodes": predicted.nodes, "edges": predicted.edges, "max_degree": highest}
     numbers = {
         "what": what,
@@ -75,10 +76,10 @@ def draw(numbers: Numbers, checked: Check) -> Figure:
         f"{numbers['train']['nodes']:,} nodes (p = {numbers['p']:.3g})\n"
         f"{numbers['graphs']} predictive graphs, at a KS distance of {numbers['ks']:.2g} "
         "from the held-out one",
-        11,
-        5,
+        width=11,
+        height=5,
     )
     left, right = figure.subplots(1, 2)
-    plots.degrees(checked, ax=left).set_title("(a) Degrees", loc="left", fontsize=10.5)
-    plots.survival(checked, ax=right).set_title("(b) Their tail", loc="left", fontsize=10.5)
+    set_title(plots.degrees(checked, ax=left), "(a) Degrees")
+    set_title(plots.survival(checked, ax=right), "(b) Their tail")
     return figure

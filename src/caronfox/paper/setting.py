@@ -9,6 +9,9 @@ from caronfox.measures.mgg import MixedGeneralizedGamma
 Numbers: TypeAlias = dict[str, Any]
 """What a part measured, as JSON values."""
 
+LARGEST_ETA = 6000
+"""That of the paper's Figure 2."""
+
 
 @dataclass(frozen=True)
 class Setting:

@@ -17,11 +17,13 @@ from matplotlib.figure import Figure
 
 from caronfox.measures.mgg import MixedGeneralizedGamma
 from caronfox.models.expectations import expect
-from caronfox.paper.setting import Numbers, Setting, papers_mgg
+from caronfox.paper.setting import LARGEST_ETA, Numbers, Setting, papers_mgg
 from caronfox.paper.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, finish, page
 
+# The degrees j that are followed, each with its colour, and the log₁₀ η at which they are.
 _COLOURS = {1: GREY, 2: BLUE, 3: RED, 4: GREEN, 5: ORANGE, 10: PURPLE}
 _POWERS = (2, 2.2, 2.4, 2.7, 3, 3.4, 3.8, 4.3, 5, 6, 7, 8, 10, 12, 15, 20, 26, 35, 50, 80, 140)
+_AXIS_FROM, _AXIS_TO = 1.8, 150  # In log₁₀ η.
 
 
 def constants(measure: MixedGeneralizedGamma) -> tuple[float, float]:
@@ -54,12 +56,42 @@ def measure(setting: Setting) -> Numbers:
 
 
 def _finish(ax: Axes, title: str, y: str, legend: str | None) -> None:
-    ax.axvspan(1.8, math.log10(6000), color="0.9", alpha=0.6, lw=0, zorder=0)
+    ax.axvspan(_AXIS_FROM, math.log10(LARGEST_ETA), color="0.9", alpha=0.6, lw=0, zorder=0)
     ticks = [2, 5, 10, 20, 50, 140]
-    ax.set(xscale="log", xlim=(1.8, 150))
+    ax.set(xscale="log", xlim=(_AXIS_FROM, _AXIS_TO))
     ax.set_xticks(ticks, [f"$10^{{{power}}}$" for power in ticks])
     ax.set_xticks([], minor=True)
     finish(ax, title, "η", y, legend=legend)
+
+
+def _edge_ratio(ax: Axes, numbers: Numbers) -> None:
+    limit = numbers["edge_ratio_limit"]
+    ax.plot(numbers["log10_eta"], numbers["edge_ratio"], color=BLUE, label="exact")
+    ax.axhline(limit, color=BLUE, ls="--", lw=1, label=f"limit, {limit:.4f}")
+    _finish(ax, "(a) Theorem 1", r"$E\ /\ (N \log N)$", "upper right")
+
+
+def _shares(ax: Axes, numbers: Numbers) -> None:
+    products = {j: j * (j - 1) for j in _COLOURS if j > 1}
+    for j, product in products.items():
+        colour = _COLOURS[j]
+        ax.plot(numbers["log10_eta"], numbers["share_beyond_degree_1"][str(j)], color=colour)
+        ax.axhline(1 / product, color=colour, ls="--", lw=1)
+        ax.text(_POWERS[-1], 1.1 / product, f"$j$ = {j}", color=colour, ha="right")
+    ax.set_ylim(0.009, 0.7)
+    ax.set_yscale("log")
+    ax.set_yticks([1 / k for k in products.values()], [f"1/{k}" for k in products.values()])
+    ax.set_yticks([], minor=True)
+    _finish(ax, r"(b) Theorem 2: shares tend to $1/(j(j-1))$", r"$N_j\ /\ (N - N_1)$", None)
+
+
+def _counts(ax: Axes, numbers: Numbers) -> None:
+    for j, colour in _COLOURS.items():
+        ratios = numbers["count_over_claim"][str(j)]
+        ax.plot(numbers["log10_eta"], ratios, color=colour, label=f"$j$ = {j}")
+    ax.axhline(1, color=GREY, ls="--", lw=1)
+    title = f"(c) Theorem 2: counts, with $C$ = {numbers['constant']:.3g}"
+    _finish(ax, title, "$N_j$ / the theorem's formula", "upper right")
 
 
 def draw(numbers: Numbers) -> Figure:
@@ -67,27 +99,9 @@ def draw(numbers: Numbers) -> Figure:
     figure = page(
         "Theorems 1 and 2. Exact expectations of the mGG with β = c = 1, and their limits\n"
         "The limits are dashed. The grey band holds the sizes of the paper's Figure 2",
-        12,
-        4.4,
+        width=12,
+        height=4.4,
     )
-    ratio, shares, counts = figure.subplots(1, 3)
-    x, limit = numbers["log10_eta"], numbers["edge_ratio_limit"]
-    ratio.plot(x, numbers["edge_ratio"], color=BLUE, label="exact")
-    ratio.axhline(limit, color=BLUE, ls="--", lw=1, label=f"limit, {limit:.4f}")
-    _finish(ratio, "(a) Theorem 1", r"$E\ /\ (N \log N)$", "upper right")
-    for j, colour in _COLOURS.items():
-        counts.plot(x, numbers["count_over_claim"][str(j)], color=colour, label=f"$j$ = {j}")
-        if j > 1:
-            shares.plot(x, numbers["share_beyond_degree_1"][str(j)], color=colour)
-            shares.axhline(1 / (j * (j - 1)), color=colour, ls="--", lw=1)
-            shares.text(140, 1.1 / (j * (j - 1)), f"$j$ = {j}", color=colour, ha="right")
-    shares.set_ylim(0.009, 0.7)
-    shares.set_yscale("log")
-    products = [j * (j - 1) for j in _COLOURS if j > 1]
-    shares.set_yticks([1 / k for k in products], [f"1/{k}" for k in products])
-    shares.set_yticks([], minor=True)
-    _finish(shares, r"(b) Theorem 2: shares tend to $1/(j(j-1))$", r"$N_j\ /\ (N - N_1)$", None)
-    counts.axhline(1, color=GREY, ls="--", lw=1)
-    title = f"(c) Theorem 2: counts, with $C$ = {numbers['constant']:.3g}"
-    _finish(counts, title, "$N_j$ / the theorem's formula", "upper right")
+    for panel, ax in zip((_edge_ratio, _shares, _counts), figure.subplots(1, 3), strict=True):
+        panel(ax, numbers)
     return figure
