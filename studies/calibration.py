@@ -20,13 +20,15 @@ import caronfox as cf
 from caronfox._core.types import Floats, Ints
 from caronfox.measures.base import Measure
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, side_models
-from caronfox.models.wiring import sides_of
-from studies.scenarios import SCENARIOS, Scenario, draw_measure, draw_tied, measure_of
+from caronfox.models.wiring import AnyMeasure, sides_of
+from studies.scenarios import SCENARIOS, SEEDS, Scenario, draw_measure, draw_tied, measure_of
 
 CHAINS = 2
 THINNING = 5
+"""Only every so many draws are kept, as ranks need independent ones."""
 DRAWS = 39
 """Of the 40 possible ranks, 38 lie between the least draw and the greatest: 95%."""
+COVERAGE = 0.95
 LEVEL = 1e-4
 """A p-value under this fails. With about 100 of them, a right sampler fails one run in 100."""
 
@@ -56,11 +58,13 @@ class Verdict(NamedTuple):
 def _pick_nodes(rng: np.random.Generator, graph: cf.Graph, among: Ints) -> Ints:
     """By degree alone. Ties are broken at random, as a node's index may betray its weight."""
     order = np.lexsort((rng.random(len(among)), -graph.degrees[among]))
-    return among[order[[0, len(among) // 5, -1]]]
+    hub, middling, leaf = 0, len(among) // 5, -1
+    return among[order[[hub, middling, leaf]]]
 
 
 def _quantities(model: cf.Model, measure: Measure, graph: cf.Graph) -> dict[str, float]:
     """The parameters, or for a blend what ignores its labels; and log Ψ(u), which the data fix."""
+    # A node of weight w has about u w links.
     u = 2 * math.sqrt(graph.n_edges if graph.sides is None else graph.n_edges / 2)
     if model.name == "blend":
         moments = measure.log_tilted_moment([1, 2, 8, 1], [u, u, u, 0])
@@ -77,31 +81,38 @@ def _rank(rng: np.random.Generator, truth: float, draws: Floats) -> float:
     return float((below + rng.random() * (equal + 1)) / (len(draws) + 1))
 
 
+def _simulate(scenario: Scenario, rng: np.random.Generator) -> tuple[AnyMeasure, cf.Graph, int]:
+    """A measure from the prior, a graph from it, and a seed for the fit."""
+    if isinstance(scenario.model, TwoModeModel):
+        measure, graph_seed = draw_tied(rng, scenario.model)
+        fit_seed = int(rng.integers(SEEDS))
+    else:
+        measure = draw_measure(rng, scenario.model)
+        graph_seed, fit_seed = map(int, rng.integers(SEEDS, size=2))
+    graph = cf.generate(measure, seed=graph_seed, loops=scenario.loops, weights=True, threads=1)
+    return measure, graph, fit_seed
+
+
+def _short_fit(graph: cf.Graph, model: cf.Model, tracked: Ints, seed: int) -> cf.Fit:
+    draws = THINNING * (DRAWS + 1) // CHAINS
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", cf.CaronFoxWarning)  # The chains are short on purpose.
+        labels = graph.labels[tracked]
+        return cf.fit(
+            graph, model=model, chains=CHAINS, draws=draws, track=labels, seed=seed, threads=1
+        )
+
+
 def replicate(scenario: Scenario, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
     """The number of nodes of one simulated graph, and the ranks of its true values."""
-    _, model, loops = scenario
-    if isinstance(model, TwoModeModel):
-        (measure, first), second = draw_tied(rng, model), int(rng.integers(2**53))
-    else:
-        measure = draw_measure(rng, model)
-        first, second = map(int, rng.integers(2**53, size=2))
-    graph = cf.generate(measure, seed=first, loops=loops, weights=True, threads=1)
+    model = scenario.model
+    measure, graph, fit_seed = _simulate(scenario, rng)
     if graph.sides is None:
         sides = {"": np.arange(graph.n_nodes)}
     else:
         sides = {suffix: np.flatnonzero(graph.sides == s) for s, suffix in enumerate(SUFFIXES)}
     nodes = np.concatenate([_pick_nodes(rng, graph, among) for among in sides.values()])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", cf.CaronFoxWarning)  # The chains are short on purpose.
-        fit = cf.fit(
-            graph,
-            model=model,
-            chains=CHAINS,
-            draws=THINNING * (DRAWS + 1) // CHAINS,
-            track=graph.labels[nodes],
-            seed=second,
-            threads=1,
-        )
+    fit = _short_fit(graph, model, nodes, fit_seed)
     kept = THINNING * np.arange(1, DRAWS + 1)
     ranks = {}
     for suffix, own, true in zip(sides, side_models(model), sides_of(measure), strict=True):
@@ -127,11 +138,11 @@ def calibrate(name: str, replicates: int, seed: int) -> Result:
 
 def judge(ranks: Floats) -> Verdict:
     """Kolmogorov and Smirnov's test of uniformity, and an exact test of the 95% coverage."""
-    covered = int(np.sum(np.abs(ranks - 0.5) < 0.475))
+    covered = int(np.sum(np.abs(ranks - 0.5) < COVERAGE / 2))
     return Verdict(
         stats.kstest(ranks, "uniform").pvalue,
         covered / len(ranks),
-        stats.binomtest(covered, len(ranks), 0.95).pvalue,
+        stats.binomtest(covered, len(ranks), COVERAGE).pvalue,
     )
 
 

@@ -6,17 +6,19 @@ python -m studies.forecasts FOLDER [--samples 2] [--simulated 20]
 import argparse
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import caronfox as cf
-from caronfox._core.types import Floats
+from caronfox._core.types import Floats, Ints
 from caronfox.checks.compare import MODELS, SAMPLE
 from caronfox.prediction.forecast import Forecast
-from studies.regimes import header, row
+from studies.tables import header, row
 
 P = 0.25
+"""The p of the samples that the graphs in `SAMPLED` are forecast from."""
 SAMPLED = (
     "douban.txt.gz",
     "Cannes2013.txt.gz",
@@ -29,15 +31,18 @@ SAMPLED = (
 )
 TIMED = ("sx-mathoverflow.txt.gz", "CollegeMsg.txt.gz")
 SHARES = (0.1, 0.25, 0.5)
+"""The graphs in `TIMED` are forecast from when they had these shares of their nodes."""
 RECENT = np.geomspace(0.25, 1, 9)
 """A power law is fitted to the known graph at these fractions of its size."""
 
 
 def fit(graph: cf.Graph, model: str, seed: int) -> cf.Fit:
+    """A short fit, as `compare` makes of a sample."""
     return cf.fit(graph, model=model, seed=seed, threads=1, **SAMPLE)
 
 
 def covers(interval: dict[str, float], truth: float) -> bool:
+    """Whether the 95% interval holds the truth."""
     return interval["q025"] <= truth <= interval["q975"]
 
 
@@ -58,52 +63,66 @@ def degree_gap(forecast: Forecast, graph: cf.Graph) -> float:
     return float(np.abs(counts.cumsum() / counts.sum() - seen).max())
 
 
+def forecasts_from_sample(whole: cf.Graph, seed: int) -> dict[str, dict[str, Any]]:
+    """For each method, its forecast of the whole from a p-sample and p."""
+    part, _ = cf.split(whole, p=P, seed=seed)
+    curve = np.array([thinned_nodes(part, fraction) for fraction in RECENT])
+    edges = part.n_edges / P**2  # Exactly a power law, and unbiased.
+    found = {
+        "linear": {"nodes": part.n_nodes / P, "edges": part.n_edges / P},
+        "power law": {"nodes": power_law(RECENT, curve, 1 / P), "edges": edges},
+    }
+    for model in MODELS:
+        result = fit(part, model, seed).forecast(sampled=P)
+        found[model] = {
+            "nodes": result.nodes["median"],
+            "edges": result.edges["median"],
+            "nodes covered": covers(result.nodes, whole.n_nodes),
+            "edges covered": covers(result.edges, whole.n_edges),
+            "degrees": degree_gap(result, whole),
+        }
+    return found
+
+
+def error_cell(runs: pd.DataFrame, size: str) -> str:
+    """One method's mean error in nodes or edges and, if it has intervals, how many held."""
+    held = runs[f"{size} covered"].dropna()
+    cover = f" ({held.astype(int).sum()}/{len(held)})" if len(held) else ""
+    return f"{runs[size].mean():.1%}{cover}"
+
+
 def from_samples(data: Path, samples: int) -> None:
-    """Every method is given the p-sample and p."""
+    """Print the errors of every method on this many p-samples of each graph."""
     records = []
     for file in SAMPLED:
         whole = cf.read_graph(data / file)
         for seed in range(samples):
-            part, _ = cf.split(whole, p=P, seed=seed)
-            curve = np.array([thinned_nodes(part, fraction) for fraction in RECENT])
-            edges = part.n_edges / P**2  # Exactly a power law, and unbiased.
-            found = {
-                "linear": {"nodes": part.n_nodes / P, "edges": part.n_edges / P},
-                "power law": {"nodes": power_law(RECENT, curve, 1 / P), "edges": edges},
-            }
-            for model in MODELS:
-                result = fit(part, model, seed).forecast(sampled=P)
-                found[model] = {
-                    "nodes": result.nodes["median"],
-                    "edges": result.edges["median"],
-                    "nodes covered": covers(result.nodes, whole.n_nodes),
-                    "edges covered": covers(result.edges, whole.n_edges),
-                    "degrees": degree_gap(result, whole),
-                }
-            for method, record in found.items():
+            for method, record in forecasts_from_sample(whole, seed).items():
                 record["nodes"] = abs(record["nodes"] / whole.n_nodes - 1)
                 record["edges"] = abs(record["edges"] / whole.n_edges - 1)
                 records.append(record | {"graph": file.split(".")[0], "method": method})
     table = pd.DataFrame(records)
     for size in "nodes", "edges":
         print(f"\nMean absolute error in {size} (intervals that held the truth)\n")
-        header("Graph", *found)
+        header("Graph", *table["method"].unique())
         for name, group in [*table.groupby("graph", sort=False), ("All", table)]:
-            cells = []
-            for _, own in group.groupby("method", sort=False):
-                held = own[f"{size} covered"].dropna()
-                cover = f" ({held.astype(int).sum()}/{len(held)})" if len(held) else ""
-                cells.append(f"{own[size].mean():.1%}{cover}")
-            row(name, *cells)
+            row(name, *(error_cell(runs, size) for _, runs in group.groupby("method", sort=False)))
     gaps = table.groupby("method", sort=False)["degrees"].mean().dropna()
     print("\nMean KS distance of the degrees:", *(f"{k} {v:.3f}" for k, v in gaps.items()))
 
 
-def first_contacts(path: Path) -> pd.DataFrame:
+def first_contacts(path: Path) -> Ints:
     """The distinct pairs of a temporal edge list, in the order of their first events."""
-    events = pd.read_csv(path, sep=r"\s+", comment="#", header=None).sort_values(2, kind="stable")
-    pairs = pd.DataFrame(np.sort(events[[0, 1]].to_numpy()))
-    return pairs[pairs[0] != pairs[1]].drop_duplicates()
+    events = pd.read_csv(path, sep=r"\s+", comment="#", names=["from", "to", "time"])
+    ends = events.sort_values("time", kind="stable")[["from", "to"]].to_numpy()
+    pairs = pd.DataFrame(np.sort(ends), columns=["low", "high"])
+    return pairs[pairs["low"] != pairs["high"]].drop_duplicates().to_numpy()
+
+
+def nodes_so_far(pairs: Ints) -> Ints:
+    """The number of nodes once each pair has been added."""
+    is_new = ~pd.Series(pairs.ravel()).duplicated().to_numpy()
+    return is_new.reshape(pairs.shape).sum(axis=1).cumsum()
 
 
 def through_time(data: Path) -> None:
@@ -111,14 +130,14 @@ def through_time(data: Path) -> None:
     print("\nError in the final edges (95% interval)\n")
     header("Graph", "Nodes known", "linear", "power law", *MODELS)
     for file in TIMED:
-        pairs = first_contacts(data / file).to_numpy()
-        nodes = np.cumsum(~pd.Series(pairs.ravel()).duplicated().to_numpy())[1::2]
+        pairs = first_contacts(data / file)
+        nodes = nodes_so_far(pairs)
         for share in SHARES:
-            known = np.searchsorted(nodes, share * nodes[-1] * RECENT) + 1
+            known = np.searchsorted(nodes, share * nodes[-1] * RECENT) + 1  # Numbers of edges.
             early = cf.as_graph(pairs[: known[-1]])
-            rivals = [early.n_edges * nodes[-1] / early.n_nodes]
-            rivals.append(power_law(nodes[known - 1], known, nodes[-1]))
-            cells = [f"{edges / len(pairs) - 1:+.0%}" for edges in rivals]
+            linear = early.n_edges * nodes[-1] / early.n_nodes
+            power = power_law(nodes[known - 1], known, nodes[-1])
+            cells = [f"{edges / len(pairs) - 1:+.0%}" for edges in (linear, power)]
             for model in MODELS:
                 edges = fit(early, model, 0).forecast(nodes=nodes[-1]).edges
                 errors = (value / len(pairs) - 1 for value in edges.values())
@@ -127,6 +146,7 @@ def through_time(data: Path) -> None:
 
 
 def when_the_model_is_right(replicates: int) -> None:
+    """Print how often the intervals hold, on this many graphs of each family."""
     print("\nIntervals that held the truth, on p-samples of simulated graphs\n")
     header("Truth", "Nodes", "Edges", "Mean degree", "Degree ranges")
     for measure in (
@@ -139,10 +159,9 @@ def when_the_model_is_right(replicates: int) -> None:
             result = fit(cf.split(whole, p=P, seed=seed)[0], measure.name, seed).forecast(sampled=P)
             truth = whole.n_nodes, whole.n_edges, 2 * whole.n_edges / whole.n_nodes
             sizes.append(list(map(covers, (result.nodes, result.edges, result.mean_degree), truth)))
-            ranges += [
-                covers(r, int(np.sum((whole.degrees >= r["min"]) & (whole.degrees <= r["max"]))))
-                for r in result.degrees
-            ]
+            for span in result.degrees:
+                within = (whole.degrees >= span["min"]) & (whole.degrees <= span["max"])
+                ranges.append(covers(span, int(within.sum())))
         cells = (f"{held}/{replicates}" for held in np.sum(sizes, axis=0))
         row(measure.name, *cells, f"{np.mean(ranges):.0%}")
 

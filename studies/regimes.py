@@ -11,14 +11,17 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import caronfox as cf
 from caronfox.measures.base import Measure
+from studies.tables import header, row
 
-EDGES = 100_000
-NAMES = ("extremely sparse", "sparse", "dense", "undecided")
+EDGES = 100_000  # What each simulated graph expects.
+SEEDS_A_CASE = 10_000
+REGIMES = ("extremely sparse", "sparse", "dense", "undecided")
 REAL = ("polblogs.gml", "facebook107.edges", "USairport_2010.txt", "douban.txt.gz")
 
 Draw = Callable[[np.random.Generator], Measure]
@@ -29,58 +32,61 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 
 
 def mgg(low: float, high: float) -> Draw:
+    """mGG measures with c in this range."""
     return lambda rng: cf.MixedGeneralizedGamma(
         beta=log_uniform(rng, 0.01, 3), c=log_uniform(rng, low, high), eta=1
     )
 
 
 def gg(low: float, high: float) -> Draw:
+    """GG measures with σ in this range."""
     return lambda rng: cf.GeneralizedGamma(
         sigma=rng.uniform(low, high), tau=log_uniform(rng, 0.5, 30), eta=1
     )
 
 
+class Case(NamedTuple):
+    """Measures that all have one true regime."""
+
+    title: str
+    draw: Draw
+    regime: str
+
+
 CASES = (
-    ("mGG, c from 0.001 to 0.05", mgg(0.001, 0.05), "extremely sparse"),
-    ("mGG, c from 0.05 to 3", mgg(0.05, 3), "extremely sparse"),
-    ("GG, σ from 0.5 to 0.9", gg(0.5, 0.9), "sparse"),
-    ("GG, σ from 0.1 to 0.5", gg(0.1, 0.5), "sparse"),
-    ("GG, σ from −2 to −0.1", gg(-2, -0.1), "dense"),
+    Case("mGG, c from 0.001 to 0.05", mgg(0.001, 0.05), "extremely sparse"),
+    Case("mGG, c from 0.05 to 3", mgg(0.05, 3), "extremely sparse"),
+    Case("GG, σ from 0.5 to 0.9", gg(0.5, 0.9), "sparse"),
+    Case("GG, σ from 0.1 to 0.5", gg(0.1, 0.5), "sparse"),
+    Case("GG, σ from −2 to −0.1", gg(-2, -0.1), "dense"),
 )
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*cells: str) -> None:
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def verdict(case: int, index: int) -> tuple[str, str]:
     """What `compare` says of one simulated graph, and a line that describes the graph."""
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
-    seed = 10_000 * case + index
-    measure = cf.resize(CASES[case][1](np.random.default_rng(seed)), edges=EDGES)
+    seed = SEEDS_A_CASE * case + index
+    measure = cf.resize(CASES[case].draw(np.random.default_rng(seed)), edges=EDGES)
     graph = cf.generate(measure, seed=seed, threads=1)
     result = cf.compare(graph, splits=2, seed=seed, threads=1)  # The regime uses no split.
     return result.regime, f"{measure}, {graph}: {result.regime}, log ratio {result.log_ratio:.1f}"
 
 
 def simulated(graphs: int) -> None:
-    header("Truth", "Right", *(name.capitalize() for name in NAMES))
+    """Count the verdicts on this many graphs of each case, and list the misses."""
+    header("Truth", "Right", *(name.capitalize() for name in REGIMES))
     misses = []
     with ProcessPoolExecutor() as pool:
         for case, (title, _, truth) in enumerate(CASES):
             verdicts = list(pool.map(partial(verdict, case), range(graphs)))
             said = Counter(regime for regime, _ in verdicts)
             misses += [line for regime, line in verdicts if regime != truth]
-            row(title, f"{said[truth]} of {graphs}", *(said[name] for name in NAMES))
+            row(title, f"{said[truth]} of {graphs}", *(said[name] for name in REGIMES))
     print("\nMisses:", *misses, sep="\n- ")
 
 
 def real(data: Path) -> None:
+    """The verdict on each real graph, and each model's held-out ks."""
     header("Graph", "Regime", "Log ratio", "σ", "Best", "mGG", "GG", "Blend")
     for file in REAL:
         result = cf.compare(data / file, seed=1)

@@ -17,13 +17,16 @@ from caronfox.models.two_mode_space import TwoModeModel
 from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
 from caronfox.sampling.exact.blocks import draw_table
 
+SEEDS = 2**53
+"""Seeds are drawn from below this."""
+
 
 class Scenario(NamedTuple):
     """A model, and whether loops are data."""
 
     title: str
     model: cf.Model
-    loops: bool
+    loops: bool = False
 
 
 _MGG_BY_ETA = {"beta": LogNormal(-1, 0.7), "c": LogUniform(0.2, 0.4), "eta": Gamma(40, 0.4)}
@@ -39,14 +42,14 @@ _TWO_MODES = TwoModeModel(
 )
 
 SCENARIOS = {
-    "mgg": Scenario("mGG", cf.Model("mgg", priors=_MGG_BY_MASS), False),
-    "mgg-loops": Scenario("mGG, loops", cf.Model("mgg", priors=_MGG_BY_ETA), True),
-    "gg": Scenario("GG", cf.Model("gg", priors=_GG_BY_MASS), False),
-    "gg-loops": Scenario("GG, loops", cf.Model("gg", priors=_GG_BY_ETA), True),
-    "blend": Scenario("Two GGs", cf.Model("blend", components=2, priors=_BLEND), False),
-    "range": Scenario("mGG, s range", cf.Model("mgg", priors=_MGG_BY_MASS | _RANGE), False),
-    "pgg": Scenario("pGG", cf.Model("pgg", priors=_PGG), False),
-    "two-mode": Scenario("Two modes: mGG and GG", _TWO_MODES, False),
+    "mgg": Scenario("mGG", cf.Model("mgg", priors=_MGG_BY_MASS)),
+    "mgg-loops": Scenario("mGG, loops", cf.Model("mgg", priors=_MGG_BY_ETA), loops=True),
+    "gg": Scenario("GG", cf.Model("gg", priors=_GG_BY_MASS)),
+    "gg-loops": Scenario("GG, loops", cf.Model("gg", priors=_GG_BY_ETA), loops=True),
+    "blend": Scenario("Two GGs", cf.Model("blend", components=2, priors=_BLEND)),
+    "range": Scenario("mGG, s range", cf.Model("mgg", priors=_MGG_BY_MASS | _RANGE)),
+    "pgg": Scenario("pGG", cf.Model("pgg", priors=_PGG)),
+    "two-mode": Scenario("Two modes: mGG and GG", _TWO_MODES),
 }
 
 
@@ -67,6 +70,7 @@ def draw_prior(rng: np.random.Generator, prior: Any) -> float:
 def _draw_component(rng: np.random.Generator, family: type[Family], model: cf.Model) -> Family:
     while True:
         values = {name: draw_prior(rng, prior) for name, prior in model.priors.items()}
+        # The priors are on 1 − σ and on tail − 1.
         if "sigma" in values:
             values["sigma"] = 1 - values["sigma"]
         if "tail" in values:
@@ -93,11 +97,11 @@ def draw_tied(rng: np.random.Generator, model: TwoModeModel) -> tuple[cf.TwoMode
     """
     while True:
         pair = cf.TwoMode(*(draw_measure(rng, side) for side in model.sides))
-        seed = int(rng.integers(2**53))
+        seed = int(rng.integers(SEEDS))
         with workers(1) as pool:
-            table = draw_table(pair, seed, False, lambda _: None, pool, keep=True)
+            table = draw_table(pair, seed, loops=False, admit=lambda _: None, pool=pool, keep=True)
         first, second = (sum(table.atoms[b].mass for b in side.blocks) for side in table.plan.sides)
-        if (first - second) ** 2 < rng.exponential():
+        if (first - second) ** 2 < rng.exponential():  # With the chance exp(−(W − V)²).
             return pair, seed
 
 
@@ -107,7 +111,6 @@ def measure_of(model: cf.Model, values: Mapping[str, float]) -> Measure:
     for position, name in enumerate(model.components):
         suffix = f"_{position + 1}" if model.name == "blend" else ""
         names = [*(parameter.name for parameter in FAMILIES[name].shape), "log_eta"]
-        parts.append(
-            FAMILIES[name](**{n: values[n + suffix] for n in names if n + suffix in values})
-        )
+        given = {key: values[key + suffix] for key in names if key + suffix in values}
+        parts.append(FAMILIES[name](**given))
     return cf.Blend(parts) if model.name == "blend" else parts[0]
