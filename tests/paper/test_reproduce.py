@@ -2,11 +2,13 @@ import contextlib
 import io
 import json
 import warnings
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
+from released.surface import key_paths
 from scipy import stats
 from stats import LEVEL, assert_rejected, assert_within_error
 
@@ -43,6 +45,14 @@ def test_every_figure_and_the_numbers_are_written(quick):
     saved = json.loads((quick.out / "numbers.json").read_text())
     assert saved == {key: value for key, value in quick.numbers.items() if key != "files"}
     assert "warning" not in quick.err
+
+
+def test_every_released_key_is_kept(quick):
+    """Each pin holds the `key_paths` that a release printed for the fixture's command."""
+    pins = list((Path(__file__).parents[1] / "released").glob("reproduce-*.json"))
+    assert pins
+    for pin in pins:
+        assert set(json.loads(pin.read_text())) - key_paths(quick.numbers) == set()
 
 
 def test_figure_3_says_which_graph_is_which(quick):
