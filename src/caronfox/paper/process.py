@@ -99,7 +99,7 @@ class _Drawn(NamedTuple):
 
 
 def _point_process(stems: Axes, points: Axes, graph: _Drawn) -> None:
-    stems.vlines(graph.locations, 0, graph.weights, graph.node_colours, lw=1)
+    stems.vlines(graph.locations, 0, graph.weights, list(graph.node_colours), lw=1)
     stems.scatter(graph.locations, graph.weights, 9, graph.node_colours, clip_on=False, zorder=3)
     stems.set_ylim(0, None)
     finish(stems, "(a) Weights, and edges as points", "", "$w_i$")
