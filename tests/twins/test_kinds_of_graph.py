@@ -1,10 +1,12 @@
 """Twins keep directions and sides, from the file to shards and shared models."""
 
+import shutil
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
+from folders import contents, flip_a_bit
 from structured import edge_set, measures, simple, teams
 
 import caronfox as cf
@@ -88,3 +90,29 @@ def test_a_shared_two_mode_model_keeps_its_sides_at_any_size(cli, ratings):
 def test_two_modes_and_directions_do_not_go_together(cli, ratings):
     result = cli("twin", "ratings.txt", "--two-mode", "--directed", "--out=g.txt")
     assert (result.status, "direct" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("option", [{"directed": False}, {"two_mode": True}])
+def test_a_fit_cannot_be_asked_for_another_kind_of_twin(option):
+    saved = Path(__file__).parents[1] / "fixtures" / "fit-v2-directed.nc"
+    for source in saved, cf.load_fit(saved):
+        with pytest.raises(cf.CaronFoxError, match="give the graph"):
+            cf.twin(source, **option)
+
+
+def test_a_shared_model_is_named_where_a_graph_or_a_fit_is_due(cli):
+    shared = Path(__file__).parents[1] / "fixtures" / "shared-v1.json"
+    for command in ("forecast", "--scale=2"), ("twin", "--out=g.txt"):
+        result = cli(*command, shared)
+        assert (result.status, "a shared model" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("source", ["follows.gml", "ratings.txt --two-mode"])
+@pytest.mark.usefixtures("follows", "ratings")
+def test_a_cluster_writes_and_mends_the_same_shards(cli, cluster, source):
+    command = f"twin {source} --times=2.5".split()
+    assert cli(*command, "--seed=1", "--out=here/").status == 0
+    shutil.copytree("here", "far")
+    flip_a_bit(min(Path("far").glob("part-*")))
+    assert "rebuilding 1" in cli(*command, "--out=far/", f"--scheduler={cluster}").err
+    assert contents(Path("far")) == contents(Path("here"))

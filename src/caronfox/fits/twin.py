@@ -110,9 +110,15 @@ def twin(
         raise CaronFoxError(f"out is a folder for shards, and {out} names a file; use write_graph")
     seed = seeds.resolve(recorded_seed(out) if seed is None and out is not None else seed)
     running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
+    is_saved = isinstance(source, str | os.PathLike) and is_model(source)
+    if (is_saved or isinstance(source, Fit)) and (two_mode or directed is not None):
+        raise CaronFoxError(
+            "a fit has its directions or sides already, and takes neither directed nor two_mode; "
+            "to change them, give the graph"
+        )
     if isinstance(source, Fit):
         recipe = Recipe.of(posterior_of(source))
-    elif isinstance(source, str | os.PathLike) and is_model(source):
+    elif is_saved:
         recipe = load_recipe(source)
     else:
         recipe = graph_recipe(_graph(source, directed, two_mode), seed, **running)

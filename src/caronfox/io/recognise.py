@@ -9,6 +9,7 @@ from caronfox.io.edgelist.sample import OUR_TEXT
 
 _NOT_GRAPHS = {
     rb"\x89HDF|CDF[\x01\x02]": "a netCDF or HDF5 file, such as a saved fit, not a graph",
+    rb'\{"kind":"caronfox-model"': "a shared model, not a graph or a fit; see `generate --from`",
     rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it, or pipe it in with `zstd -dc`",
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
     rb".{257}ustar(\0|  \0)": "a tar archive; unpack it, and name the file that holds the edges",
