@@ -5,6 +5,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from folders import contents, flip_a_bit
 from structured import edge_set, measures, simple, teams
@@ -74,6 +75,14 @@ def test_a_two_mode_twin_keeps_each_sides_degrees_and_the_genres(cli, ratings):
         assert degree_distance(*(g.degrees[g.sides == side] for g in (twin, ratings))) < 0.005
     real, made = (measures(g)["modularity"] for g in (ratings, twin))
     assert made == pytest.approx(real, abs=0.0225)
+
+
+@pytest.mark.usefixtures("ratings")
+def test_the_table_of_communities_has_the_sides(cli):
+    flags = "--two-mode --seed=1 --out=g.csv --communities=nodes.csv"
+    assert cli("twin", "ratings.txt", *flags.split()).status == 0
+    sides, twin = pd.read_csv("nodes.csv", index_col="label")["side"], cf.read_graph("g.csv")
+    assert np.array_equal(sides[twin.labels], twin.sides)
 
 
 def test_a_shared_two_mode_model_keeps_its_sides_at_any_size(cli, ratings):

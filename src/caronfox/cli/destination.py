@@ -72,7 +72,8 @@ class Destination:
             if path:
                 import pandas as pd
 
-                known = {"label": graph.labels, "degree": graph.degrees}
+                side = {} if graph.sides is None else {"side": graph.sides}
+                known = {"label": graph.labels, **side, "degree": graph.degrees}
                 write_table(pd.DataFrame(known | column), path)
 
     def summary(self, nodes: int, edges: int, seed: int, directed: bool = False) -> str:
