@@ -1,13 +1,14 @@
 """Where independent tasks run: on threads, or on a Dask cluster."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
+from math import ceil
 from typing import Any, Protocol, TypeVar
 
-from caronfox._core import validate
+from caronfox._core import cgroups, validate
 from caronfox._core.cluster import cluster
 
 S = TypeVar("S")
@@ -50,13 +51,16 @@ class _Threads:
             yield running.popleft().result()
 
 
+@cache
+def _processors() -> int:
+    import joblib
+
+    return ceil(min(joblib.cpu_count(), cgroups.processors()))
+
+
 def thread_count(threads: int | None) -> int:
     """The user's number of threads, or else the cores that this process may use."""
-    if threads is not None:
-        return validate.count("threads", threads)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _processors() if threads is None else validate.count("threads", threads)
 
 
 @contextmanager

@@ -15,11 +15,10 @@ def compiling_ahead(threads: int | None) -> Iterator[None]:
     from caronfox._core.jit import on_compiling
     from caronfox._core.workers import thread_count
 
-    spare_core = thread_count(threads) > 1
     started: list[subprocess.Popen[bytes]] = []
 
     def start(cached: bool) -> None:
-        if cached and spare_core and not started:
+        if cached and not started and thread_count(threads) > 1:
             command = [sys.executable, "-P", "-m", "caronfox.inference.rehearsal"]
             quiet = subprocess.DEVNULL
             started.append(subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet))

@@ -191,7 +191,6 @@ class Twin:
         if self._times is None:
             return copies(self._population(pool.count), 1, None)
         count = max(1, math.floor(self._times))
-        memory.require(_COPY_BYTES * count, f"planning {count:.3g} copies", "lower times")
         profile, factor = self._profile, self._times / count
         if not self.structured:
             profile = uniform(profile, self._seed)
@@ -206,6 +205,8 @@ class Twin:
     def _size(self) -> tuple[float, float]:
         """The nodes and edges that are due under `times`. A scale is checked where it is drawn."""
         times = self._times or 1
+        # First, as shards are no way round it.
+        memory.require(_COPY_BYTES * times, f"planning {times:.3g} copies", "lower times")
         return times * self._profile.n_nodes, times * self._profile.n_edges
 
     def _warn_of_size(self, edges: int) -> None:

@@ -17,6 +17,7 @@ from caronfox.models.records import as_record
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, require_measure, require_wired, wiring_of
 from caronfox.sampling.exact.assemble import assemble
 from caronfox.sampling.exact.blocks import draw_table
+from caronfox.sampling.exact.limits import can_stream
 from caronfox.sampling.shuffle import shuffled
 from caronfox.sampling.size_biased.truncated import truncated_graph
 
@@ -49,12 +50,13 @@ def size_in_words(measure: AnyMeasure, links: float) -> str:
     return "a graph of unbounded expected size"
 
 
-def _require_memory(measure: AnyMeasure, links: float, size: float) -> None:
-    advice = "lower its size, or write it to a folder of shards, which takes little memory"
-    try:
-        memory.require(size, "it", advice)
-    except TooLargeError:
-        memory.require(size, size_in_words(measure, links), advice)
+def _require_memory(measure: AnyMeasure, seed: int, links: float, size: float) -> None:
+    advice = "lower its size"
+    with contextlib.suppress(TooLargeError):  # The words for a refusal take time to work out.
+        return memory.require(size, "it", advice)
+    if can_stream(measure, seed):
+        advice += ", or write it to a folder of shards, which takes little memory"
+    return memory.require(size, size_in_words(measure, links), advice)
 
 
 def _exact(
@@ -65,7 +67,7 @@ def _exact(
     per_link += _BYTES_FOR_ARCS if isinstance(measure, Directed) else 0
 
     def admit(links: float) -> None:
-        _require_memory(measure, links, per_link * links * (1 if links < 2**30 else 2))
+        _require_memory(measure, seed, links, per_link * links * (1 if links < 2**30 else 2))
 
     with workers(threads) as pool:
         table = draw_table(measure, seed, loops, admit, pool, keep=True)
@@ -76,7 +78,7 @@ def _exact(
         else:
             largest = float(table.ends.max())
             size = per_link * table.links + _BYTES_PER_HUB_END * largest
-            _require_memory(measure, table.links, size)
+            _require_memory(measure, seed, table.links, size)
             if _HITS_PER_END * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, table.links)} has too large a hub")
             graph = assemble(table, pool, weights)

@@ -1,7 +1,7 @@
 """The memory and the disk that a run may take, and the refusal of one that needs more."""
 
 from caronfox._core import memory
-from caronfox._core.memory import size_text
+from caronfox._core.memory import need_text, size_text
 from caronfox.errors import TooLargeError
 from caronfox.io.shards.folder import Folder
 
@@ -30,7 +30,7 @@ def require_memory(size: float, budget: float, graph: str, *, here: bool) -> Non
     if size > budget:
         raise TooLargeError(
             f"{graph} has too large a hub to stream: it cannot be cut up, and needs "
-            f"{size_text(size)} of memory at once; lower the size, or raise beta or tau"
+            f"{need_text(size, 'memory')} at once; lower the size, or raise beta or tau"
         )
     if here:
         memory.require(size, f"streaming {graph}", "free some memory")
@@ -50,6 +50,6 @@ def require_disk(out: Folder, spill: Folder, sizes: tuple[float, float], graph: 
     ):
         if disk and needed > disk.free:
             raise TooLargeError(
-                f"{graph} needs about {size_text(needed)} of disk at {folder.shown}{remark}, and "
+                f"{graph} needs {need_text(needed, 'disk')} at {folder.shown}{remark}, and "
                 f"{size_text(disk.free)} is free; lower the size, or put {flag} on a larger disk"
             )

@@ -13,8 +13,6 @@ from caronfox.sampling.exact.plan import Plan, Side
 from caronfox.sampling.exact.tiles import Tile
 from caronfox.streaming.room import BUDGET
 
-MAX_LINKS = 2.5e11
-"""Here the table of links and one task fill the budget."""
 TYPICAL_BYTES_PER_LINK = 6.0
 """Of the shards, and again of the spill, for a graph too large to plan."""
 
@@ -67,16 +65,6 @@ class Needs:
         # The shuffled hits are freed before the ends are packed.
         drawing = _INDEX * (max(hits, ends) + ends + self._atoms) + _HEAVY_KEPT * self._heavy
         return _with_slack(max(drawing, _FLOAT * self._atoms + _HEAVY_WEIGHED * self._heavy))
-
-    def hub_ends(self) -> float:
-        """The link ends in the block with the heaviest atom, at the least."""
-        plan = self._plan
-        met = plan.affinity @ [side.mass for side in plan.sides]
-        heaviest = [
-            max(float(side.known[:: len(side.blocks)].sum()), side.mass / len(side.blocks))
-            for side in plan.sides
-        ]
-        return float(plan.wiring.rate(met, heaviest).max())
 
     def tile(self, table: LinkTable, tile: Tile) -> int:
         """Memory to merge a tile and write it."""

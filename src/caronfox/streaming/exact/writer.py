@@ -16,10 +16,11 @@ from caronfox.models.directed import Directed
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, wiring_of
 from caronfox.sampling.exact.blocks import draw_table, plan_attempt
+from caronfox.sampling.exact.limits import MAX_LINKS, hub_ends
 from caronfox.sampling.exact.tiles import tiles
 from caronfox.sampling.generate import size_in_words
 from caronfox.streaming import room
-from caronfox.streaming.exact.needs import MAX_LINKS, TYPICAL_BYTES_PER_LINK, Needs
+from caronfox.streaming.exact.needs import TYPICAL_BYTES_PER_LINK, Needs
 from caronfox.streaming.exact.spill import Spill
 from caronfox.streaming.exact.tasks import Job, Order, spill_block, write_tile
 from caronfox.streaming.stage import Stage
@@ -49,7 +50,7 @@ class ExactWriter:
         if self._plan:
             self._needs = Needs(self._plan, self._links)
             self._require_disk(*self._needs.disk(workspace.format, self._edges))
-            self._require_memory(self._needs.block(self._needs.hub_ends()))
+            self._require_memory(self._needs.block(hub_ends(self._plan)))
 
     @cached_property
     def _edges(self) -> float:
