@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from caronfox._core.types import StrPath
@@ -32,6 +32,16 @@ def flush_to_disk(path: Path) -> None:
     """Wait until the file would outlast a power cut."""
     with path.open("rb+" if os.name == "nt" else "rb") as file:
         os.fsync(file.fileno())
+
+
+def flush_names(folder: Path) -> None:
+    """Wait until a folder's renames would outlast a power cut, where the system offers that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def cause(error: OSError) -> str:
@@ -77,6 +87,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             flush_to_disk(scratch)
             if target.exists():
                 scratch.chmod(target.stat().st_mode)
+        flush_names(target.parent)
     except OSError as error:
         # HDF5 and Arrow put whole paragraphs in `strerror`.
         why = os.strerror(error.errno) if error.errno else cause(error)

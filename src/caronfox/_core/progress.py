@@ -22,7 +22,12 @@ def progress_bar(shown: bool) -> Iterator[Report]:
     from rich.console import Console
     from rich.progress import Progress, TextColumn
 
-    console = Console(stderr=True)
+    class Dispensable(Console):
+        def on_broken_pipe(self) -> None:
+            """Rich would end the program, and the work with it."""
+            self.quiet = True
+
+    console = Dispensable(stderr=True)
     columns = (*Progress.get_default_columns(), TextColumn("left"))
     live = console.is_terminal or console.is_jupyter
     with Progress(*columns, console=console, transient=True, disable=not live) as bar:

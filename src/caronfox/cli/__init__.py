@@ -3,7 +3,6 @@
 Command modules import the library inside their functions, so that `--help` is quick.
 """
 
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
+from caronfox._core.interrupt import orderly_termination
 from caronfox._version import __version__
 from caronfox.cli import output
 from caronfox.cli.compiling import compiling_ahead
@@ -69,7 +69,6 @@ def run(arguments: Sequence[str]) -> int:
                 command(*bound.args, **bound.kwargs)
             sys.stdout.flush()
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
         except (CaronFoxError, CycloptsError, OSError) as error:
             output.note(f"error: {error}")
@@ -85,4 +84,6 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The `caronfox` command."""
-    sys.exit(run(sys.argv[1:]))
+    with orderly_termination(), output.standard_streams():
+        status = run(sys.argv[1:])
+    sys.exit(status)

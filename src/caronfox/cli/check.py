@@ -52,6 +52,23 @@ def _print(result: "Check", json: bool) -> None:
     print(f"Kolmogorov-Smirnov distance between the degree distributions: {listed}")
 
 
+def _plot(result: "Check", path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    from caronfox.plots import degrees
+    from caronfox.report.files import save_figure
+
+    figure = Figure(layout="constrained")
+    if result.prediction.by_side or result.prediction.by_direction:
+        figure.set_figwidth(2 * figure.get_figwidth())
+        views: list[int | str] = [0, 1] if result.prediction.by_side else ["out", "in"]
+        for side, ax in zip(views, figure.subplots(1, 2), strict=True):
+            degrees(result, ax=ax, side=side)
+    else:
+        degrees(result, ax=figure.subplots())
+    save_figure(figure, path)
+
+
 def check(
     file: GraphFile,
     /,
@@ -90,19 +107,8 @@ def check(
         progress=True,
         **running.keywords(),
     )
-    _print(result, running.json)
-    if plot:
-        from matplotlib.figure import Figure
-
-        from caronfox.plots import degrees
-        from caronfox.report.files import save_figure
-
-        figure = Figure(layout="constrained")
-        if result.prediction.by_side or result.prediction.by_direction:
-            figure.set_figwidth(2 * figure.get_figwidth())
-            views: list[int | str] = [0, 1] if result.prediction.by_side else ["out", "in"]
-            for side, ax in zip(views, figure.subplots(1, 2), strict=True):
-                degrees(result, ax=ax, side=side)
-        else:
-            degrees(result, ax=figure.subplots())
-        save_figure(figure, plot)
+    try:
+        if plot:
+            _plot(result, plot)
+    finally:  # Neither a closed pipe nor a full disk costs the other its results.
+        _print(result, running.json)

@@ -153,13 +153,15 @@ def fit(
         scheduler=running.scheduler,
         progress=True,
     )
-    _print(posterior_of(result), running.json)
-    if sociability:
-        write_table(result.sociability(), sociability)
-    if communities:
-        write_table(result.communities(), communities)
-    if share:
-        result.share(share)
+    try:
+        if sociability:
+            write_table(result.sociability(), sociability)
+        if communities:
+            write_table(result.communities(), communities)
+        if share:
+            result.share(share)
+    finally:  # Neither a closed pipe nor a full disk costs the other its results.
+        _print(posterior_of(result), running.json)
     if result.settings["interrupted"]:
         if out:
             output.note(f"the draws so far are in {out}; add --resume to go on")

@@ -2,16 +2,40 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 
 def note(text: str) -> None:
-    """Print one line on standard error. Control characters from users' files are escaped."""
+    """Print one line on standard error. Control characters from users' files are escaped.
+
+    The work goes on if nobody is left to read it.
+    """
     line = " ".join(text.split("\n"))
-    print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), file=sys.stderr)
+    with suppress(OSError):
+        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), file=sys.stderr)
+
+
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """Put the null device in place of a stream that is closed at the start, or broken at the end.
+
+    Python would otherwise fail to flush it on exit, and say so at length.
+    """
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    try:
+        yield
+    finally:
+        for stream in sys.stdout, sys.stderr:
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _plain(value: Any) -> Any:

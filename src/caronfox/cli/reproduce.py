@@ -30,7 +30,7 @@ def reproduce(
     from caronfox._core import seeds
     from caronfox._core.workers import thread_count
     from caronfox.paper import claims
-    from caronfox.paper.run import NUMBERS, prepare, run
+    from caronfox.paper.run import NUMBERS, prepared, run
     from caronfox.paper.setting import Setting
 
     setting = Setting(quick, seeds.resolve(seed), thread_count(threads), progress=True)
@@ -39,8 +39,8 @@ def reproduce(
     named = None
     if data is not None:
         named = read(data, reading), "standard input" if data == "-" else Path(data).name
-    files = prepare(out, data)
-    numbers = run(out, setting, named)
+    with prepared(out, data) as files:
+        numbers = run(out, setting, named)
     if json:
         output.print_json(numbers | {"files": files})
         return

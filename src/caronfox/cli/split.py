@@ -50,10 +50,11 @@ def split(
     for name, part, path in zip(("train", "test"), parts, (train, test), strict=True):
         if path:
             write_graph(part, path)
-            if not part.n_edges:
-                output.note(f"warning: {path} has no edge; try another --p or --seed")
         record[name] = {"nodes": part.n_nodes, "edges": part.n_edges}
         rows.append((name, part.n_nodes, part.n_edges))
+    for part, path in zip(parts, (train, test), strict=True):
+        if path and not part.n_edges:
+            output.note(f"warning: {path} has no edge; try another --p or --seed")
     if running.json:
         output.print_json(record)
     else:

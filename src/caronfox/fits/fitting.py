@@ -20,7 +20,7 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.fits.fit import Fit, load_fit
 from caronfox.graph import Graph, arc_counts, find_nodes, skeleton
 from caronfox.inference import advice
-from caronfox.inference.checkpoint import Checkpoint
+from caronfox.inference.checkpoint import locked_checkpoint
 from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
@@ -106,6 +106,20 @@ def _with_roles(posterior: Posterior, graph: Graph) -> Posterior:
     )
 
 
+def _completed(posterior: Posterior, graph: Graph, structure: bool) -> Posterior:
+    """With all that is worked out after the chains have run."""
+    if graph.directed:
+        posterior = _with_roles(posterior, graph)
+    if structure:
+        from caronfox.structure.observed import communities_of
+
+        posterior = replace(
+            posterior, communities=communities_of(graph, posterior.settings["seed"])
+        )
+    posterior.warnings.extend(advice.about_twins(posterior))
+    return posterior
+
+
 def graph_for(
     model: Model, source: Any, loops: bool | None = None, directed: bool | None = None
 ) -> Graph:
@@ -174,56 +188,50 @@ def fit(
     draws = None if draws is None else validate.count("draws", draws)
     if out is not None:
         check_output(out, graph)
-    checkpoint = Checkpoint(out, resume)
-    seed = seeds.resolve(checkpoint.seed if seed is None else seed)
-    graph = graph_for(model, graph, loops, directed)
-    if graph.directed and METHODS[method] is Hmc:
-        raise CaronFoxError("hmc is for undirected graphs; with directions, leave the method out")
-    if not graph.n_edges:
-        raise CaronFoxError("the graph has no edge")
-    pairs = skeleton(graph)
-    tracked = _tracked(pairs, track)
-    _require_memory(graph, chains, draws or max_draws, len(tracked))
-    settings = {"seed": seed, "method": method, "chains": chains, "draws": draws}
-    settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
-    settings |= {"loops": bool(graph.loops), "version": __version__}
-    saved = checkpoint.open(
-        graph, settings | {"model": model_record(model), "track": tracked.tolist()}
-    )
-    if saved:
-        model = checkpoint.resumed_model(model, saved)
+    with locked_checkpoint(out, resume) as checkpoint:
+        seed = seeds.resolve(checkpoint.seed if seed is None else seed)
+        graph = graph_for(model, graph, loops, directed)
+        if graph.directed and METHODS[method] is Hmc:
+            raise CaronFoxError(
+                "hmc is for undirected graphs; with directions, leave the method out"
+            )
+        if not graph.n_edges:
+            raise CaronFoxError("the graph has no edge")
+        pairs = skeleton(graph)
+        tracked = _tracked(pairs, track)
+        _require_memory(graph, chains, draws or max_draws, len(tracked))
+        settings = {"seed": seed, "method": method, "chains": chains, "draws": draws}
+        settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
+        settings |= {"loops": bool(graph.loops), "version": __version__}
+        saved = checkpoint.open(
+            graph, settings | {"model": model_record(model), "track": tracked.tolist()}
+        )
+        if saved:
+            model = checkpoint.resumed_model(model, saved)
 
-    with workers(threads, scheduler) as pool, progress_bar(progress) as report:
-        network = arrange(pairs, tracked)
-        sampler: Sampler
-        if isinstance(model, TwoModeModel):
-            sampler = TwoModeSampler.of(graph, network, model, seed)
-        else:
-            sampler = METHODS[method](network, find_start(network, model, seed))
-        checkpoint.keep_choice(sampler.space.model)
-        driver = Driver(sampler, seed, chains, draws, max_draws)
-        run = saved or driver.begin()
-        with deferred_interrupt() as interrupted:
-            for _ in driver.rounds(run, pool, report):
-                checkpoint.save(run, now=interrupted.is_set())
-                if interrupted.is_set():
-                    break
-    if driver.warming_up(run) or not run.length:
-        raise KeyboardInterrupt
-    posterior = _posterior(pairs, sampler, run, settings)
-    if graph.directed:
-        posterior = _with_roles(posterior, graph)
-    if structure:
-        from caronfox.structure.observed import communities_of
-
-        posterior = replace(posterior, communities=communities_of(graph, seed))
-    posterior.warnings.extend(advice.about_twins(posterior))
-    result = Fit(posterior)
+        with workers(threads, scheduler) as pool, progress_bar(progress) as report:
+            network = arrange(pairs, tracked)
+            sampler: Sampler
+            if isinstance(model, TwoModeModel):
+                sampler = TwoModeSampler.of(graph, network, model, seed)
+            else:
+                sampler = METHODS[method](network, find_start(network, model, seed))
+            checkpoint.keep_choice(sampler.space.model)
+            driver = Driver(sampler, seed, chains, draws, max_draws)
+            run = saved or driver.begin()
+            with deferred_interrupt() as interrupted:
+                for _ in driver.rounds(run, pool, report):
+                    checkpoint.save(run, now=interrupted.is_set())
+                    if interrupted.is_set():
+                        break
+        if driver.warming_up(run) or not run.length:
+            raise KeyboardInterrupt
+        result = Fit(_completed(_posterior(pairs, sampler, run, settings), graph, structure))
+        if out is not None:
+            with checkpoint.until_saved(run):
+                result.save(out)
     for text in result.warnings:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)
-    if out is not None:
-        with checkpoint.until_saved(run):
-            result.save(out)
     return result
 
 

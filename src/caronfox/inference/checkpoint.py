@@ -5,13 +5,14 @@ import json
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from caronfox._core.atomic import atomic_path
+from caronfox._core.lock import locked_file
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.graph import Graph
@@ -149,3 +150,10 @@ class Checkpoint:
             raise CaronFoxError(f"{error}; mend that, and repeat with --resume") from error
         if self._path and run.finished:
             self._path.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked_checkpoint(out: StrPath | None, resume: bool) -> Iterator[Checkpoint]:
+    """The checkpoint of `out`, which no other fit may read, move or write meanwhile."""
+    with nullcontext() if out is None else locked_file(out):
+        yield Checkpoint(out, resume)

@@ -1,11 +1,14 @@
 """Run every part, and write the figures and their numbers to a folder."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib.style
 
 from caronfox._core.atomic import atomic_path, check_output
+from caronfox._core.lock import locked_folder
 from caronfox._core.types import StrPath
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError
@@ -25,8 +28,9 @@ _PARTS = {
 }
 
 
-def prepare(out: Path, data: StrPath | None) -> list[str]:
-    """Make the folder, and refuse it unless each file can be written. Returns their names."""
+@contextmanager
+def prepared(out: Path, data: StrPath | None) -> Iterator[list[str]]:
+    """Make and lock the folder, and refuse it unless each file can be written. Yields these."""
     names = [*_PARTS, "figure3_simulated"] + ["figure3_data"] * (data is not None)
     files = [f"{name}.{format}" for name in names for format in _FORMATS] + [NUMBERS]
     try:
@@ -34,9 +38,10 @@ def prepare(out: Path, data: StrPath | None) -> list[str]:
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise CaronFoxError(f"cannot make the folder {out}: {cause}") from error
-    for file in files:
-        check_output(out / file, data)
-    return files
+    with locked_folder(out, out):
+        for file in files:
+            check_output(out / file, data)
+        yield files
 
 
 @matplotlib.style.context("default")

@@ -13,7 +13,7 @@ from caronfox._core.workers import Workers, thread_count, workers
 from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.io.shards.files import is_intact
 from caronfox.io.shards.folder import Folder
-from caronfox.io.shards.manifest import UNFINISHED, Manifest, Shard
+from caronfox.io.shards.manifest import Manifest, Shard
 from caronfox.models.wiring import AnyMeasure, require_wired
 from caronfox.sampling.generate import provenance
 from caronfox.streaming import room
@@ -103,22 +103,25 @@ def stream(
         raise CaronFoxError(f"the format of shards must be parquet or text, not {format}")
     threads = room.most_threads(thread_count(threads))
     folder, generator = Folder.at(out), json.loads(json.dumps(generator))
+    workspace = None
     try:
-        record, manifest = earlier(folder)
-        if record:
-            require_same(folder, record, generator, format)
-        spill_folder = None if spill is None else Folder.at(spill)
-        workspace = Workspace(folder, spill_folder, generator, format, record)
-        with workers(threads, scheduler) as pool, progress_bar(progress) as report:
-            intact = _intact(folder, manifest, pool, report) if manifest else []
-            if manifest and intact == manifest.shards:
-                workspace.clear_up()
-            else:
-                manifest = write(workspace, pool, report, intact)
-                workspace.finish(manifest)
+        earlier(folder)  # What is not ours is refused before a lock is put in it.
+        with folder.locked():
+            record, manifest = earlier(folder)
+            if record:
+                require_same(folder, record, generator, format)
+            spill_folder = None if spill is None else Folder.at(spill)
+            workspace = Workspace(folder, spill_folder, generator, format, record)
+            with workers(threads, scheduler) as pool, progress_bar(progress) as report:
+                intact = _intact(folder, manifest, pool, report) if manifest else []
+                if manifest and intact == manifest.shards:
+                    workspace.clear_up()
+                else:
+                    manifest = write(workspace, pool, report, intact)
+                    workspace.finish(manifest)
     except OSError as error:
         place = folder.shown if spill is None else f"{folder.shown} or {spill}"
-        begun = folder.local and folder.has(UNFINISHED)
+        begun = workspace and workspace.begun
         advice = "; once that is put right, the same command resumes" if begun else ""
         raise CaronFoxError(f"cannot write to {place}: {cause(error)}{advice}") from error
     return manifest.as_json()

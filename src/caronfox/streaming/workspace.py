@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from caronfox._core.atomic import SCRATCH, cause
+from caronfox._core.lock import in_use
 from caronfox._core.types import Ints
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.io.shards import files
@@ -45,6 +46,7 @@ def earlier(out: Folder) -> tuple[Record | None, Manifest | None]:
         raise CaronFoxError(f"cannot write shards to {out.shown}: it is a file, not a folder")
     try:
         names = out.sizes()
+        out.require_bucket()
     except OSError as error:
         raise CaronFoxError(f"cannot write to {out.shown}: {cause(error)}") from error
     record = manifest = None
@@ -102,6 +104,9 @@ class Workspace:
         self._token = earlier.token if earlier else secrets.token_hex(8)
         self._chosen = spill.path if spill and spill.local else None
         self.spill = self._spill_in(spill)
+        self.spill.require_bucket()
+        self.begun = earlier is not None
+        """Whether there is something to resume."""
 
     def _spill_in(self, parent: Folder | None) -> Folder:
         return (parent or self._work) / f"_caronfox-spill-{self._token}"
@@ -122,12 +127,16 @@ class Workspace:
                 "this version or platform draws another graph from its seed; resume it as it was "
                 f"begun, or {_ELSEWHERE}"
             )
+        # A store has no lock, so another run may have begun since the first look.
+        if not self._earlier and self.out.sizes().keys() & {UNFINISHED, MANIFEST}:
+            raise in_use(self.out.shown)
         self._drop_spill(keep=self.spill)
         if self._chosen:
             Folder.at(self._chosen).make()  # If this fails, nothing has been left in `out`.
         self.out.make()
         record = Record(self.generator, self.format, layout_crc32, self._token, self._chosen)
         self.out.commit(UNFINISHED, json.dumps(asdict(record), indent=1))
+        self.begun = True
         for folder in self._work, self.spill:
             folder.make()
             folder.remove(SCRATCH)
@@ -184,8 +193,19 @@ class Workspace:
         edges = sum(shard.edges for shard in shards)
         return Manifest(self.format, nodes, edges, id_type, self.generator, layout_crc32, shards)
 
+    def _is_ours(self) -> bool:
+        try:
+            return self._token.encode() in self.out.read(UNFINISHED)
+        except FileNotFoundError:
+            return False
+
     def finish(self, manifest: Manifest) -> None:
         """Write the manifest, once the shards are safe, and then clear up."""
+        if not self._is_ours():
+            raise CaronFoxError(
+                f"another run has taken over {self.out.shown}; when it has ended, repeat its "
+                "command, which mends any shard that this run has replaced"
+            )
         self._drop_spill()  # First, so that the disk need not write what is left of it.
         self.out.sync(shard.file for shard in manifest.shards)
         manifest.save(self.out)

@@ -12,7 +12,7 @@ import numpy as np
 from caronfox._core.types import Ints
 from caronfox.errors import ReadError
 from caronfox.io.edgelist.integers import parse_pairs
-from caronfox.io.shards.folder import Folder
+from caronfox.io.shards.folder import Folder, StoreError
 from caronfox.io.shards.manifest import Shard
 from caronfox.io.writing.integers import edge_bytes
 
@@ -90,6 +90,8 @@ def is_intact(folder: Folder, shard: Shard) -> bool:
         while size < shard.bytes and (data := folder.read(shard.file, size, size + _CHECKED_BYTES)):
             size, crc32 = size + len(data), zlib.crc32(data, crc32)
         return crc32 == shard.crc32 and folder.size(shard.file) == shard.bytes
+    except StoreError:
+        raise
     except OSError:
         return False
 

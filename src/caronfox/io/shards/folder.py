@@ -5,12 +5,13 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
-from caronfox._core.atomic import flush_to_disk, replacing
+from caronfox._core.atomic import flush_names, flush_to_disk, replacing
+from caronfox._core.lock import locked_folder
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 
@@ -37,6 +38,10 @@ def names_folder(out: str) -> bool:
     if _is_url(out) or out.endswith(("/", os.sep)) or is_folder(out):
         return True
     return not Path(out).suffix and not os.path.lexists(out)
+
+
+class StoreError(OSError):
+    """A store could not be asked, which says nothing of its files."""
 
 
 class Disk(NamedTuple):
@@ -84,29 +89,63 @@ class Folder:
         """Whether the operating system's own calls reach it."""
         return "file" in self.fs.protocol and "local" in self.fs.protocol
 
+    @property
+    def _bucket(self) -> str | None:
+        """Its bucket, if it is on an object store such as S3, Google's or Azure's."""
+        return self.fs.split_path(self.path)[0] if hasattr(self.fs, "split_path") else None
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """Turn the errors of a store's own library, as for an outage, into `OSError`."""
+        try:
+            yield
+        except (OSError, CaronFoxError, MemoryError):
+            raise
+        except Exception as error:
+            if self.local:
+                raise
+            raise StoreError(str(error) or type(error).__name__) from error
+
+    def require_bucket(self) -> None:
+        """Refuse a bucket that does not exist. Keys for a part of one may not ask about it."""
+        if self._bucket:
+            try:
+                with suppress(PermissionError), self._asking():
+                    self.fs.info(self._bucket)
+            except FileNotFoundError:
+                raise CaronFoxError(
+                    f"cannot write to {self.shown}: there is no bucket {self._bucket}; "
+                    "check its name, or create it first"
+                ) from None
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other runs out. A store has no lock that would end with a killed run."""
+        return locked_folder(Path(self.path), self.shown) if self.local else nullcontext()
+
     def make(self) -> None:
-        """Create it, with its parents."""
-        self.fs.makedirs(self.path, exist_ok=True)
+        """Create it, with its parents. An object store has no folders, and would make a bucket."""
+        if not self._bucket:
+            with self._asking():
+                self.fs.makedirs(self.path, exist_ok=True)
 
     def has(self, name: str) -> bool:
         """Whether it has an entry of this name."""
-        return bool(self.fs.exists(self._inner(name)))
+        with self._asking():
+            return bool(self.fs.exists(self._inner(name)))
 
     def size(self, name: str) -> int:
         """The size of a file."""
-        return int(self.fs.size(self._inner(name)))
+        with self._asking():
+            return int(self.fs.size(self._inner(name)))
 
     def sizes(self) -> dict[str, int]:
         """The size of each entry, by name."""
         self.fs.invalidate_cache()
         try:
-            entries = self.fs.ls(self.path, detail=True)
+            with self._asking():
+                entries = self.fs.ls(self.path, detail=True)
         except FileNotFoundError:
             return {}
-        except OSError:
-            raise
-        except Exception as error:  # Such as a store's own error for missing credentials.
-            raise OSError(str(error)) from error
         sizes = {entry["name"].rstrip("/"): entry["size"] or 0 for entry in entries}
         return {path.rpartition("/")[2]: size for path, size in sizes.items() if path != self.path}
 
@@ -119,7 +158,8 @@ class Folder:
 
     def read(self, name: str, start: int | None = None, stop: int | None = None) -> bytes:
         """A file's bytes, or a range of them."""
-        return bytes(self.fs.cat_file(self._inner(name), start=start, end=stop))
+        with self._asking():
+            return bytes(self.fs.cat_file(self._inner(name), start=start, end=stop))
 
     @contextmanager
     def create(self, name: str, *, lasting: bool = False) -> Iterator[IO[bytes]]:
@@ -129,7 +169,7 @@ class Folder:
         is at least sent on its way there, which leaves `sync` little to wait for.
         """
         if not self.local:
-            with self.fs.open(self._inner(name), "wb") as file:
+            with self._asking(), self.fs.open(self._inner(name), "wb") as file:
                 yield file
             return
         with replacing(Path(self._inner(name))) as scratch, scratch.open("wb") as file:
@@ -146,18 +186,20 @@ class Folder:
             if self.local:
                 file.flush()
                 os.fsync(file.fileno())
+        self.sync([])
 
     def sync(self, names: Iterable[str]) -> None:
-        """Wait until these files are on the disk."""
+        """Wait until these files, and the names of all, are on the disk."""
         if self.local:
             for name in names:
                 flush_to_disk(Path(self._inner(name)))
+            flush_names(Path(self.path))
 
     def remove(self, pattern: str) -> None:
         """Delete the files whose whole names match, and no others."""
 
         def delete(name: str) -> None:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError), self._asking():
                 self.fs.rm_file(self._inner(name))
 
         # Freeing gigabytes takes a disk seconds, and a store takes a round trip for each file.
@@ -167,5 +209,5 @@ class Folder:
     def remove_if_empty(self) -> None:
         """Delete the folder itself, unless something is in it."""
         if not self.sizes():
-            with suppress(OSError):
+            with suppress(OSError), self._asking():
                 self.fs.rmdir(self.path)
