@@ -24,7 +24,7 @@ from caronfox.sampling.size_biased.truncated import truncated_graph
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
 _BYTES_FOR_WEIGHTS, _BYTES_FOR_LOCATIONS = 32, 16  # More for each link, if they are asked for.
 _BYTES_FOR_ARCS = 16  # And for the one or two arcs of a directed one.
-_HITS_PER_END = 1.3  # A block draws more hits than it needs, and they too are counted in int32.
+HITS_PER_END = 1.3  # A block draws more hits than it needs, and they too are counted in int32.
 _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and needs room of its own.
 MAX_BLOCK_ENDS = 2**31 - 1
 
@@ -79,7 +79,7 @@ def _exact(
             largest = float(table.ends.max())
             size = per_link * table.links + _BYTES_PER_HUB_END * largest
             _require_memory(measure, seed, table.links, size)
-            if _HITS_PER_END * largest > MAX_BLOCK_ENDS:
+            if HITS_PER_END * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, table.links)} has too large a hub")
             graph = assemble(table, pool, weights)
     return graph

@@ -149,13 +149,13 @@ class _Survey:
     `met` is an upper bound on the mass that the side's ends meet.
     """
 
-    def __init__(self, part: Part, wiring: Wiring, admit: Admit) -> None:
+    def __init__(self, part: Part, known: Floats, wiring: Wiring, admit: Admit) -> None:
         self._part, self._wiring, self._span = part, wiring, 1.0
         while part.hit(self._span) > _FIRST_ATOMS:
             self._span /= 16
             if self._span < 1e-40:  # That many atoms are heavier than 1e40.
                 admit(math.inf)
-        self.known: Floats = np.empty(0)
+        self.known = known
         self.time, self.least, self.most, self.met = 0.0, 0.0, math.inf, math.inf
 
     def advance(self, rng: Array) -> None:
@@ -203,16 +203,18 @@ def _ends(wiring: Wiring, affinity: Floats, masses: Sequence[float]) -> list[flo
     return list(map(wiring.rate, masses, _met(affinity, masses)))
 
 
-def make_plan(measure: AnyMeasure, seed: int, admit: Admit) -> Plan | None:
-    """The plan for one graph, or None if its mass is too small for any edge."""
-    rng, wiring = seeds.stream(seed, "plan"), wiring_of(measure)
-    if isinstance(measure, Directed):
-        parts, ties = roles_of(measure, terms_of(measure.measure)), tie_rates(measure)
-        affinity = ties.sum(axis=2)
-    else:
-        parts, ties = [Part.whole(terms_of(side)) for side in sides_of(measure)], None
-        affinity = np.eye(len(parts))[list(wiring.partners)]
-    surveys = [_Survey(part, wiring, admit) for part in parts]
+def plan_sides(
+    parts: Sequence[Part],
+    known: Sequence[Floats],
+    wiring: Wiring,
+    affinity: Floats,
+    ties: Floats | None,
+    seed: int,
+    admit: Admit,
+) -> Plan:
+    """The plan in which side s has atoms of the weights `known[s]`, and a draw of `parts[s]`."""
+    rng = seeds.stream(seed, "plan")
+    surveys = [_Survey(part, own, wiring, admit) for part, own in zip(parts, known, strict=True)]
     while unsettled := [survey for survey in surveys if not survey.settled()]:
         for survey in unsettled:
             survey.advance(rng)
@@ -221,10 +223,21 @@ def make_plan(measure: AnyMeasure, seed: int, admit: Admit) -> Plan | None:
             survey.met = met
         ends = _ends(wiring, affinity, [survey.least for survey in surveys])
         admit(links := sum(ends) / 2)
-        if sum(_ends(wiring, affinity, most)) / 2 < _NO_EDGE:
-            return None
     sides: list[Side] = []
     for survey, own in zip(surveys, ends, strict=True):
         first = sides[-1].blocks.stop if sides else 0
         sides.append(survey.cut(first, _block_count(links, own / sum(ends)) if links else 1))
     return Plan(seed, wiring, tuple(sides), affinity, ties)
+
+
+def make_plan(measure: AnyMeasure, seed: int, admit: Admit) -> Plan | None:
+    """The plan for one graph, or None if its mass is too small for any edge."""
+    wiring = wiring_of(measure)
+    if isinstance(measure, Directed):
+        parts, ties = roles_of(measure, terms_of(measure.measure)), tie_rates(measure)
+        affinity = ties.sum(axis=2)
+    else:
+        parts, ties = [Part.whole(terms_of(side)) for side in sides_of(measure)], None
+        affinity = np.eye(len(parts))[list(wiring.partners)]
+    plan = plan_sides(parts, [np.empty(0)] * len(parts), wiring, affinity, ties, seed, admit)
+    return plan if any(side.horizon for side in plan.sides) else None
