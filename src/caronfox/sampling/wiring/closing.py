@@ -21,9 +21,10 @@ from caronfox.structure.profile import Profile
 _HALF = 0.5  # Triangles are whole, so a node is behind once it lacks this much of one.
 _RECENT = 16  # A partner's latest down-neighbours are candidates too, as they have free ends.
 _OPENINGS = 16  # How many random ends are tried for a first partner.
-_LOOKS = 4  # How many partners' neighbours are searched for one closing edge.
+_LOOKS = 2  # How many partners' neighbours are searched for one closing edge.
 _DRAWS = 24  # How many random ends may clash before an end is left over.
 _CHOICES = 8  # A node that is ahead looks at this many more random ends.
+_TURN = 2**32  # More than any tally of one turn.
 
 
 class Order(NamedTuple):
@@ -60,20 +61,23 @@ class _Turn(NamedTuple):
     """An urn for each kind, of its nodes' free down ends."""
     row: Urns
     """One urn, of the kinds that the present kind still has edges up to."""
-    seen_by: Ints
-    """The last node to have this one as a partner's neighbour. The counts are for that node."""
     partner_of: Ints
     from_below: Ints
-    """How many of the partners have this node as an up-neighbour."""
+    """A tally of the partners that have this node as an up-neighbour."""
     score: Ints
-    """How many of the partners are known to be its neighbours."""
+    """A tally of the partners that are known to be its neighbours."""
 
 
 @inline
-def _see(turn: _Turn, v: int, node: int) -> None:
-    if turn.seen_by[node] != v:
-        turn.seen_by[node], turn.from_below[node], turn.score[node] = v, 0, 0
-    turn.score[node] += 1
+def _add(tally: Ints, v: int, node: int) -> None:
+    """Count the node once more in v's turn. Each turn counts on from its own zero, which rises."""
+    at = np.uint32(node)  # Numba checks a signed index, which may count from the end.
+    tally[at] = max(tally[at], v * _TURN) + 1
+
+
+@inline
+def _count(tally: Ints, v: int, node: int) -> int:
+    return int(max(tally[np.uint32(node)] - v * _TURN, 0))
 
 
 @inline
@@ -87,18 +91,18 @@ def _ups(draft: Draft, node: int) -> slice:
     return slice(draft.start[node], draft.start[node] + draft.ups[node])
 
 
-@kernel
+@inline
 def _meet(draft: Draft, turn: _Turn, v: int, partner: int, searching: bool) -> int:
     """Note a new partner of v, and return the triangles that their edge closes."""
-    closes = turn.from_below[partner] if turn.seen_by[partner] == v else 0
+    closes = _count(turn.from_below, v, partner)
     turn.partner_of[partner] = v
     for node in draft.neighbours[_ups(draft, partner)]:
-        closes += turn.partner_of[node] == v
-        _see(turn, v, node)
-        turn.from_below[node] += 1
+        closes += turn.partner_of[np.uint32(node)] == v
+        _add(turn.from_below, v, node)
+        _add(turn.score, v, node)
     if searching:
         for node in draft.neighbours[_recent(draft, partner)]:
-            _see(turn, v, node)
+            _add(turn.score, v, node)
     return int(closes)
 
 
@@ -116,15 +120,15 @@ def _best(
 ) -> tuple[int, float]:
     """Of `nodes` and `best`, the open one with the highest score, and then the least filled."""
     for node in nodes:
-        if _is_open(order, turn, v, node):
-            score = turn.score[node] if turn.seen_by[node] == v else 1
+        score = max(_count(turn.score, v, node), 1)
+        if score + 1 > top and _is_open(order, turn, v, node):
             merit = score + turn.ends.free[node] / (order.down[node] + 1)
             if merit > top:
                 best, top = node, merit
     return best, top
 
 
-@kernel
+@inline
 def _closing_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int) -> int:
     partners, best, top = draft.neighbours[_ups(draft, v)], NOBODY, 0.0
     count = len(partners)
@@ -140,13 +144,15 @@ def _closing_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int) ->
 
 @inline
 def _closes(draft: Draft, turn: _Turn, v: int, node: int) -> int:
-    closes = turn.from_below[node] if turn.seen_by[node] == v else 0
-    for above in draft.neighbours[_ups(draft, node)]:
-        closes += turn.partner_of[above] == v
+    """The triangles that an edge from v to the node would close."""
+    closes = _count(turn.from_below, v, node)
+    if draft.ups[v]:
+        for above in draft.neighbours[_ups(draft, node)]:
+            closes += turn.partner_of[np.uint32(above)] == v
     return int(closes)
 
 
-@kernel
+@inline
 def _random_end(rng: Array, turn: _Turn, v: int, kind: int) -> int:
     """A free end of this kind or, for `NOBODY`, of one drawn from the row."""
     for _ in range(_DRAWS):
@@ -159,7 +165,7 @@ def _random_end(rng: Array, turn: _Turn, v: int, kind: int) -> int:
     return NOBODY
 
 
-@kernel
+@inline
 def _fitting_end(
     rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, least: float, most: float
 ) -> int:
@@ -179,7 +185,7 @@ def _fitting_end(
     return node
 
 
-@kernel
+@inline
 def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, more: int) -> int:
     """A first partner: of some random ends, that with most open neighbours, up to `more`."""
     best, most = NOBODY, -1
@@ -197,7 +203,7 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
     return best
 
 
-@kernel
+@inline
 def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> tuple[int, int]:
     """An end of a kind to which the row's later nodes could not give all its edges.
 
@@ -213,7 +219,7 @@ def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> 
     return NOBODY, stop
 
 
-@kernel
+@inline
 def _wire_node(
     rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, own: float, owed: float
 ) -> float:
@@ -239,7 +245,8 @@ def _wire_node(
             break
         take(turn.ends, partner)
         take(turn.row, order.kind[partner])
-        made += _meet(draft, turn, v, partner, searching and count < ups)
+        if ups > 1:
+            made += _meet(draft, turn, v, partner, searching and count < ups)
         link(draft, v, partner)
     return owed + share - made
 
@@ -267,4 +274,5 @@ def wire_table(rng: Array, order: Order, draft: Draft, own: Floats) -> None:
     down = np.bincount(order.kind, order.down, n_kinds).astype(np.int64)
     rows = np.diff(np.concatenate([[0], np.cumsum(order.edges)])[order.first_entry])
     ends, row = Urns.empty(down, n_nodes), Urns.empty(rows.max(keepdims=True), n_kinds)
-    _wire(rng, order, draft, _Turn(ends, row, *np.full((4, n_nodes), NOBODY, np.int32)), own)
+    partner_of, tallies = np.full(n_nodes, NOBODY, np.int32), np.zeros((2, n_nodes), np.int64)
+    _wire(rng, order, draft, _Turn(ends, row, partner_of, *tallies), own)
