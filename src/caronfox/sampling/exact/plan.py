@@ -11,7 +11,8 @@ Its horizon is set by the mass that its ends meet.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -106,12 +107,37 @@ def _least_mass(part: Part) -> float:
     return float(np.fmax(0.0, part.total(means.sum(axis=1)) - spread))
 
 
-def _most_mass(part: Part) -> float:
-    """An upper bound on the total mass, from P(R > r) ≤ exp(−Ψ(−λ) − λr)."""
-    slopes = part.terms.rate.min() * 0.5 ** np.arange(1, 40)
+class _Exponents(NamedTuple):
+    """A range of slopes λ, and for each −Ψ(−λ) of all the atoms past each of a part's starts."""
+
+    slopes: Floats
+    values: Floats
+
+
+_ByTime = Callable[[float], _Exponents]
+
+
+def _exponents(part: Part, time: float) -> _Exponents:
+    """Those of the atoms that are not hit by `time`."""
+    rest = part.tilted(time)
+    slopes = rest.terms.rate.min() * 0.5 ** np.arange(1, 40)
     with np.errstate(over="ignore", invalid="ignore"):
-        exponents = part.terms.tilted(part.starts - slopes[:, None]).psi(slopes[:, None])
-        bounds = (part.total(exponents) + _LOG_ODDS) / slopes
+        values = rest.terms.tilted(rest.starts - slopes[:, None]).psi(slopes[:, None])
+    return _Exponents(slopes, values)
+
+
+def _shared_exponents(parts: Sequence[Part]) -> list[_ByTime]:
+    """Each part's `_exponents`. Roles of one measure share them, as their stages end together."""
+    first = parts[0]
+    if all(part.terms is first.terms and part.starts is first.starts for part in parts):
+        return [cache(partial(_exponents, first))] * len(parts)
+    return [partial(_exponents, part) for part in parts]
+
+
+def _most_mass(part: Part, exponents: _Exponents) -> float:
+    """An upper bound on the total mass, from P(R > r) ≤ exp(−Ψ(−λ) − λr)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        bounds = (part.total(exponents.values) + _LOG_ODDS) / exponents.slopes
     return float(np.fmin.reduce(bounds, initial=math.inf))  # NaN comes of two overflows.
 
 
@@ -149,8 +175,10 @@ class _Survey:
     `met` is an upper bound on the mass that the side's ends meet.
     """
 
-    def __init__(self, part: Part, known: Floats, wiring: Wiring, admit: Admit) -> None:
-        self._part, self._wiring, self._span = part, wiring, 1.0
+    def __init__(
+        self, part: Part, known: Floats, exponents: _ByTime, wiring: Wiring, admit: Admit
+    ) -> None:
+        self._part, self._exponents, self._wiring, self._span = part, exponents, wiring, 1.0
         while part.hit(self._span) > _FIRST_ATOMS:
             self._span /= 16
             if self._span < 1e-40:  # That many atoms are heavier than 1e40.
@@ -167,7 +195,8 @@ class _Survey:
         rest = self._part.tilted(self.time)
         with np.errstate(over="ignore"):
             found = float(self.known.sum())
-        self.least, self.most = found + _least_mass(rest), found + _most_mass(rest)
+        self.least = found + _least_mass(rest)
+        self.most = found + _most_mass(rest, self._exponents(self.time))
 
     def _horizon(self, least_in_block: float) -> float:
         if self._wiring.rate(self.most, self.met) < _NO_EDGE:  # A role that no node has.
@@ -214,7 +243,8 @@ def plan_sides(
 ) -> Plan:
     """The plan in which side s has atoms of the weights `known[s]`, and a draw of `parts[s]`."""
     rng = seeds.stream(seed, "plan")
-    surveys = [_Survey(part, own, wiring, admit) for part, own in zip(parts, known, strict=True)]
+    by_side = zip(parts, known, _shared_exponents(parts), strict=True)
+    surveys = [_Survey(part, own, exponents, wiring, admit) for part, own, exponents in by_side]
     while unsettled := [survey for survey in surveys if not survey.settled()]:
         for survey in unsettled:
             survey.advance(rng)
