@@ -48,6 +48,7 @@ def test_twin_keeps_the_directions_that_a_file_declares(cli, follows):
     assert twin.n_edges == pytest.approx(2 * follows.n_edges, rel=0.01)
     strong = max(simple(twin).connected_components("strong").sizes()) / twin.n_nodes
     assert result["fidelity"]["strong"]["twin"] == pytest.approx(strong)
+    assert result["ks_in"] == pytest.approx(degree_distance(follows.in_degrees, twin.in_degrees))
     plain = cli("twin", "follows.gml", "--no-directed", "--out=plain.txt", "--json").json
     assert plain["edges"] == teams().n_edges
 
@@ -80,7 +81,7 @@ def test_a_two_mode_twin_keeps_each_sides_degrees_and_the_genres(cli, ratings):
 @pytest.mark.usefixtures("ratings")
 def test_the_table_of_communities_has_the_sides(cli):
     flags = "--two-mode --seed=1 --out=g.csv --communities=nodes.csv"
-    assert cli("twin", "ratings.txt", *flags.split()).status == 0
+    assert "by side" in cli("twin", "ratings.txt", *flags.split()).out
     sides, twin = pd.read_csv("nodes.csv", index_col="label")["side"], cf.read_graph("g.csv")
     assert np.array_equal(sides[twin.labels], twin.sides)
 

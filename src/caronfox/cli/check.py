@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
@@ -33,11 +34,11 @@ def _print(result: "Check", json: bool) -> None:
             | by_direction
         )
         return
-    print(
-        f"{model} fitted to {train['nodes']:,} nodes and {train['edges']:,} edges "
-        f"(p = {result.p:.4g}, seed {result.seed})"
-    )
-    rows = [(name, test[name], *map(round, row.values())) for name, row in predicted.items()]
+    directed = result.train.directed
+    size = nodes_and_edges(train["nodes"], train["edges"], directed)
+    print(f"{model} fitted to {size} (p = {result.p:.4g}, seed {result.seed})")
+    shown = {"nodes": "nodes", "edges": "arcs" if directed else "edges"}
+    rows = [(shown[key], test[key], *map(round, row.values())) for key, row in predicted.items()]
     for view, (degrees, own) in zip(view_names(drawn), sides, strict=True):
         prefix = f"{view}: " if by_side else view.removesuffix("degree")
         if by_side:

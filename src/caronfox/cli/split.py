@@ -59,4 +59,4 @@ def split(
         output.print_json(record)
     else:
         print(f"split at p = {record['p']:.4g} (seed {record['seed']})")
-        output.print_table([("", "nodes", "edges"), *rows])
+        output.print_table([("", "nodes", "arcs" if parts[0].directed else "edges"), *rows])

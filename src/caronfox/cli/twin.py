@@ -16,16 +16,33 @@ _MOST_MEASURED_EDGES = 2e7  # Of a twin in shards. A larger one is stood for by 
 _MOST_SEARCHED_EDGES = 5e6  # A larger twin's modularity is that of its planted communities.
 
 
-def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
-    """`ks`, each measure of both graphs, and which of those are estimates."""
+def _distances(graph: "Graph", drawn: "Graph") -> dict[str, Any]:
+    """`ks` with directions and sides set aside, and then that of each direction or side."""
     from caronfox.graph import skeleton
-    from caronfox.structure.statistics import degree_distance, measure_structure
+    from caronfox.structure.statistics import degree_distance
+
+    found: dict[str, Any] = {
+        "ks": degree_distance(skeleton(graph).degrees, skeleton(drawn).degrees)
+    }
+    if graph.directed:
+        found["ks_out"] = degree_distance(graph.out_degrees, drawn.out_degrees)
+        found["ks_in"] = degree_distance(graph.in_degrees, drawn.in_degrees)
+    if graph.sides is not None:
+        found["ks_by_side"] = [
+            degree_distance(graph.degrees[graph.sides == side], drawn.degrees[drawn.sides == side])
+            for side in (0, 1)
+        ]
+    return found
+
+
+def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
+    """Each measure of both graphs, and which of those are estimates."""
+    from caronfox.structure.statistics import measure_structure
 
     planted = drawn.communities if drawn.n_edges > _MOST_SEARCHED_EDGES else None
     real = measure_structure(graph, seed=seed)
     made = measure_structure(drawn, seed=seed, communities=planted)
     return {
-        "ks": degree_distance(skeleton(graph).degrees, skeleton(drawn).degrees),
         "fidelity": {k: {"real": real.values[k], "twin": made.values[k]} for k in real.values},
         "estimated": [k for k in real.values if k in (*real.estimated, *made.estimated)],
     }
@@ -33,11 +50,16 @@ def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
 
 def _print(graph: "Graph", record: dict[str, Any]) -> None:
     rows: list[tuple[Any, ...]] = [("nodes", graph.n_nodes, record["nodes"])]
-    rows.append(("edges", graph.n_edges, record["edges"]))
+    rows.append(("arcs" if graph.directed else "edges", graph.n_edges, record["edges"]))
     for name, pair in record["fidelity"].items():
         rows.append((f"{name} *" if name in record["estimated"] else name, *pair.values()))
     output.print_table([("", "real", "twin"), *rows])
-    print(f"Kolmogorov-Smirnov distance between the degree distributions: {record['ks']:.3g}")
+    listed = f"{record['ks']:.3g}"
+    if graph.directed:
+        listed += f" ({record['ks_out']:.3g} out, {record['ks_in']:.3g} in)"
+    if graph.sides is not None:
+        listed += " ({:.3g} and {:.3g} by side)".format(*record["ks_by_side"])
+    print(f"Kolmogorov-Smirnov distance between the degree distributions: {listed}")
     if record["estimated"]:
         print("* estimated")
 
@@ -92,8 +114,8 @@ def twin(
         to.write(drawn)
         record = {"nodes": drawn.n_nodes, "edges": drawn.n_edges}
 
-    output.note(to.summary(record["nodes"], record["edges"], seed))
-    record |= {"seed": seed, **_fidelity(graph, drawn, seed)}
+    output.note(to.summary(record["nodes"], record["edges"], seed, graph.directed))
+    record |= {"seed": seed, **_distances(graph, drawn), **_fidelity(graph, drawn, seed)}
     if running.json:
         output.print_json(record)
     else:
