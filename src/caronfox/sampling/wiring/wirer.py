@@ -3,7 +3,7 @@
 import numpy as np
 
 from caronfox._core import seeds
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Array, Ints
 from caronfox.sampling.wiring.closing import Order, wire_table
 from caronfox.sampling.wiring.draft import Draft
 from caronfox.sampling.wiring.mending import Mender
@@ -11,29 +11,31 @@ from caronfox.sampling.wiring.seating import Seating, seat
 from caronfox.structure.profile import Profile
 
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are as evenly mixed as any can be.
-_DENSE = 0.1  # A kind is dense if this share of its own pairs are linked.
+_DENSE = 0.1  # A kind leans on itself if this share of its own pairs are linked,
+_INWARD = 0.2  # or if this share of its ends meet each other in the table.
 
 
-def _edges_within_kinds(profile: Profile) -> Floats:
-    """For each kind, the edges between two of its nodes, in the table and in cliques."""
+def _leans_on_itself(profile: Profile) -> Array:
+    """For each kind, whether the edges among its own nodes are many."""
     table, cliques, n_kinds = profile.table, profile.cliques, len(profile.kinds.side)
     clique = np.repeat(np.arange(len(cliques.size)), cliques.size)
     keys, seats = np.unique(clique * n_kinds + cliques.seat_kind, return_counts=True)
     in_cliques = np.bincount(keys % n_kinds, seats * (seats - 1) / 2, n_kinds)
     in_table = np.bincount(table.later, table.edges * (table.later == table.earlier), n_kinds)
-    return np.asarray(in_cliques + in_table, float)
+    nodes = np.bincount(profile.nodes.kind, minlength=n_kinds)
+    ends = np.bincount(profile.nodes.kind, profile.nodes.degree, n_kinds)
+    dense = in_cliques + in_table > _DENSE * nodes * (nodes - 1) / 2
+    return np.asarray(dense | (2 * in_table > _INWARD * ends))
 
 
 def _turns(profile: Profile) -> Ints:
     """The order in which nodes are wired: by kind, and within a kind mixed.
 
     The first of a kind get the hubs, which close most triangles, so they should not be those of
-    the highest degree. A dense kind keeps its order, as its last nodes' ups need all the others.
+    the highest degree. A kind that leans on itself keeps the order in which its ups were counted.
     """
     kind = profile.nodes.kind
-    sizes = np.bincount(kind, minlength=len(profile.kinds.side))
-    dense = _edges_within_kinds(profile) > _DENSE * sizes * (sizes - 1) / 2
-    mixed = np.where(dense[kind], 0, np.arange(len(kind)) * _GOLDEN % 1)
+    mixed = np.where(_leans_on_itself(profile)[kind], 0, np.arange(len(kind)) * _GOLDEN % 1)
     return np.lexsort((mixed, kind)).astype(np.int32)
 
 
