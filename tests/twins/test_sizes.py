@@ -128,7 +128,7 @@ def test_a_scale_past_memory_is_refused_up_front(fit):
     [
         ({"times": 0}, "times must be above 0"),
         ({"times": 2, "scale": 2}, "only one of"),
-        ({"scale": 2, "degrees": "observed"}, "ask for times"),
+        ({"edges": 2, "degrees": "observed"}, "ask for times"),
         ({"degrees": "real"}, "observed or model"),
         ({"times": 2, "weights": True}, "weights is for graphs"),
     ],
