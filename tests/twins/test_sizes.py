@@ -8,6 +8,7 @@ import pytest
 from structured import edge_set, simple, teams
 
 import caronfox as cf
+from caronfox.sampling.wiring.anchoring import anchored
 from caronfox.structure.statistics import degree_distance
 
 GRAPH = teams()
@@ -76,6 +77,26 @@ def test_a_scale_has_the_degrees_of_the_measure(fit, scale):
     simple(twin)
     assert twin.n_nodes == plain.n_nodes
     assert twin.n_edges == pytest.approx(plain.n_edges, rel=0.01)
+
+
+@pytest.mark.parametrize("structure", [True, False])
+@pytest.mark.parametrize("scale", [0.5, 1, 2.5])
+def test_observed_degrees_grow_with_a_scale(fit, scale, structure):
+    twin = fit.generate(scale=scale, degrees="observed", structure=structure, seed=4)
+    simple(twin)
+    assert twin.n_edges == pytest.approx(scale**2 * fit.graph.n_edges, rel=0.01)
+    assert scale != 1 or degree_distance(twin.degrees, fit.graph.degrees) < 0.005
+
+
+def test_a_samples_degrees_grow_into_those_of_the_whole():
+    measure, p = cf.GeneralizedGamma(sigma=0.5, tau=1, eta=500), 0.25
+    drawn, whole = (cf.generate(measure, seed=seed) for seed in (1, 2))
+    sample, rng = cf.split(whole, p=p, seed=1)[0], np.random.default_rng(1)
+    (grown,) = anchored(rng, [sample.degrees], [drawn.degrees], [1 / p])
+    # The 99.9% point of the two-sample statistic, for as few nodes as the sample has.
+    most = 1.95 * np.sqrt(2 / sample.n_nodes)
+    assert degree_distance(grown, whole.degrees) < most
+    assert degree_distance(np.rint(sample.degrees / p).astype(int), whole.degrees) > most
 
 
 @pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")

@@ -83,7 +83,8 @@ def twin(
         times: This many times the nodes and the edges, each node as busy as now. By default, 1.
         scale: In place of --times, this many times the population, who can all meet. Edges grow
             as its square. Two modes may have one each, as 2,1.
-        degrees: The graph's own (the default under --times), or draws from a fitted blend.
+        degrees: The graph's own (the default), or new draws from a fitted blend. Under --scale,
+            its own grow as the blend says that a sample's do.
         two_mode: Take the two columns as separate sides, though the file does not say so.
     """
     from caronfox.fits.twin import graph_recipe, wish_for, without_idle_directions

@@ -65,7 +65,7 @@ def wish_for(times: float | None, scale: Any, degrees: str | None) -> Wish:
     """What `twin` draws: a graph with structure, by default of the same size."""
     if times is None and scale is None:
         times = 1
-    return Wish(times=times, scale=scale, degrees=degrees, structure=True)
+    return Wish(times=times, scale=scale, degrees=degrees or "observed", structure=True)
 
 
 def twin(
@@ -92,7 +92,8 @@ def twin(
         times: This many times the nodes and the edges, each node as busy as now. By default, 1.
         scale: In place of `times`, this many times the population, who can all meet. Edges grow
             as its square. A graph is first fitted with a blend.
-        degrees: "observed", the default under `times`, or "model" for draws from the fit.
+        degrees: "observed", the default, or "model" for new draws from the fit. Under `scale`,
+            the observed ones grow as the fit says that a sample's do.
         directed: Whether to keep directions. By default, if the source declares them and some
             edge goes only one way.
         two_mode: Take the two columns as separate sides, though the source does not say so.

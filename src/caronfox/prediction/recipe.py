@@ -22,10 +22,12 @@ from caronfox.io.shards.manifest import Manifest
 from caronfox.models import wiring
 from caronfox.models.expectations import expect, resize
 from caronfox.models.records import as_record
+from caronfox.models.two_mode import side_scales
 from caronfox.models.typical import warn_if_size_varies
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Twins
 from caronfox.sampling.generate import generate
+from caronfox.sampling.wiring.anchoring import anchored
 from caronfox.sampling.wiring.assemble import assemble
 from caronfox.sampling.wiring.copies import Copies
 from caronfox.sampling.wiring.resizing import evenly, resampled, resized
@@ -95,10 +97,10 @@ class Wish:
             validate.positive("times", self.times)
         if self.degrees not in (None, "observed", "model"):
             raise CaronFoxError(f"degrees must be observed or model, not {self.degrees}")
-        if self.degrees == "observed" and given not in ([], ["times"]):
+        if self.degrees == "observed" and given in (["nodes"], ["edges"]):
             raise CaronFoxError(
-                f"with {given[0]}, degrees change and so come from the model; "
-                "for the observed degrees, ask for times"
+                f"with {given[0]}, degrees come from the model; "
+                "for the observed degrees, ask for times or a scale"
             )
 
     @property
@@ -153,10 +155,14 @@ class Twin:
         self.structured = bool(recipe.structured if wish.structure is None else wish.structure)
         self._times: float | None = float(wish.times or 1)
         self._measure: AnyMeasure | None = None
+        self._scales: list[float] | None = None  # Of each side, if the observed degrees grow.
         # With no size, the fit of a p-sample stands for the whole graph.
         unsized = wish.times is None and wish.degrees != "observed"
         if wish.is_population or (unsized and recipe.sample < 1):
-            self._times, self._measure = None, wish.sized(recipe.measure(seed))
+            draw = None if wish.degrees == "observed" else seed
+            self._times, self._measure = None, wish.sized(recipe.measure(draw))
+            if wish.degrees == "observed":
+                self._scales = [own / recipe.sample for own in side_scales(wish.scale)]
         elif wish.degrees == "model":
             self._measure = recipe.measure(seed).scaled(recipe.sample)
 
@@ -170,12 +176,15 @@ class Twin:
         counts = np.concatenate([nodes.degree, nodes.kind, self._profile.table.edges], dtype="<i8")
         record = as_record(self._measure) if self._measure else {"model": "observed degrees"}
         record |= {"times": self._times, "structure": self.structured, "shuffle": self._shuffle}
+        record |= {"scales": self._scales} if self._scales else {}
         record |= {"profile_crc32": zlib.crc32(counts.data)}
         return record | {"seed": self._seed, "loops": False, "version": __version__}
 
     def _population(self, threads: int) -> Profile:
         assert self._measure
-        edges = expect(self._measure, max_degree=1).edges
+        profile, edges = self._profile, expect(self._measure, max_degree=1).edges
+        if self._scales:
+            edges = max(edges, math.prod(self._scales) * profile.n_edges)
         memory.require(
             Copies.BYTES_AN_EDGE * edges,
             f"a structured twin of {edges:.3g} edges, which scale wires in one piece,",
@@ -184,7 +193,12 @@ class Twin:
         graph = generate(self._measure, seed=self._seed, threads=threads)
         if not graph.n_edges:
             raise CaronFoxError("this draw has no edge; raise the scale")
-        return scaled(self._profile, _degrees(graph), self._seed)
+        degrees = _degrees(graph)
+        if self._scales:
+            observed = [profile.nodes.degree[nodes] for nodes in profile.sides()]
+            rng = seeds.generator(self._seed, "anchoring")
+            degrees = anchored(rng, observed, degrees, self._scales[: len(observed)])
+        return scaled(profile, degrees, self._seed)
 
     def _copies(self, pool: Workers) -> Copies:
         copies = partial(Copies, seed=self._seed, shuffle=self._shuffle, pool=pool)

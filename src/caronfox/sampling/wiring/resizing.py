@@ -12,7 +12,7 @@ _SHIFTING_STEPS = 12
 _LEAST_SHARE = 0.01  # No node's share of up ends is quite 0 or 1, so that its odds can be shifted.
 
 
-def _whole(rng: np.random.Generator, values: Floats) -> Ints:
+def whole(rng: np.random.Generator, values: Floats) -> Ints:
     """Whole numbers with these means, whose running sum stays within 1 of the values'."""
     return np.diff(np.floor(np.cumsum(values) + rng.random()), prepend=0).astype(np.int64)
 
@@ -22,11 +22,22 @@ def evenly(rng: np.random.Generator, among: int, count: int) -> Ints:
     return ((np.arange(count) + rng.random()) * among / max(count, 1)).astype(np.int64)
 
 
-def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tuple[Ints, Ints]:
-    """Patterns and degrees for `factor` times the nodes and the edges.
+def with_ends(rng: np.random.Generator, degree: Ints, ends: int, limit: int) -> Ints:
+    """Degrees near these, from 1 to `limit`, that add up to `ends` if any can.
 
     A hub is a large share of the ends to take or leave, so the hubs make up the difference.
     """
+    degree = np.minimum(degree, limit)
+    while short := ends - degree.sum():
+        give = np.where(degree < limit if short > 0 else degree > 1, degree**2.0, 0)
+        if not give.any():
+            break
+        degree = np.clip(degree + whole(rng, short * give / give.sum()), 1, limit)
+    return degree
+
+
+def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tuple[Ints, Ints]:
+    """Patterns and degrees for `factor` times the nodes and the edges."""
     sides = profile.sides()
     counts = [round(factor * len(nodes)) for nodes in sides]
     limits = counts[::-1] if profile.two_mode else [counts[0] - 1]
@@ -39,14 +50,8 @@ def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tupl
     patterns, degrees = [], []
     for nodes, count, limit in zip(sides, counts, limits, strict=True):
         pattern = nodes[evenly(rng, len(nodes), count)]
-        degree = np.minimum(profile.nodes.degree[pattern], limit)
-        while short := ends - degree.sum():
-            give = np.where(degree < limit if short > 0 else degree > 1, degree**2.0, 0)
-            if not give.any():
-                break
-            degree = np.clip(degree + _whole(rng, short * give / give.sum()), 1, limit)
         patterns.append(pattern)
-        degrees.append(degree)
+        degrees.append(with_ends(rng, profile.nodes.degree[pattern], ends, limit))
     order = np.argsort(np.concatenate(patterns), kind="stable")
     return np.concatenate(patterns)[order], np.concatenate(degrees)[order]
 
@@ -80,7 +85,7 @@ def _slots(
     count = np.diff(start)[pattern]
     node = np.repeat(np.arange(len(pattern)), count)
     slot = np.arange(len(node)) + (start[pattern] - np.cumsum(count) + count)[node]
-    repeats = _whole(rng, growth[node])
+    repeats = whole(rng, growth[node])
     node, size = np.repeat(node, repeats), np.repeat(cliques.slot_size[slot], repeats)
     ends = np.cumsum(size - 1)
     before = (ends - (size - 1))[np.searchsorted(node, node)]
@@ -122,8 +127,8 @@ def _balanced(rng: np.random.Generator, table: Table, ends: Array) -> Table:
         now = np.bincount(later, count, len(ends)) + np.bincount(earlier, count, len(ends))
         step = np.sqrt(np.divide(ends, now, out=np.zeros(len(ends)), where=now > 0))
         count *= step[later] * step[earlier]
-    whole = _whole(rng, count)
-    return Table(later[whole > 0], earlier[whole > 0], whole[whole > 0])
+    edges = whole(rng, count)
+    return Table(later[edges > 0], earlier[edges > 0], edges[edges > 0])
 
 
 def _ups(rng: np.random.Generator, kind: Ints, ends: Ints, share: Floats, rows: Array) -> Ints:
@@ -135,7 +140,7 @@ def _ups(rng: np.random.Generator, kind: Ints, ends: Ints, share: Floats, rows: 
     for _ in range(_SHIFTING_STEPS):
         now = np.bincount(kind, ends * odds / (1 + odds), len(rows))
         odds *= (wanted * (total - now + _LEAST_SHARE) / (now + _LEAST_SHARE))[kind]
-    return np.clip(_whole(rng, ends * odds / (1 + odds)), 0, ends)
+    return np.clip(whole(rng, ends * odds / (1 + odds)), 0, ends)
 
 
 def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: Ints) -> Profile:
