@@ -2,12 +2,21 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from caronfox._core.types import StrPath
+from caronfox._core.words import plural
+from caronfox.errors import ReadError
+from caronfox.graph import Graph
+from caronfox.io.content.stream import CHUNK, EmptyFileError, open_content
 from caronfox.io.shards.folder import is_folder
 from caronfox.io.shards.manifest import MANIFEST, SHARD, UNFINISHED
+from caronfox.io.source.build import Batch, Columns, Source
+from caronfox.io.source.options import Options
 
 _DONE = "_SUCCESS"  # Spark and Hadoop leave it beside the parts.
 _PART = re.compile(r"(?i)part\b.*|.*\d.*\.(parquet|pq|csv|tsv|part)(\.(gz|bz2|xz))?")
@@ -54,3 +63,80 @@ def part_files(path: StrPath) -> list[Path]:
 def is_shards(path: Any) -> bool:
     """Whether an input is to be read as a folder of our shards, and not as a file or as parts."""
     return is_folder(path) and not part_files(path)
+
+
+@contextmanager
+def _inside(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        raise ReadError(f"in {file.name}, {error}") from error.__cause__
+
+
+def _with_rows(files: list[Path]) -> list[Path]:
+    """The parts, less those that are blank, or hold only the line that a longer one starts with."""
+    starts, lone = {b""}, {}
+    for file in files:
+        with _inside(file):
+            try:
+                with open_content(file) as content:
+                    head = content.head
+            except EmptyFileError:
+                head = b""
+        first, _, rest = head.strip().partition(b"\n")
+        if rest or len(head) == CHUNK:
+            starts.add(first.strip())
+        else:
+            lone[file] = first
+    return [file for file in files if lone.get(file) not in starts]
+
+
+def _agree(one: Columns | None, two: Columns | None) -> bool:
+    if one is None or two is None:
+        return one is two
+    if one.names and two.names:
+        return one.names == two.names
+    any_width = not (one.width and two.width)
+    return one.places == two.places and (any_width or one.width == two.width)
+
+
+def _refuse_decimals(graph: Graph) -> None:
+    """Each part may be of one type, while some write 7 as 7.0."""
+    if graph.labels.dtype == object:
+        stems = {label[:-2] for label in graph.labels if label.endswith(".0")}
+        if both := sorted(filter(str.isdigit, stems.intersection(graph.labels))):
+            raise ReadError(
+                f"its parts write both {both[0]} and {both[0]}.0; pass --ids integer if they are "
+                "one node, or --ids text if they are two"
+            )
+
+
+def parts_source(
+    files: list[Path],
+    options: Options,
+    open_source: Callable[[Path, Options], AbstractContextManager[Source]],
+) -> Source:
+    """Part files as one source. The first says what they are, and the others must agree."""
+    if not (files := _with_rows(files)):
+        raise ReadError("its part files are empty")
+    with _inside(files[0]), open_source(files[0], options) as first:
+        notes = [plural(len(files), "part file"), *first.notes]
+    if first.columns and "Parquet" not in first.notes:
+        options = replace(options, format="edgelist")  # A short part may pass for a matrix.
+
+    def batches() -> Iterator[Batch]:
+        for file in files:
+            with _inside(file), open_source(file, options) as source:
+                if not _agree(first.columns, source.columns):
+                    raise ReadError(
+                        f"the columns are not those of {files[0].name}; give every part the "
+                        "same header"
+                    )
+                yield from source.batches
+
+    def check(graph: Graph) -> None:
+        if first.check:
+            _refuse_decimals(graph)
+            first.check(graph)
+
+    return replace(first, batches=batches(), notes=notes, nodes=None, check=check)

@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import fields, replace
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 
 from caronfox._core.types import StrPath
-from caronfox._core.words import plural
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
 from caronfox.io.content.stream import open_content
-from caronfox.io.parts import is_shards, part_files
+from caronfox.io.parts import is_shards, part_files, parts_source
 from caronfox.io.recognise import format_of
 from caronfox.io.source.build import Batch, Directions, Source, build
 from caronfox.io.source.options import Options
@@ -35,32 +34,6 @@ def open_source(path: StrPath, options: Options) -> Iterator[Source]:
 
         source.batches = then_note()
         yield source
-
-
-def _parts_source(files: list[Path], options: Options) -> Source:
-    """Part files as one source, which takes what it declares from the first."""
-    files = [file for file in files if not file.is_file() or file.stat().st_size]
-    if not files:
-        raise ReadError("its part files are empty")
-
-    @contextmanager
-    def opened(file: Path) -> Iterator[Source]:
-        try:
-            with open_source(file, options) as source:
-                yield source
-        except ReadError as error:
-            raise ReadError(f"in {file.name}, {error}") from error.__cause__
-
-    def batches() -> Iterator[Batch]:
-        for file in files:
-            with opened(file) as source:
-                if source.bipartite != first.bipartite:
-                    raise ReadError(f"the columns are not those of {files[0].name}")
-                yield from source.batches
-
-    with opened(files[0]) as first:
-        notes = [plural(len(files), "part file"), *first.notes]
-    return replace(first, batches=batches(), notes=notes, nodes=None)
 
 
 def read_graph(
@@ -109,8 +82,8 @@ def read_graph(
     shown = "standard input" if str(path) == "-" else os.fspath(path)
     try:
         parts = part_files(path)
-        opened = nullcontext(_parts_source(parts, options)) if parts else open_source(path, options)
-        with opened as source:
+        joined = parts and nullcontext(parts_source(parts, options, open_source))
+        with joined or open_source(path, options) as source:
             return build(
                 source, Path(shown).name, loops=loops, directed=directed, sample=sample, seed=seed
             )

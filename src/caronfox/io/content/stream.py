@@ -41,6 +41,10 @@ _PACKED = {
 _DAMAGE = (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
+class EmptyFileError(ReadError):
+    """There is no byte, or none once it is unpacked."""
+
+
 class _Peeked:
     """A stream whose first bytes have been looked at, and that counts what is taken from it."""
 
@@ -190,7 +194,7 @@ def open_content(path: StrPath) -> Iterator[Content]:
                 else:
                     stream = _Peeked(_UNPACKERS[kind](stream))
         if not stream.head:
-            raise ReadError("the file is empty")
+            raise EmptyFileError("the file is empty")
 
         def chunks() -> Iterator[bytes]:
             # While the ratio is too high, nothing is handed on: parsing would delay the refusal.

@@ -23,7 +23,9 @@ _ENCODINGS = (*_WIDE, "utf-8", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _WORD = re.compile(rb"[@-~\x80-\xff]{2,}")
 _MARGIN = b"    "
 # And it gives its best match however poor, which for a lone José is Cyrillic, at up to 0.05.
+# Without the two, a Windows-1252 file of numbers with one accent is taken for Windows-1251.
 _LEAST_CONFIDENCE = 0.07
+_FIRST_WORD = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][A-Za-z\x80-\U0010ffff]{0,20}")
 
 
 def _detect(sample: bytes) -> str:
@@ -86,6 +88,13 @@ def _first_misfit(line: int, block: bytes, encoding: str) -> int | None:
     return None
 
 
+def _guess_note(block: bytes, encoding: str) -> str:
+    """The encoding's name. Any but UTF-8 may be wrong, so a word shows how it reads."""
+    word = encoding != "utf-8" and _FIRST_WORD.search(block.decode(encoding, "replace"))
+    doubt = f" (a guess; if {word[0]!r} is garbled, pass --encoding)" if word else ""
+    return encoding_name(encoding) + doubt
+
+
 def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
     """Blocks of an unknown encoding, which the first one that is not ASCII settles.
 
@@ -100,7 +109,7 @@ def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
         if encoding is None:
             words = [word for word in _WORD.findall(block) if not word.isascii()]
             encoding = _detect(b" ".join([_MARGIN, *words, _MARGIN]))
-            notes.append(encoding_name(encoding))
+            notes.append(_guess_note(block, encoding))
         if encoding != "utf-8":
             not_utf8 = not_utf8 or _first_misfit(line, block, "utf-8")
             for number, text in enumerate(block.split(b"\n"), line):

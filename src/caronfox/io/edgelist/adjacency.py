@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from caronfox.errors import ReadError
+from caronfox.io.edgelist.audit import warn_of_lookalikes
 from caronfox.io.edgelist.sample import Sample
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
@@ -18,6 +19,13 @@ Lists: TypeAlias = Iterator[tuple[str, Sequence[str]]]
 
 _METIS_HEADER = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,9}))?)?")
 _WITH_COLON = re.compile(r"\s*([^\s:]+) ?:(?:\s+\[?(.*?)\]?)?\s*")  # As in "1: [2, 3]".
+_TOTAL = re.compile(r"(?i)(grand )?totals?|sum|all")
+_SELDOM_NEARLY_SQUARE = 6  # From this size on, a side one longer than the other suggests damage.
+
+
+def _allow(options: Options, kind: str) -> None:
+    as_typed = ["ids"] if options.ids == "text" else []
+    options.allow_only(kind, "delimiter", "skip", "comments", "encoding", "bipartite", *as_typed)
 
 
 def _source(lists: Lists, note: str, bipartite: bool | None, directed: bool | None) -> Source:
@@ -48,9 +56,7 @@ def _rows(lines: Lines, sample: Sample, options: Options) -> Iterator[Row]:
 
 def adjlist(lines: Lines, sample: Sample, options: Options) -> Source:
     """Each row is a node and its neighbours."""
-    options.allow_only(
-        "an adjacency list", "delimiter", "skip", "comments", "encoding", "bipartite"
-    )
+    _allow(options, "an adjacency list")
 
     def lists() -> Lists:
         for row in _rows(lines, sample, options):
@@ -61,7 +67,9 @@ def adjlist(lines: Lines, sample: Sample, options: Options) -> Source:
                 raise refusal(row, "has an empty id", "fill it in, or remove the line")
             yield node, list(filter(None, neighbours))
 
-    return _source(lists(), "adjacency list", options.bipartite, None)
+    source = _source(lists(), "adjacency list", options.bipartite, None)
+    source.check = None if options.ids else warn_of_lookalikes
+    return source
 
 
 def metis_lists(lines: Lines, *, complete: bool = True) -> Lists:
@@ -95,29 +103,55 @@ def metis(lines: Lines, _: Sample, options: Options) -> Source:
     return _source(metis_lists(lines), "METIS", False, False)
 
 
+def _names_differ(rows: Sequence[str], columns: Sequence[str]) -> bool:
+    """Whether rows and columns are named as two kinds of node. A near match is refused."""
+    known = set(columns)
+    strangers = [name for name in rows if name not in known]
+    folded = {name.casefold() for name in columns if not is_number(name)}
+    nearly = abs(len(rows) - len(columns)) <= 1 and len(rows) > 2 * len(strangers)
+    if strangers and (nearly or any(name.casefold() in folded for name in rows)):
+        raise ReadError(
+            f"the row {shown(strangers[0])} has no column of just that name; mend the "
+            "names, or pass --bipartite if rows and columns are different nodes"
+        )
+    return bool(strangers)
+
+
+def _sides_differ(rows: int, columns: int, *, whole: bool) -> bool:
+    """Whether a matrix is oblong. One that misses a square by a single line is refused."""
+    if whole and abs(rows - columns) == 1 and columns >= _SELDOM_NEARLY_SQUARE:
+        raise ReadError(
+            f"the matrix has {columns:,} columns and {rows:,} rows; mend it, or pass --bipartite "
+            "if rows and columns are different nodes"
+        )
+    return rows > columns or (whole and rows < columns)
+
+
+def _refuse_total(name: str, line: str, options: Options) -> None:
+    if _TOTAL.fullmatch(name) and not options.ids:
+        raise ReadError(
+            f"the last {line}, {shown(name)}, looks like totals; remove it, or pass --ids text "
+            "if it is a node"
+        )
+
+
 def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
     """Each cell that is not zero is an edge. Without names, nodes are counted from 0."""
-    options.allow_only("a matrix", "delimiter", "skip", "comments", "encoding", "bipartite")
-    table = [row.fields or [""] for row in sample.rows]
+    _allow(options, "a matrix")
+    titles, table = matrices.trimmed([row.fields or [""] for row in sample.rows])
     top, left = matrices.margins(table)
     body = table[top:]
     if not body or not (size := len(body[0]) - left):
         raise ReadError("the matrix has no cell")
     names = table[0][-size:] if top else list(map(str, range(size)))
     if len(set(names) - {""}) < size:
-        raise refusal(sample.rows[0], f"should name {size:,} different columns", "mend it")
+        raise refusal(sample.rows[titles], f"should name {size:,} different columns", "mend it")
+    _refuse_total(names[-1], "column", options)
     bipartite = options.bipartite
     if bipartite is None and top and left:
-        strangers = [row[0] for row in body if row[0] not in names]
-        bipartite = bool(strangers)
-        folded = {name.casefold() for name in names if not is_number(name)}
-        if bipartite and any(row[0].casefold() in folded for row in body):
-            raise ReadError(
-                f"the row {shown(strangers[0])} has no column of just that name; mend the "
-                "names, or pass --bipartite if rows and columns are different nodes"
-            )
+        bipartite = _names_differ([row[0] for row in body], names)
     elif bipartite is None:
-        bipartite = len(body) > size or (sample.whole and len(body) < size)
+        bipartite = _sides_differ(len(body), size, whole=sample.whole)
     if left and not top and not bipartite:
         if len(body) < size:
             raise ReadError("the matrix is too large to have no row of names above it; add one")
@@ -125,8 +159,10 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
 
     def lists() -> Lists:
         count = 0
-        for row in islice(_rows(lines, sample, options), top, None):
+        for row in islice(_rows(lines, sample, options), titles + top, None):
             cells = row.fields[left:]
+            if cells[size:] == [""]:
+                cells.pop()
             if len(cells) != size or not all(map(is_number, set(cells) - {""})):
                 raise refusal(row, f"should be a row of {size:,} numbers", "mend it")
             if left and not row.fields[0]:
@@ -136,6 +172,7 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
             linked = [name for name, cell in zip(names, cells, strict=True) if cell not in zeros]
             yield row.fields[0] if left else unnamed, linked
             count += 1
+        _refuse_total(row.fields[0], "row", options)
         if not bipartite and count != size:
             raise ReadError(f"the adjacency matrix has {size:,} columns and {count:,} rows")
 

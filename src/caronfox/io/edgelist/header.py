@@ -66,6 +66,16 @@ def _is_heading(row: Row, below: Sequence[Row]) -> bool:
     return bool(below) and sum(headings.sound_like_ids([name]) for name in names) >= 2
 
 
+def _is_lone_header(fields: Sequence[str]) -> bool:
+    """Whether a table's only row is more like the names of its columns than like an edge."""
+    words = [field for field in fields if field]
+    if any(map(is_number, words)) or any(word[0] == "{" for word in words):
+        return False
+    if len(words) == 3:
+        return all(map(headings.names_nodes, words[:2])) and headings.names_attribute(words[2])
+    return len(words) > 3 or (len(words) == 2 and headings.name_two_kinds(*words))
+
+
 def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
     for place, row in enumerate(rows[:MAX_TITLES]):
         if headings.name_ends(row.fields) or _asked_for(row, options):
@@ -128,6 +138,8 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
         if again and not named:
             raise refusal(first, f"looks like a header, but {again[0]!r} is also an id", CURE)
         return Top(titles, True)
+    if not rest and not options.columns and _is_lone_header(first.fields):
+        raise refusal(first, "may be a header with no rows", "pass --no-header if it is an edge")
     if all(map(is_number, ends)):
         return Top(titles, False)
     if len(first.fields) == width - 1 and first.text.startswith('"'):

@@ -28,6 +28,7 @@ class Layout:
     Attributes:
         start: The first line that may hold an edge.
         width: The number of fields in a row, or 0 for any.
+        names: Those of the two columns of ids, if they have any.
         first: The first row after any titles, which is the header if `header`.
         sure: Whether `header` is certain; see `header.Top`.
         ids: The ids in the first rows.
@@ -41,6 +42,7 @@ class Layout:
     start: int
     pair: headings.Pair = (0, 1)
     width: int = 2
+    names: tuple[str, ...] | None = None
     header: bool = False
     sure: bool = True
     ids: Counter[str] = field(default_factory=Counter)
@@ -180,7 +182,8 @@ def _guess(layout: Layout, rows: list[Row], comments: list[str], options: Option
     layout.ids.update(row.fields[i] for row in body for i in layout.pair if i < len(row.fields))
     called = [shown(names[i]) if names and i < len(names) else str(i + 1) for i in layout.pair]
     if names and max(layout.pair) < len(names):
-        layout.bipartite |= columns.declare_sides(*(names[i] for i in layout.pair))
+        layout.names = tuple(names[i] for i in layout.pair)
+        layout.bipartite |= columns.declare_sides(*layout.names)
     layout.notes += [
         *([f"{plural(top.titles, 'title line')} skipped"] if top.titles else []),
         f"header on line {layout.first.line}" if top.header else "no header",
@@ -204,7 +207,8 @@ def sniff(sample: Sample, options: Options) -> Layout:
     elif untouched and not sample.marked and sample.is_our_table(delimiter):
         layout.ours = layout.escaped = layout.header = True
         layout.start = rows[0].line + 1
-        layout.bipartite = tuple(rows[0].fields) == columns.SIDE_NAMES
+        layout.names = tuple(rows[0].fields)
+        layout.bipartite = layout.names == columns.SIDE_NAMES
         layout.notes += ["header on line 1", "columns {!r} and {!r}".format(*rows[0].fields)]
     else:
         _guess(layout, rows, comments, options)

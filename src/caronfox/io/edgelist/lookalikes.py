@@ -114,6 +114,7 @@ def format_of(sample: Sample, extension: str) -> str:
         return "metis"
     if extension == ".adjlist":
         return "adjlist"
-    if matrices.is_adjacency([row.fields for row in sample.rows if row.fields], whole=sample.whole):
+    _, table = matrices.trimmed([row.fields or [""] for row in sample.rows])
+    if matrices.is_adjacency(table, whole=sample.whole):
         return "matrix"
     return "adjlist" if _is_adjlist(sample) else "edgelist"

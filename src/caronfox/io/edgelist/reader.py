@@ -16,7 +16,7 @@ from caronfox.io.content.text import Blocks, from_line, text_blocks
 from caronfox.io.edgelist import adjacency, audit, lookalikes, sample
 from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.layout import Layout, sniff
-from caronfox.io.source.build import Batch, Source
+from caronfox.io.source.build import Batch, Columns, Source
 from caronfox.io.source.options import Options
 from caronfox.io.table import columns, formulas, headings
 from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
@@ -219,5 +219,11 @@ def source(content: Content, options: Options) -> Source:
     check = None if options.ids or layout.ours else audit.warn_of_lookalikes
     table = options.bipartite is None and not layout.ours
     return Source(
-        batches, layout.notes, bipartite, check=check, directed=layout.directed, table=table
+        batches,
+        layout.notes,
+        bipartite,
+        check=check,
+        directed=layout.directed,
+        table=table,
+        columns=Columns(layout.pair, layout.width, layout.names),
     )

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from caronfox.errors import ReadError
 from caronfox.io.content.stream import Content
 from caronfox.io.source import arrays
-from caronfox.io.source.build import BATCH_ROWS, Batch, Source
+from caronfox.io.source.build import BATCH_ROWS, Batch, Columns, Source
 from caronfox.io.source.options import Options
 from caronfox.io.table.columns import SAMPLE_ROWS
 
@@ -58,7 +58,12 @@ def file_source(file: IO[bytes], options: Options) -> Source:
     bipartite = bipartite if options.bipartite is None else options.bipartite
     directed = True if DIRECTED_KEY in (table.schema_arrow.metadata or {}) else None
     return Source(
-        batches(), ["Parquet", note], bipartite, directed=directed, table=options.bipartite is None
+        batches(),
+        ["Parquet", note],
+        bipartite,
+        directed=directed,
+        table=options.bipartite is None,
+        columns=Columns(pair, len(visible), tuple(wanted)),
     )
 
 

@@ -12,7 +12,7 @@ the batches of their sources.
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -44,6 +44,14 @@ _APART = (
 )
 
 
+class Columns(NamedTuple):
+    """Where a table's ids are: at which places among how many (0 for any), and their names."""
+
+    places: tuple[int, int]
+    width: int
+    names: tuple[str, ...] | None
+
+
 @dataclass
 class Source:
     """Label pairs, and what is known of them. `notes` and `nodes` are read after the last batch.
@@ -58,6 +66,7 @@ class Source:
         returns: Where arcs and edges are mixed, the edges again, reversed. They are read only
             if directions are kept.
         table: Whether the ends are two columns of a table, which may be two sides unsaid.
+        columns: Those columns, for a file that may be one part of a table.
     """
 
     batches: Iterable[Batch]
@@ -68,6 +77,7 @@ class Source:
     directed: bool | None = None
     returns: Iterable[Batch] = ()
     table: bool = False
+    columns: Columns | None = None
 
 
 def _pieces(batches: Iterable[Batch]) -> Iterator[Batch]:

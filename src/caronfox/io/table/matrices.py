@@ -40,8 +40,35 @@ def margins(rows: Table) -> Margins:
     return Margins(top, left=not _are_numbers([[row[0] for row in rows[top:]]]))
 
 
+def trimmed(rows: Table) -> tuple[int, Table]:
+    """The number of titles above a matrix, and its rows without them or a final separator."""
+    titles = 0
+    for row in rows[:-1][:_MOST_TITLES]:
+        if any(row[1:]) or is_number(row[0]):
+            break
+        titles += 1
+    rows = rows[titles:]
+    # Where zeros are left blank, an empty last column is a node with no edge.
+    if all(len(row) > 1 and not row[-1] for row in rows) and all(rows[0][1:-1]):
+        rows = [row[:-1] for row in rows]
+    return titles, rows
+
+
+def _starts_named(rows: Table) -> bool:
+    """Whether rows of numbers are named by words, in the order of the columns' names."""
+    first, *body = rows
+    labels = [row[0] for row in body]
+    if not body or len(first) < 3 or labels != list(first[1 : len(rows)]):
+        return False
+    cells = [row[1:] for row in body]
+    alike = all(len(row) == len(first) for row in body)
+    return alike and not any(map(is_number, labels)) and _are_numbers(cells)
+
+
 def is_adjacency(rows: Table, *, whole: bool) -> bool:
     """Whether these rows, which are all of a table if `whole`, surely start an adjacency matrix."""
+    if rows and _starts_named(rows):
+        return True
     if len(rows) < 3 or len({len(row) for row in rows[1:]}) > 1 or len(rows[1]) < 3:
         return False
     top, left = margins(rows)
