@@ -153,10 +153,22 @@ def test_advice_for_a_two_mode_matrix(tmp_path):
 
 @pytest.mark.parametrize("graph", [NOVEL, CLUB], ids=["words", "numbers"])
 @pytest.mark.parametrize(
-    "damage",
+    "dress",
     [
         lambda text: "A title\n" + text,
         lambda text: text.replace("\n", ",\n"),
+    ],
+)
+def test_a_matrix_with_a_title_or_final_separators_is_read(tmp_path, graph, dress):
+    path = saved(tmp_path, dress(nx.to_pandas_adjacency(graph).to_csv(index_label="name")))
+    for options in {}, {"format": "matrix"}:
+        assert edges_of(cf.read_graph(path, **options)) == edges_of(cf.as_graph(graph))
+
+
+@pytest.mark.parametrize("graph", [NOVEL, CLUB], ids=["words", "numbers"])
+@pytest.mark.parametrize(
+    "damage",
+    [
         lambda text: text.replace("0.0", "n/a", 1),
         lambda text: text.replace("\n", ",note\n"),
     ],
