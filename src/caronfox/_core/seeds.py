@@ -2,6 +2,7 @@
 
 import secrets
 import zlib
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,11 +12,17 @@ from caronfox._core.types import Array
 _JSON_BITS = 53  # JSON's readers hold whole numbers of this many bits exactly.
 
 
-def resolve(seed: int | None) -> int:
-    """The user's seed, or a new one that JSON can hold exactly."""
-    return (
-        secrets.randbelow(2**_JSON_BITS) if seed is None else validate.count("seed", seed, least=0)
-    )
+Seed: TypeAlias = "int | np.random.Generator | None"
+"""What a user may pass as `seed`."""
+
+
+def resolve(seed: Seed) -> int:
+    """The user's seed, or a new one that JSON can hold exactly. A generator gives one number."""
+    if seed is None:
+        return secrets.randbelow(2**_JSON_BITS)
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**_JSON_BITS))
+    return validate.count("seed", seed, least=0)
 
 
 def _sequence(seed: int, position: tuple[int | str, ...]) -> np.random.SeedSequence:

@@ -60,7 +60,7 @@ def split(
     p: float | None = None,
     share: float | None = None,
     directed: bool | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
 ) -> tuple[Graph, Graph]:
     """Put each node in `train` with probability p, and else in `test`. Returns (train, test).
 

@@ -112,7 +112,7 @@ def write_page(
     fit: Fit,
     path: StrPath,
     *,
-    seed: int | None,
+    seed: seeds.Seed,
     graphs: int | None,
     threads: int | None,
     progress: bool,
@@ -166,7 +166,7 @@ def write_report(
     two_mode: bool = False,
     directed: bool | None = None,
     graphs: int | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     threads: int | None = None,
     progress: bool = False,
 ) -> Fit:

@@ -29,7 +29,7 @@ def _attach(rng: Array, m: int, chosen_by: Ints, ends: Ints) -> None:
             filled += 2
 
 
-def barabasi_albert(nodes: int, m: int, *, seed: int | None = None) -> Graph:
+def barabasi_albert(nodes: int, m: int, *, seed: seeds.Seed = None) -> Graph:
     """Draw a Barabási-Albert graph, which has m (`nodes` − m) edges.
 
     It starts as a star of m edges. Each later node links to m different earlier ones, picked in

@@ -99,7 +99,7 @@ def atoms_for(method: str, atoms: int | None) -> int | None:
 def generate(
     measure: AnyMeasure,
     *,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     loops: bool = False,
     weights: bool = False,
     locations: bool = False,

@@ -45,7 +45,7 @@ def generate_shards(
     measure: AnyMeasure,
     out: StrPath,
     *,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     loops: bool = False,
     shuffle: bool = False,
     format: str = "parquet",

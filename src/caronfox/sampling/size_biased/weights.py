@@ -65,7 +65,7 @@ def first_atoms(measure: Measure, atoms: int, seed: int) -> tuple[SizeBiased, fl
     return SizeBiased(weights, indices, float(left), seed), float(log_times[-1])
 
 
-def size_biased(measure: Measure, atoms: int, *, seed: int | None = None) -> SizeBiased:
+def size_biased(measure: Measure, atoms: int, *, seed: seeds.Seed = None) -> SizeBiased:
     """The first `atoms` weights in size-biased order, by Proposition 1 of the mGG's paper.
 
     More atoms with the same seed continue the same sequence. A GG with σ < 0 has finitely many,
