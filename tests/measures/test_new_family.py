@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
+import caronfox as cf
+
 FAMILY = """
 import numpy as np
 
@@ -12,7 +16,7 @@ from caronfox.measures.terms import Terms
 
 class Gamma(Family):
     name = "gamma"
-    shape = (Parameter("b", "log", (1e-6, 1e6)),)
+    shape = (Parameter("b", "log", (1e-6, 1e6), meaning="How fast the weights die out."),)
 
     def __init__(self, *, b, eta=None, log_eta=None):
         self.b = b
@@ -60,3 +64,17 @@ for command in (
 def test_a_family_is_one_file(tmp_path):
     (tmp_path / "gamma.py").write_text(FAMILY)
     subprocess.run([sys.executable, "-Wignore", "-c", USE, tmp_path], check=True)
+    assert "How fast the weights die out." in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_subclass_whose_density_would_be_ignored_is_refused():
+    class Flat:
+        def density(self, w):
+            return 1.0
+
+    with pytest.raises(cf.CaronFoxError, match=r"Mine overrides density.*add a family"):
+        type("Mine", (cf.GeneralizedGamma,), {"density": Flat.density})
+    with pytest.raises(cf.CaronFoxError, match="overrides density"):
+        type("Mixed", (Flat, cf.Blend), {})
+    harmless = type("Named", (cf.GeneralizedGamma,), {"note": "mine"})
+    assert cf.generate(harmless(sigma=0, tau=1, eta=20), seed=1).n_edges > 0

@@ -16,6 +16,17 @@ from caronfox.measures.terms import NEAR_ZERO, REACH, Terms
 _LOG_TIMES = 690.0  # Ψ is inverted among times within e^±this, which leaves a float some room.
 _LEAST = math.ulp(0.0)  # The least positive float.
 _LOG_MOST = 709  # The exp of anything under this is finite.
+_DERIVED = (  # What follows from a measure's terms.
+    "density",
+    "tail_intensity",
+    "inverse_tail_intensity",
+    "graphex",
+    "laplace_exponent",
+    "inverse_laplace_exponent",
+    "log_tilted_moment",
+    "draw_tilted",
+    "draw_total_mass",
+)
 
 
 def _array(name: str, values: ArrayLike, least: float) -> Array:
@@ -35,6 +46,16 @@ class Measure(ABC):
     """A Lévy measure ρ: the intensity of the nodes' weights. Methods broadcast over arrays."""
 
     name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        """Refuse a subclass whose mathematics would be ignored, as algorithms read only terms."""
+        if changed := [name for name in _DERIVED if getattr(cls, name) is not vars(Measure)[name]]:
+            raise CaronFoxError(
+                f"{cls.__name__} overrides {' and '.join(changed)}, which generate, expect and fit "
+                "would ignore: they see a measure only as a sum of generalized gamma terms. Add "
+                "measures up with Blend, or add a family: a subclass of Family that gives its "
+                "terms, in one new file of caronfox/measures (see docs/development.md)"
+            )
 
     @abstractmethod
     def _terms(self, reach: float = REACH) -> Terms:
@@ -116,7 +137,7 @@ class Measure(ABC):
         t = _array("t", t, 0)
         return terms_at(self, t).log_kappa(_array("m", m, 1), t)[()]
 
-    def draw_tilted(self, m: float, t: float, *, size: int = 1, seed: int | None = None) -> Floats:
+    def draw_tilted(self, m: float, t: float, *, size: int = 1, seed: seeds.Seed = None) -> Floats:
         """Weights from the density ∝ w^m e^(−tw) ρ(w), for m ≥ 1."""
         terms = terms_at(self, _array("t", t, 0))
         logs = terms.log_kappa_by_term(_array("m", m, 1), t)
@@ -127,7 +148,7 @@ class Measure(ABC):
         j = rng.choice(len(odds), validate.count("size", size), p=odds / odds.sum())
         return np.asarray(rng.gamma(m - terms.sigma[j]) / (terms.rate[j] + t))
 
-    def draw_total_mass(self, *, t: float = 0, size: int = 1, seed: int | None = None) -> Floats:
+    def draw_total_mass(self, *, t: float = 0, size: int = 1, seed: seeds.Seed = None) -> Floats:
         """Exact draws of the sum of all weights, under the measure e^(−tw) ρ(dw)."""
         from caronfox.measures.mass import fill_total_mass
 
@@ -176,12 +197,15 @@ class Parameter(NamedTuple):
     """If set, the value that it keeps unless it is given a prior."""
     help: str = ""
     """What the command line says of its flag."""
+    meaning: str = ""
+    """What the report and the notebook say of it, in plain sentences. By default, `help`."""
 
 
 class Family(Measure):
     """A measure with named parameters and a size η. A subclass is all that a new family needs."""
 
     shape: ClassVar[tuple[Parameter, ...]]
+    _title: ClassVar[str] = ""  # What the report calls it, if not its `name`.
     _mixing: ClassVar[Mixing | None] = None
 
     def __init__(self, eta: float | None, log_eta: float | None) -> None:
@@ -236,6 +260,11 @@ def unit_terms_of(family: type[Family], values: Mapping[str, Array]) -> Terms:
 def guess_of(family: type[Family], index: float, rate: float) -> dict[str, float]:
     """A family's parameters that resemble a GG with this σ and τ."""
     return family._guess(index, rate)
+
+
+def title_of(family: type[Family]) -> str:
+    """A family's name in full."""
+    return family._title or family.name
 
 
 def mixing_of(family: type[Family]) -> Mixing | None:

@@ -10,6 +10,11 @@ from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Family, Parameter
 from caronfox.measures.terms import REACH, Terms
 
+SIGMA_MEANING = (
+    "Sparsity. The nearer to 1, the more nodes have a single neighbour. Below 0 it describes a "
+    "dense network."
+)
+
 
 class GeneralizedGamma(Family):
     """ρ(w) = η w^(−1−σ) e^(−τw) / Γ(1−σ).
@@ -22,10 +27,23 @@ class GeneralizedGamma(Family):
     """
 
     name = "gg"
+    _title = "generalized gamma (GG)"
     shape = (
-        Parameter("sigma", "log1m", (1e-6, 1e3), typical=(0.0, 2.0), help="the index, below 1"),
         Parameter(
-            "tau", "log", (1e-12, 1e12), typical=(2.0, 3.0), help="the cut-off of large weights"
+            "sigma",
+            "log1m",
+            (1e-6, 1e3),
+            typical=(0.0, 2.0),
+            help="the index, below 1",
+            meaning=SIGMA_MEANING,
+        ),
+        Parameter(
+            "tau",
+            "log",
+            (1e-12, 1e12),
+            typical=(2.0, 3.0),
+            help="the cut-off of large weights",
+            meaning="Holds back the hubs: weights much above 1 / tau are rare.",
         ),
     )
 

@@ -37,6 +37,7 @@ class MixedGeneralizedGamma(Family):
     """
 
     name = "mgg"
+    _title = "mixed generalized gamma (mGG)"
     shape = (
         Parameter(
             "beta",
@@ -44,10 +45,32 @@ class MixedGeneralizedGamma(Family):
             (1e-12, 1e12),
             typical=(-2.0, 3.0),
             help="the cut-off of large weights, 0 or more",
+            meaning="Holds back the hubs: the higher it is, the smaller they are.",
         ),
-        Parameter("c", "log", (1e-12, 1e12), typical=(-4.0, 3.0), help="the scale of the weights"),
-        Parameter("s_min", "logit", (0.0, 1.0), default=0.0, help="the least index"),
-        Parameter("s_max", "logit", (0.0, 1.0), default=1.0, help="the greatest index"),
+        Parameter(
+            "c",
+            "log",
+            (1e-12, 1e12),
+            typical=(-4.0, 3.0),
+            help="the scale of the weights",
+            meaning="The scale of the weights. Weights much above c / beta are rare.",
+        ),
+        Parameter(
+            "s_min",
+            "logit",
+            (0.0, 1.0),
+            default=0.0,
+            help="the least index",
+            meaning="The low end of the range of sparsities that the model mixes.",
+        ),
+        Parameter(
+            "s_max",
+            "logit",
+            (0.0, 1.0),
+            default=1.0,
+            help="the greatest index",
+            meaning="The high end of that range. At 1, the mean degree grows only very slowly.",
+        ),
     )
     _mixing = Mixing(low="s_min", high="s_max", scale="c")
 

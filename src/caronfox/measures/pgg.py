@@ -13,6 +13,7 @@ from caronfox._core import validate
 from caronfox._core.types import Array
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Family, Parameter
+from caronfox.measures.gg import SIGMA_MEANING
 from caronfox.measures.terms import REACH, Terms, log_sum
 
 # Every rate adds to the cost of a fit. At this ratio the tail is within 1% of a power law for
@@ -36,11 +37,33 @@ class ParetoGeneralizedGamma(Family):
     """
 
     name = "pgg"
+    _title = "Pareto-tailed generalized gamma (pGG)"
     shape = (
-        Parameter("sigma", "log1m", (1e-6, 1e3), typical=(0.0, 0.5), help="the index, below 1"),
-        Parameter("tau", "log", (1e-12, 1e12), typical=(2.0, 3.0), help="1 / the tail's start"),
+        Parameter(
+            "sigma",
+            "log1m",
+            (1e-6, 1e3),
+            typical=(0.0, 0.5),
+            help="the index, below 1",
+            meaning=SIGMA_MEANING,
+        ),
+        Parameter(
+            "tau",
+            "log",
+            (1e-12, 1e12),
+            typical=(2.0, 3.0),
+            help="1 / the tail's start",
+            meaning="Where the hubs begin: weights above 1 / tau thin out as a power law.",
+        ),
         # Both priors keep a away from 1, where hubs too rare to be seen would hold the mass.
-        Parameter("tail", "logm1", (0.1, 10), typical=(0.0, 0.5), help="the tail's index, above 1"),
+        Parameter(
+            "tail",
+            "logm1",
+            (0.1, 10),
+            typical=(0.0, 0.5),
+            help="the tail's index, above 1",
+            meaning="How fast hubs thin out: the lower it is, the larger they are.",
+        ),
     )
 
     def __init__(

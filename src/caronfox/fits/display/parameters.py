@@ -9,23 +9,12 @@ from caronfox._core.words import plural
 from caronfox.fits.display import words
 from caronfox.inference import diagnostics
 from caronfox.inference.posterior import Posterior
+from caronfox.measures import FAMILIES
+from caronfox.measures.base import Family, title_of
 from caronfox.models.model import Model
 from caronfox.models.two_mode_space import side_models
 
-_FAMILIES = {
-    "mgg": "mixed generalized gamma (mGG)",
-    "gg": "generalized gamma (GG)",
-    "pgg": "Pareto-tailed generalized gamma (pGG)",
-}
-_MEANINGS = {
-    "beta": "Holds back the hubs: the higher it is, the smaller they are.",
-    "c": "The scale of the weights. Weights much above c / beta are rare.",
-    "s_min": "The low end of the range of sparsities that the model mixes.",
-    "s_max": "The high end of that range. At 1, the mean degree grows only very slowly.",
-    "sigma": "Sparsity. The nearer to 1, the more nodes have a single neighbour. Below 0 it "
-    "describes a dense network.",
-    "tau": "Holds back the hubs: weights much above 1 / tau are rare.",
-    "tail": "How fast hubs thin out: the lower it is, the larger they are.",
+_MEANINGS = {  # Of what belongs to no one family.
     "out_share": "The share of all link ends that only go out.",
     "in_share": "The share that only come in.",
     "mutual_share": "The share that go both ways.",
@@ -54,7 +43,7 @@ class Diagnostic(NamedTuple):
 
 def _one_name(model: Model) -> str:
     if model.name != "blend":
-        return f"the {_FAMILIES.get(model.name, model.name)} model"
+        return f"the {title_of(FAMILIES[model.name])} model"
     parts = model.components or ()
     return f"a blend of {plural(len(parts), 'component')} ({' + '.join(parts)})"
 
@@ -65,9 +54,18 @@ def model_name(posterior: Posterior) -> str:
     return "{} for side 0 and {} for side 1".format(*names) if posterior.two_mode else names[0]
 
 
+def _meaning(family: type[Family], name: str) -> str:
+    """What the family's own file says of a parameter."""
+    for parameter in family.shape:
+        if parameter.name == name:
+            about = parameter.help or f"a parameter of the {title_of(family)} model"
+            return parameter.meaning or f"{about[0].upper()}{about[1:]}."
+    return _MEANINGS[name]
+
+
 def estimates(posterior: Posterior) -> list[Estimate]:
     """Each parameter's median and 95% interval. A meaning is given the first time only."""
-    found, meanings = [], dict(_MEANINGS)
+    found: list[Estimate] = []
     for part in posterior.space.components:
         for own in (*part.reported, "eta"):
             name, fixed = own + part.suffix, own in part.fixed
@@ -77,12 +75,15 @@ def estimates(posterior: Posterior) -> list[Estimate]:
                 table = posterior.table[f"log_{name}"]
             text = words.from_log if own == "eta" else words.number
             interval = "" if fixed else f"{text(table['q025'])} to {text(table['q975'])}"
-            found.append(Estimate(name, meanings.pop(own, ""), text(table["median"]), interval))
+            meaning = _meaning(part.family, own)
+            if meaning in (earlier.meaning for earlier in found):
+                meaning = ""
+            found.append(Estimate(name, meaning, text(table["median"]), interval))
     for name in posterior.share_draws:
         median, low, high = (
             words.number(posterior.table[name][k]) for k in ("median", "q025", "q975")
         )
-        found.append(Estimate(name, meanings[name], median, f"{low} to {high}"))
+        found.append(Estimate(name, _MEANINGS[name], median, f"{low} to {high}"))
     return found
 
 
