@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
+from caronfox.cli.fit_table import print_estimates
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
@@ -16,6 +17,7 @@ _SETTINGS = ("seed", "method", "chains", "draws", "sample")  # Those that --json
 
 
 def _print(result: "Posterior", json: bool) -> None:
+    from caronfox.models.prior_words import priors_by_name
     from caronfox.models.two_mode_space import side_models
 
     graph, settings, sides = result.graph, result.settings, side_models(result.model)
@@ -31,6 +33,7 @@ def _print(result: "Posterior", json: bool) -> None:
             "converged": result.converged,
             "warnings": result.warnings,
             "nearness": result.nearness.record() if result.nearness else None,
+            "priors": priors_by_name(result.space),
             "parameters": parameters,
             "monitored": {k: row for k, row in result.table.items() if k not in parameters},
         }
@@ -55,11 +58,7 @@ def _print(result: "Posterior", json: bool) -> None:
     model = f"two modes, {model}," if result.two_mode else model
     size = nodes_and_edges(graph.n_nodes, graph.n_edges, graph.directed)
     print(f"{model} on {size} (seed {settings['seed']})")
-    rows = [
-        (name, row["median"], row["q025"], row["q975"], row["rhat"], row["ess_bulk"] // 1)
-        for name, row in parameters.items()
-    ]
-    output.print_table([("", "median", "2.5%", "97.5%", "R-hat", "ESS"), *rows])
+    print_estimates(result)
     state = "converged" if result.converged else "NOT converged"
     print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
     if blends:

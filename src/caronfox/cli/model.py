@@ -32,7 +32,8 @@ class ModelOptions:
         components: For a blend: a number of GG components, or families such as mgg,gg. By
             default the fit chooses.
         prior: A prior, as in beta=gamma:2,1 or c=lognormal:-5,2 or tau=loguniform:0.1,100. One
-            on sigma applies to 1 - sigma, and one on tail to tail - 1. May be repeated.
+            on sigma applies to 1 - sigma, and one on tail to tail - 1, unless it is written as in
+            sigma=itself:uniform:0,0.5. SciPy's are written as in scipy.beta:2,5. May be repeated.
         fix: Hold a parameter at a value, as in c=1. May be repeated.
         infer_s_range: Infer the mGG's s_min and s_max, under uniform priors.
         two_mode: Read the graph as bipartite, and fit a measure to each side. --model may then

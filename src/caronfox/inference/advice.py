@@ -12,14 +12,18 @@ from caronfox.inference import diagnostics
 from caronfox.inference.nearness import expected_repeats
 from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
-from caronfox.models.space import Space
+from caronfox.models.prior_words import stated, value_at
+from caronfox.models.space import Free, Space
 from caronfox.models.two_mode_space import TwoModeModel, side_models
-from caronfox.priors import LogUniform, log_bounds_of
+from caronfox.priors import Distance, LogUniform, log_bounds_of
 
 _FEW_NODES = 30
 FEW_EDGES = 1000  # With more, a model that suits the graph has its parameters pinned down.
 _NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
+# Draws press on a bound that is nearer to their 95% interval than this share of its length. For a
+# normal likelihood, that is a bound within two sds of its peak.
+_PRESSING = 0.1
 _MOST_MERGED = 0.1  # Twins may lose this share of the edges to repeats without a warning.
 
 
@@ -87,10 +91,32 @@ def about_convergence(monitored: Mapping[str, Floats], fixed_length: bool) -> It
     )
 
 
+def _pressed_bound(free: Free) -> str | None:
+    """The warning, if the draws press on a bound that the prior sets and the family does not."""
+    first, last = np.quantile(free.log_value, [0.025, 0.975])
+    low, high = log_bounds_of(free.prior)
+    gaps = {low: first - low} | ({high: high - last} if high < math.log(free.link.most) else {})
+    bound = min(gaps, key=gaps.__getitem__)
+    if gaps[bound] > _PRESSING * (last - first):
+        return None
+    name, value = free.name, value_at(free.link, math.exp(bound))
+    remedy = "widen it, unless you are sure of that bound"
+    if free.link.sign and not isinstance(free.prior, Distance):
+        remedy += f"; for a prior on {name} itself, write it as itself:uniform:LOW,HIGH"
+    return (
+        f"{name} sits on a bound of its prior, at {value:.6g}, so the bound and not the data sets "
+        f"that figure: the prior is {stated(free, name)}; {remedy}"
+    )
+
+
 def about_priors(space: Space, x: Floats) -> Iterator[str]:
-    """Parameters that sit on a bound of a flat prior, or wander over a plateau of it."""
-    found = []
-    for name, prior, logs in space.free(x):
+    """Parameters that press on a bound of their prior, or wander over a plateau of a flat one."""
+    found, chosen = [], {own + part.suffix for part in space.components for own in part.chosen}
+    for free in space.free(x):
+        name, prior, logs, _ = free
+        if name in chosen and (pressed := _pressed_bound(free)):
+            yield pressed
+            continue
         if not isinstance(prior, LogUniform):
             continue
         low, high = log_bounds_of(prior)

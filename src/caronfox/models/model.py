@@ -1,13 +1,15 @@
 """`Model`: what to fit."""
 
 import copy
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from caronfox._core import validate
 from caronfox.errors import CaronFoxError
 from caronfox.measures import FAMILIES
-from caronfox.priors import Prior, prior_from, text_of
+from caronfox.models.links import LINKS
+from caronfox.priors import Itself, Prior, Uniform, as_prior, scaled_prior, support_of, text_of
 
 SIZES = ("eta", "log_eta", "mass")
 """The names of a measure's size. `mass` is its expected total weight."""
@@ -30,6 +32,23 @@ def _families(components: int | Sequence[str] | None) -> tuple[str, ...] | None:
     return tuple(components)
 
 
+def _check_support(key: str, prior: Prior) -> None:
+    """Refuse a prior that reaches below 0 where that shows a misunderstanding."""
+    if support_of(prior)[0] >= 0:
+        return
+    for family in FAMILIES.values():
+        for parameter in family.shape:
+            link = LINKS[parameter.link]
+            if link.sign and parameter.name in (key, key.rpartition("_")[0]):
+                raise CaronFoxError(
+                    f"a prior on {key} applies to {link.subject.format(key)}, which is positive, "
+                    f"and this one reaches below 0; for {key} itself, write "
+                    f"itself:{text_of(prior)}, or wrap it in priors.Itself"
+                )
+    if isinstance(prior, Uniform):
+        raise CaronFoxError(f"a prior on {key} needs 0 <= low < high, not {text_of(prior)}")
+
+
 class Model:
     """A family with its priors and fixed parameters.
 
@@ -37,9 +56,10 @@ class Model:
 
     Args:
         name: "mgg", "gg", "pgg" or "blend".
-        priors: By parameter, a prior from `caronfox.priors`, or text such as "gamma:2,1". One on
-            `sigma` applies to 1 − σ, and one on `tail` to a − 1. One on `s_min` or `s_max` has
-            that bound inferred. One on `mass`, the expected total weight, replaces one on `eta`.
+        priors: By parameter, a prior from `caronfox.priors`, a frozen SciPy distribution, or text
+            such as "gamma:2,1". One on `sigma` applies to 1 − σ, and one on `tail` to a − 1,
+            unless it is wrapped in `priors.Itself`. One on `s_min` or `s_max` has that bound
+            inferred. One on `mass`, the expected total weight, replaces one on `eta`.
         fixed: By parameter, a value to hold it at.
         components: For a blend, a number of GG components, or a list of families such as
             `["mgg", "gg"]`. By default the fit chooses GG components, and perhaps a pGG.
@@ -49,7 +69,7 @@ class Model:
         self,
         name: str = "mgg",
         *,
-        priors: Mapping[str, Prior | str] | None = None,
+        priors: Mapping[str, Any] | None = None,
         fixed: Mapping[str, float] | None = None,
         components: int | Sequence[str] | None = None,
     ) -> None:
@@ -59,12 +79,12 @@ class Model:
             raise CaronFoxError("components are for the model blend only")
         self.name = name
         self.components = _families(components) if name == "blend" else (name,)
-        self.priors = {
-            key: prior if isinstance(prior, Prior) else prior_from(str(prior))
-            for key, prior in (priors or {}).items()
-        }
+        self.priors = {key: as_prior(prior) for key, prior in (priors or {}).items()}
         self.fixed = {key: validate.real(key, value) for key, value in (fixed or {}).items()}
         self._check_names()
+        for key, prior in self.priors.items():
+            if not isinstance(prior, Itself):
+                _check_support(key, prior)
 
     def _check_names(self) -> None:
         known = {
@@ -106,6 +126,20 @@ def with_components(model: Model, families: tuple[str, ...]) -> Model:
     """The model with these components. It may keep settings of components that it now lacks."""
     other = copy.copy(model)
     other.components = families
+    return other
+
+
+def for_sample(model: Model, p: float) -> Model:
+    """The model of a p-sample: what the model says of a size now holds for p times that size."""
+    other = copy.copy(model)
+    other.priors = {
+        key: scaled_prior(prior, p) if key.startswith(SIZES) else prior
+        for key, prior in model.priors.items()
+    }
+    other.fixed = dict(model.fixed)
+    for key, value in model.fixed.items():
+        if key.startswith(SIZES):
+            other.fixed[key] = value + math.log(p) if key.startswith("log_") else value * p
     return other
 
 

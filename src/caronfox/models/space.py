@@ -7,7 +7,7 @@ and its Jacobian from log η is 1. Every method takes a batch of points, one to 
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,20 +18,15 @@ from caronfox.measures import FAMILIES
 from caronfox.measures.base import Family, Parameter, guess_of, unit_terms_of
 from caronfox.measures.blend import Blend
 from caronfox.measures.terms import Terms, log_sum
+from caronfox.models.links import LINKS, Link
 from caronfox.models.model import SIZES, Model, suffix_of
 from caronfox.models.wiring import AnyMeasure
 from caronfox.priors import LogNormal, LogUniform, Prior, log_bounds_of, log_density_of
 
 _BLEND_MASS = LogNormal(3.0, 3.0)  # Proper, so that a component which is not needed stays put.
+_SIZE = LINKS["log"]
 _MARGIN = 0.3  # How far inside a prior's bounds a guess is put, in logs.
 _LEAST_SIGMA = -1e6  # Below it, rounding in log η swamps the likelihood, so every prior ends here.
-_FROM_LOG: dict[str, Callable[[Floats], Floats]] = {
-    "log": np.exp,
-    "logit": np.exp,
-    "log1m": lambda log: -np.expm1(log),
-    "logm1": lambda log: 1 + np.exp(log),
-}
-"""By link: a parameter, from the log of the number that its prior is on."""
 
 
 class Free(NamedTuple):
@@ -40,6 +35,7 @@ class Free(NamedTuple):
     name: str
     prior: Prior
     log_value: Floats
+    link: Link
 
 
 class Unpacked(NamedTuple):
@@ -64,16 +60,17 @@ def _inside(log_value: float, prior: Prior, top: float = math.inf) -> float:
     return min(max(log_value, low + margin), high - margin)
 
 
-class _Component:
+class Component:
     """One family within a model: its fixed values, its priors and its columns."""
 
     def __init__(self, model: Model, position: int, family: type[Family]) -> None:
         self.family, self.suffix = family, suffix_of(model, position)
         self.fixed: dict[str, float] = {}
         self.reported: list[str] = []
+        self.chosen: list[str] = []  # The parameters whose priors the user gave.
         self.free: list[tuple[Parameter, Prior]] = []
         for parameter in family.shape:
-            _, prior, value = self._setting(model, [parameter.name])
+            _, prior, value = self._setting(model, [parameter.name], LINKS[parameter.link])
             if prior is not None or value is not None or parameter.default is None:
                 self.reported.append(parameter.name)
             value = parameter.default if value is None else value
@@ -81,7 +78,7 @@ class _Component:
                 self.fixed[parameter.name] = value
             else:
                 self.free.append((parameter, prior or _default_prior(parameter, bool(self.suffix))))
-        self.size, self.size_prior, value = self._setting(model, SIZES)
+        self.size, self.size_prior, value = self._setting(model, SIZES, _SIZE)
         if value is not None and self.size != "log_eta" and value <= 0:
             raise CaronFoxError(f"{self.size} must be above 0, not {value:g}")
         self.log_size = value if value is None or self.size == "log_eta" else math.log(value)
@@ -92,7 +89,7 @@ class _Component:
             self.names.append("log_eta")
 
     def _setting(
-        self, model: Model, names: Sequence[str]
+        self, model: Model, names: Sequence[str], link: Link
     ) -> tuple[str, Prior | None, float | None]:
         """Which of `names` the user has set, with its prior or its value."""
         for suffix in (self.suffix, ""):
@@ -101,7 +98,10 @@ class _Component:
                 raise CaronFoxError(f"set only one of {' and '.join(given)}")
             if given:
                 key = given[0] + suffix
-                return given[0], model.priors.get(key), model.fixed.get(key)
+                if key in model.fixed:
+                    return given[0], None, model.fixed[key]
+                self.chosen.append(given[0])
+                return given[0], link.prior_on_x(model.priors[key]), None
         return names[0], None, None
 
     def _log_unit_size(self, unit: Terms) -> Array | float:
@@ -113,11 +113,12 @@ class _Component:
         values = {name: np.full(len(x), value) for name, value in self.fixed.items()}
         free, jacobian = [], np.zeros(len(x))
         for (parameter, prior), column in zip(self.free, x.T, strict=False):
+            link = LINKS[parameter.link]
             if parameter.link == "logit":
                 jacobian -= np.logaddexp(0, column)
                 column = -np.logaddexp(0, -column)
-            values[parameter.name] = _FROM_LOG[parameter.link](column)
-            free.append(Free(parameter.name + self.suffix, prior, column))
+            values[parameter.name] = link.from_log(column)
+            free.append(Free(parameter.name + self.suffix, prior, column, link))
         unit = unit_terms_of(self.family, values)
         if self.log_size is not None:
             log_eta = np.full(len(x), self.log_size) - self._log_unit_size(unit)
@@ -125,7 +126,7 @@ class _Component:
             log_eta = x[:, -1] - unit.log_psi(u)
             if self.size_prior:
                 log_size = log_eta + self._log_unit_size(unit)
-                free.append(Free(self.size + self.suffix, self.size_prior, log_size))
+                free.append(Free(self.size + self.suffix, self.size_prior, log_size, _SIZE))
         return Unpacked(values | {"log_eta": log_eta}, unit.scaled(log_eta), free, jacobian)
 
     def guess(self, index: float, rate: float, log_psi: float, u: float) -> Floats:
@@ -147,6 +148,19 @@ class _Component:
                 point[-1] += _inside(log_size, self.size_prior) - log_size
         return np.array(point)
 
+    def point(self, values: Mapping[str, Floats], u: float) -> Floats:
+        """The coordinates of a batch of parameters, as `Space.values` names them."""
+        log_eta = values[f"log_eta{self.suffix}"]
+        x = np.zeros((len(log_eta), len(self.names)))
+        for (parameter, _), column in zip(self.free, x.T, strict=False):
+            own = values[parameter.name + self.suffix]
+            column[:] = LINKS[parameter.link].to_log(own)
+            if parameter.link == "logit":
+                column -= np.log1p(-own)
+        if self.log_size is None:  # The last coordinate moves one for one with log η.
+            x[:, -1] = log_eta - self.unpack(x, u).values["log_eta"]
+        return x
+
     def measure(self, values: Mapping[str, float]) -> Family:
         own = {name: values[name + self.suffix] for name in (*self.reported, "log_eta")}
         return self.family(**self.fixed | own, eta=None)
@@ -160,7 +174,7 @@ class Space:
         self.model = model
         self.u = 2 * math.sqrt(edges)
         self.components = [
-            _Component(model, position, FAMILIES[family])
+            Component(model, position, FAMILIES[family])
             for position, family in enumerate(model.components)
         ]
         ends = np.cumsum([0, *(len(component.names) for component in self.components)])
@@ -188,7 +202,7 @@ class Space:
             pieces.append(terms)
             with np.errstate(all="ignore"):  # NaN marks the outside, and survives a product with 0.
                 log_prior += jacobian + 0 * terms.log_eta.sum(axis=1)
-                for _, prior, log_value in free:
+                for _, prior, log_value, _ in free:
                     log_prior += log_density_of(prior, log_value)
                     low, high = log_bounds_of(prior)
                     for bound, room in (low, log_value - low), (high, high - log_value):
@@ -209,6 +223,10 @@ class Space:
             for component, (values, *_) in zip(self.components, self._unpacked(x), strict=True)
             for name in (*component.reported, "log_eta")
         }
+
+    def points(self, values: Mapping[str, Floats]) -> Floats:
+        """The inverse of `values`."""
+        return np.hstack([component.point(values, self.u) for component in self.components])
 
     def monitored(self, x: Floats, max_degree: int) -> dict[str, Floats]:
         """What convergence is judged on: the free parameters, unless their labels can swap.

@@ -9,7 +9,7 @@ import numpy as np
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 from caronfox.measures.base import Measure
-from caronfox.models.model import Model, as_model, record_of
+from caronfox.models.model import Model, as_model, for_sample, record_of
 from caronfox.models.space import Space
 from caronfox.models.two_mode import TwoMode
 
@@ -51,6 +51,12 @@ def wanted_model(model: str | Model | Sequence[str | Model], two_mode: bool) -> 
 def side_models(model: Model) -> tuple[Model, ...]:
     """The model of each side, or else the model itself."""
     return model.sides if isinstance(model, TwoModeModel) else (model,)
+
+
+def sample_model(model: Model, p: float) -> Model:
+    """`for_sample`, for a model of either kind."""
+    sides = [for_sample(own, p) for own in side_models(model)]
+    return TwoModeModel(*sides) if isinstance(model, TwoModeModel) else sides[0]
 
 
 def model_record(model: Model) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from caronfox._core.words import plural
 from caronfox.fits.display import parameters, words
 from caronfox.inference.posterior import Posterior
+from caronfox.models.prior_words import prior_lines
 
 
 def _with_code(text: str) -> Markup:
@@ -38,6 +39,7 @@ def render(package: str, template: str, posterior: Posterior, **values: Any) -> 
     common = {
         "model": parameters.model_name(posterior),
         "parameters": parameters.estimates(posterior),
+        "priors": prior_lines(posterior.space),
     }
     common |= {"source": posterior.graph.info.get("source", "")}
     return _environment(package).get_template(template).render(fit=posterior, **common, **values)
