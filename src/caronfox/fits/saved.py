@@ -1,8 +1,8 @@
 """Saved fits: one netCDF-4 file, laid out as ArviZ expects. docs/fits.md has the format."""
 
-import hashlib
 import io
 import json
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -12,11 +12,14 @@ import numpy as np
 
 from caronfox._core.atomic import atomic_path
 from caronfox._core.types import Array, StrPath
-from caronfox.errors import CaronFoxError, ReadError
+from caronfox.errors import CaronFoxWarning, ReadError
+from caronfox.fits import checksum
+from caronfox.fits.consistency import is_consistent
 from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import Roles
 from caronfox.models.two_mode_space import model_from, model_record
+from caronfox.priors import is_in_version_1
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -27,24 +30,17 @@ _COMMUNITIES = "structure/community"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
 _ROLES = {
-    "roles/shares": ("role_draw", "role", "tie"),
-    "roles/mix": ("role_draw", "stretch", "role"),
-    "roles/times": ("time",),
+    "role_data/shares": ("role_draw", "role", "tie"),
+    "role_data/mix": ("role_draw", "stretch", "role"),
+    "role_data/times": ("time",),
 }
+# ArviZ 0.x takes the variables of every group without "data" in its name for draws, and then
+# fails to make a data frame. It passes over coordinates, so the file marks these groups' as such.
+BY_NODE = ("sociability", "structure")
+_KEEPS_CHECKSUM = "caronfox_keeps_checksum"  # Marks the files whose checksum HDF5 leaves alone.
 
 Variables = dict[str, tuple[tuple[str, ...], Array]]
 """By "group/name": the dimensions and the values."""
-
-
-def _is_whole(path: StrPath) -> bool:
-    """Whether the file ends in the SHA-256 of all that comes before."""
-    digest = hashlib.sha256()
-    left = Path(path).stat().st_size - digest.digest_size
-    with Path(path).open("rb") as file:
-        while left > 0 and (piece := file.read(min(left, 2**20))):
-            digest.update(piece)
-            left -= len(piece)
-        return file.read() == digest.digest()
 
 
 def _storable(labels: Array) -> tuple[Array, bool]:
@@ -54,6 +50,14 @@ def _storable(labels: Array) -> tuple[Array, bool]:
         if "\0" in joined or joined.encode(errors="replace").decode() != joined:
             return np.array([json.dumps(label) for label in labels], object), True
     return labels, False
+
+
+def _tracked_names(posterior: Posterior, labels: Array) -> Array:
+    """The tracked nodes' labels, with their sides if those are needed to tell them apart."""
+    tracked, sides = posterior.weights.tracked, posterior.graph.sides
+    if sides is None or len(set(labels[tracked])) == len(tracked):
+        return np.asarray(labels[tracked])
+    return np.array([f"{labels[node]} (side {sides[node]:d})" for node in tracked], object)
 
 
 def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
@@ -80,7 +84,7 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
     }
     if len(weights.tracked):
         variables["posterior/weight"] = ((*_DRAW, "tracked"), weights.draws)
-        variables["posterior/tracked"] = (("tracked",), labels[weights.tracked])
+        variables["posterior/tracked"] = (("tracked",), _tracked_names(posterior, labels))
         variables["constant_data/tracked_node"] = (("tracked",), weights.tracked)
     for name, values in node_arrays(graph).items():
         if name != "labels":
@@ -97,14 +101,17 @@ def _format_version(posterior: Posterior) -> int:
     """The earliest version that holds the fit, so that earlier releases open what they can."""
     if not set(posterior.model.components or ()) <= _FAMILIES_OF_VERSION_1:
         return 2
+    if not all(map(is_in_version_1, posterior.model.priors.values())):
+        return 2
     return 2 if posterior.communities is not None or posterior.two_mode or posterior.roles else 1
 
 
 def _write(posterior: Posterior, file: BinaryIO) -> None:
     record, variables = _contents(posterior)
-    with h5netcdf.File(file, "w") as root:
+    with h5netcdf.File(file, "w", libver=checksum.SUPERBLOCK_0) as root:
         root.attrs["caronfox_format_version"] = _format_version(posterior)
         root.attrs["caronfox_version"] = posterior.settings["version"]
+        root.attrs[_KEEPS_CHECKSUM] = 1
         root.attrs["seed"] = str(posterior.settings["seed"])
         root.attrs["record"] = json.dumps(record)
         for path, (dimensions, values) in variables.items():
@@ -115,15 +122,17 @@ def _write(posterior: Posterior, file: BinaryIO) -> None:
                     group.dimensions[dimension] = size
             kind = h5py.string_dtype() if values.dtype == object else values.dtype
             group.create_variable(name, dimensions, kind, data=values)
+        for parent in filter(root.groups.__contains__, BY_NODE):
+            root[parent].attrs["coordinates"] = " ".join(root[parent].variables)
 
 
 def save_posterior(posterior: Posterior, path: StrPath) -> None:
     """Write the file. It is built in memory, as HDF5 does not survive a full disk."""
     image = io.BytesIO()
     _write(posterior, image)
+    checksum.add_checksum(image)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         file.write(image.getbuffer())
-        file.write(hashlib.sha256(image.getbuffer()).digest())
 
 
 def as_datatree(posterior: Posterior) -> "xr.DataTree":
@@ -145,7 +154,8 @@ def is_saved_fit(path: StrPath) -> bool:
         return file.read(len(_SIGNATURE)) == _SIGNATURE
 
 
-def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
+def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array], bool]:
+    """The record, the arrays, and whether a checksum vouches for them."""
     # Given a path, HDF5 would share the file's state and locks with ArviZ, if that has it open.
     with Path(path).open("rb") as file, h5py.File(file, "r") as root:
         if "caronfox_format_version" not in root.attrs:
@@ -156,8 +166,11 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
                 f"{FORMAT_VERSION}; upgrade caronfox"
             )
         # Before any string is read: HDF5 can loop for ever on a damaged heap of them.
-        if not _is_whole(path):
-            raise ReadError(f"{path} is damaged or was edited: it does not match its checksum")
+        if not (verified := checksum.matches_checksum(file)):
+            if _KEEPS_CHECKSUM in root.attrs or not checksum.has_no_trailer(file):
+                raise ReadError(f"{path} is damaged or was edited: it does not match its checksum")
+            if not checksum.strings_are_sound(file, root):
+                raise ReadError(f"{path} is damaged: its text cannot be read")
         arrays = {
             f"{parent}/{name}": (data.asstr() if data.dtype == object else data)[...]
             for parent, group in root.items()
@@ -165,7 +178,7 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array]]:
             if name not in ("node", "edge", "end")
             and (parent, name) != ("constant_data", "tracked")
         }
-        return json.loads(root.attrs["record"]), arrays
+        return json.loads(root.attrs["record"]), arrays, verified
 
 
 def load_posterior(path: StrPath) -> Posterior:
@@ -175,11 +188,33 @@ def load_posterior(path: StrPath) -> Posterior:
     if not is_saved_fit(path):
         raise ReadError(f"{path} is not a saved fit; `caronfox fit FILE --out FIT.nc` makes one")
     try:
-        record, arrays = _read(path)
-    except (CaronFoxError, MemoryError):
+        record, arrays, verified = _read(path)
+        posterior = None if verified else _unverified(path, record, arrays)
+    except (ReadError, MemoryError):
         raise
     except Exception as error:  # HDF5 reports damage under many types.
         raise ReadError(f"{path} is damaged or cut short") from error
+    if posterior is None:
+        return _assembled(record, arrays)
+    warnings.warn(
+        f"{path} has lost its checksum, as happens when another tool opens it for writing; its "
+        "parts agree, but a small change would go unseen; save it again, and it will keep one",
+        CaronFoxWarning,
+        stacklevel=3,
+    )
+    return posterior
+
+
+def _unverified(path: StrPath, record: dict[str, Any], arrays: dict[str, Array]) -> Posterior:
+    """A fit whose checksum was cut off, if nothing in it shows damage."""
+    posterior = _assembled(record, arrays)
+    tracked = arrays["sociability/label"][posterior.weights.tracked]
+    if not is_consistent(posterior) or (arrays.get("posterior/tracked", tracked) != tracked).any():
+        raise ReadError(f"{path} is damaged: it has no checksum, and its parts do not agree")
+    return posterior
+
+
+def _assembled(record: dict[str, Any], arrays: dict[str, Array]) -> Posterior:
     labels = arrays["sociability/label"]
     if record["labels_escaped"]:
         labels = np.array([json.loads(label) for label in labels], object)
