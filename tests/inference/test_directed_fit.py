@@ -79,7 +79,7 @@ def test_saved_fits(fit, tmp_path):
     assert again.graph.directed
     assert again.draw_measure(seed=4) == fit.draw_measure(seed=4)
     assert np.array_equal(again.generate(seed=2).edges, fit.generate(seed=2).edges)
-    assert fit.to_datatree()["roles/shares"].dims == ("role_draw", "role", "tie")
+    assert fit.to_datatree()["role_data/shares"].dims == ("role_draw", "role", "tie")
 
 
 def test_the_fixture_opens():
