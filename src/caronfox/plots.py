@@ -1,10 +1,16 @@
 """The report's plots. Each draws on `ax`, or on a new pyplot figure, and returns the axes.
 
 Where a plot needs random graphs or draws, `seed` fixes them, and is by default the fit's own.
+Other keywords are those of Matplotlib's `plot`, such as `color`, `label` and `linestyle`. They
+style what shows the model, so that several models can share an axis.
 """
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
 
 from caronfox._core import seeds, validate
 from caronfox._core.types import Ints
@@ -29,18 +35,28 @@ def _axes(ax: Axes | None) -> Axes:
     return ax
 
 
+def _checked(style: dict[str, Any]) -> dict[str, Any]:
+    """The keywords under their full names, tried on a line before any graph is drawn."""
+    try:
+        style = normalize_kwargs(style, Line2D)
+        Line2D([], []).set(**style)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise CaronFoxError(f"Matplotlib cannot style a line so: {error}") from error
+    return style
+
+
 def _posterior(result: Fit | Check) -> Posterior:
     if not isinstance(result, Fit | Check):
         raise CaronFoxError(f"plots take the result of fit or check, not {type(result).__name__}")
     return posterior_of(result if isinstance(result, Fit) else result.fit)
 
 
-def _seed(posterior: Posterior, seed: int | None) -> int:
+def _seed(posterior: Posterior, seed: seeds.Seed) -> int:
     return seeds.resolve(posterior.settings["seed"] if seed is None else seed)
 
 
 def _compared(
-    result: Fit | Check, graphs: int | None, seed: int | None, side: int | str | None
+    result: Fit | Check, graphs: int | None, seed: seeds.Seed, side: int | str | None
 ) -> tuple[Ints, Prediction, str]:
     posterior = _posterior(result)
     sides: list[int | str] = ["out", "in"] if posterior.roles else []
@@ -65,8 +81,9 @@ def degrees(
     ax: Axes | None = None,
     *,
     graphs: int | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     side: int | str | None = None,
+    **style: Any,
 ) -> Axes:
     """Observed against predicted degrees, in logarithmic bins, with a 95% predictive band.
 
@@ -74,8 +91,8 @@ def degrees(
     ones: by default 200, and fewer for a large graph. With two modes, `side` picks one of them.
     With directions it may be "out" or "in", and the nodes with no such arc are left out.
     """
-    compared = _compared(result, graphs, seed, side)
-    return drawing.degrees(_axes(ax), *compared)
+    style, compared = _checked(style), _compared(result, graphs, seed, side)
+    return drawing.degrees(_axes(ax), *compared, **style)
 
 
 def survival(
@@ -83,30 +100,38 @@ def survival(
     ax: Axes | None = None,
     *,
     graphs: int | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     side: int | str | None = None,
+    **style: Any,
 ) -> Axes:
     """As `degrees`, for the share of nodes with each degree or more. It shows the hubs better."""
-    compared = _compared(result, graphs, seed, side)
-    return drawing.survival(_axes(ax), *compared)
+    style, compared = _checked(style), _compared(result, graphs, seed, side)
+    return drawing.survival(_axes(ax), *compared, **style)
 
 
 def growth(
-    result: Fit | Check, ax: Axes | None = None, *, scale: float = 10, seed: int | None = None
+    result: Fit | Check,
+    ax: Axes | None = None,
+    *,
+    scale: float = 10,
+    seed: seeds.Seed = None,
+    **style: Any,
 ) -> Axes:
     """Mean degree against nodes: of the graph's p-samples, and of the model up to `scale`."""
     posterior = _posterior(result)
-    scale = validate.positive("scale", scale)
+    scale, style = validate.positive("scale", scale), _checked(style)
     seen, expected = evidence.growth(posterior, scale, _seed(posterior, seed))
-    return drawing.growth(_axes(ax), seen, expected)
+    return drawing.growth(_axes(ax), seen, expected, **style)
 
 
-def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta") -> Axes:
+def trace(
+    result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta", **style: Any
+) -> Axes:
     """Each chain's draws of `fit.draws[name]`.
 
     For a blend, the default is `log_nodes`. With two modes, it is that of side 0.
     """
-    posterior = _posterior(result)
+    posterior, style = _posterior(result), _checked(style)
     if name == "log_eta":
         suffix = SUFFIXES[0] if posterior.two_mode else ""
         defaults = (own + suffix for own in ("log_eta", "log_nodes", "log_eta_1"))
@@ -115,10 +140,13 @@ def trace(result: Fit | Check, ax: Axes | None = None, *, name: str = "log_eta")
         raise CaronFoxError(f"this fit has no draws of {name}; it has {', '.join(posterior.draws)}")
     if not np.abs(posterior.draws[name]).max() < 1e300:
         raise CaronFoxError(f"{name} is too large for a floating-point number; plot log_{name}")
-    return drawing.trace(_axes(ax), posterior.draws[name], name)
+    return drawing.trace(_axes(ax), posterior.draws[name], name, **style)
 
 
-def top_nodes(result: Fit | Check, ax: Axes | None = None, *, count: int = 15) -> Axes:
+def top_nodes(
+    result: Fit | Check, ax: Axes | None = None, *, count: int = 15, **style: Any
+) -> Axes:
     """The `count` nodes of highest weight, by label, with 95% intervals."""
+    style = _checked(style)
     nodes = evidence.top_nodes(_posterior(result), validate.count("count", count))
-    return drawing.top_nodes(_axes(ax), nodes)
+    return drawing.top_nodes(_axes(ax), nodes, **style)

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -129,3 +130,42 @@ def test_numbers_in_words():
     assert [*map(words.number, values)] == shown
     assert words.from_log(1000) == "1.97 × 10⁴³⁴"
     assert [*map(words.compact, (12, 999.9, 12345, 2.5e9))] == ["12", "1k", "12.3k", "2.5 × 10⁹"]
+
+
+@pytest.mark.parametrize("plot", cf.plots.__all__)
+def test_two_models_share_an_axis(fit, ax, plot):
+    options = {"graphs": 5} if plot in ("degrees", "survival") else {}
+    draw = getattr(cf.plots, plot)
+    draw(fit, ax, label="first", **options)
+    draw(fit, ax, label="second", c="black", ls=":", lw=3, **options)
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert len(set(names)) == len(names)
+    first, second = (
+        next(own for own in ax.lines if own.get_label() == name) for name in ("first", "second")
+    )
+    assert (second.get_color(), second.get_linestyle(), second.get_linewidth()) == ("black", ":", 3)
+    assert first.get_color() == drawing.MODEL
+    with pytest.raises(cf.CaronFoxError, match="colour"):
+        draw(fit, ax, colour="red")
+
+
+def test_a_second_plot_keeps_the_first_in_view_and_on_its_rows(ax):
+    drawing.survival(ax, np.repeat([1, 5000], [10**5, 1]), None, "large")
+    drawing.survival(ax, np.array([1, 2]), None, "small")
+    assert ax.get_xlim()[1] > 5000
+    assert ax.get_ylim()[0] < 1e-5
+    ax = Figure().add_subplot()
+    for labels in "aab", "cba":
+        drawing.top_nodes(ax, [evidence.TopNode(label, 1, 2, 1, 3) for label in labels])
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == list("aabc")
+    assert list(ax.lines[1].get_ydata()) == [3, 2, 0]
+    assert ax.lines[0].get_color() != ax.lines[1].get_color()
+
+
+@pytest.mark.parametrize(("hub", "form"), [(20, r"[\d.]+%"), (10**6, "10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")])
+def test_an_axis_writes_all_its_shares_in_one_way(ax, hub, form):
+    drawing.degrees(ax, np.repeat([1, hub], [1000, 1]), None, "observed")
+    low, high = ax.get_ylim()
+    ticks = [tick for tick in ax.get_yticklabels() if low <= tick.get_position()[1] <= high]
+    assert len(ticks) > 3
+    assert all(re.fullmatch(form, tick.get_text()) for tick in ticks)

@@ -1,56 +1,61 @@
-"""Drawing on Matplotlib axes, from figures that have been worked out already."""
+"""Drawing on Matplotlib axes, from figures that have been worked out already.
+
+A `style` holds Matplotlib's keywords, by their full names, for the lines that show the model.
+"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.fits.display import words
 from caronfox.prediction.predictive import Prediction
+from caronfox.report import axes
 from caronfox.report.evidence import TopNode
 from caronfox.structure.statistics import ByDegree
 
+Style = dict[str, Any]
+
 SEEN, MODEL = "#d1492e", "#1f6fb2"
-_CHAINS = (MODEL, "#e69f00", "#009e73", "#cc79a7")
-_AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+_PALETTE = (MODEL, "#e69f00", "#009e73", "#cc79a7")  # For chains, and for models on one axis.
+_OVER_MODEL = 3  # The z-order of what was observed. Matplotlib's lines have 2.
+_DOTS: Style = {"marker": "o", "markersize": 4, "linestyle": ""}
+_CURVE: Style = {"marker": ".", "markersize": 3, "linewidth": 1.5}
+_BAND = 0.025, 0.975
+_DEGREE = "degree (number of neighbours)"
+
+_BINS_AN_OCTAVE = 2  # Of the degree distribution,
+_POINTS_AN_OCTAVE = 16  # and of its survival curve.
+_LEFT, _TOP = 0.85, 1.5  # Just beyond a degree of 1, and a share of 1.
+_LEAST_RIGHT = 10  # An axis of degrees reaches this far,
+_ROOM_RIGHT = 1.3  # or this factor beyond the highest.
+_ROOM_UNDER_SEEN, _ROOM_UNDER_BAND = 4, 2  # The factors down from the least shares to the floor.
+_OUT_OF_SIGHT = 0.1  # A share of 0 has no place on a log axis, and is put at this times the floor.
+_LEAST_CLUSTERING = 0.01  # An axis of clustering reaches at least this high.
+
 _MOST_TRACE_POINTS = 600
-_STEPS = [1, 2, 5, 10]
+_FEW_TRACE_POINTS = 30  # Fewer than this are marked with dots.
+_LOG_TRACE_SPAN = 30  # Draws that span this factor get a log axis.
+_LABEL_LENGTH = 22
 
 
-def _share(value: float) -> str:
-    return f"1 in {words.compact(round(1 / value))}" if 0 < value < 9e-4 else words.percent(value)
+def _next_colour(ax: Axes) -> str:
+    """The first colour that no line on these axes has, so that each model gets its own."""
+    taken = [line.get_color() for line in ax.lines if isinstance(line.get_color(), str)]
+    return next((colour for colour in _PALETTE if colour not in taken), MODEL)
 
 
-def _log_ticks(axis: Axis, text: Callable[[float], str]) -> None:
-    low, high = axis.get_view_interval()
-    if high < 10 * low:
-        axis.set_major_locator(MaxNLocator(6, steps=_STEPS))
-    else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=8))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: text(value)))
-    axis.set_minor_formatter(NullFormatter())
-
-
-def _finish(ax: Axes, x: str, y: str) -> Axes:
-    ax.set_xlabel(x, **_AS_TYPED)
-    ax.set_ylabel(y, **_AS_TYPED)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(color="0.92")
-    ax.set_axisbelow(True)
-    return ax
-
-
-def _log_axes(ax: Axes, x: str, y: str, *, shares: bool, legend: str) -> Axes:
-    """Label axes that are both logarithmic, once their limits are settled."""
-    _log_ticks(ax.xaxis, words.compact)
-    _log_ticks(ax.yaxis, _share if shares else words.compact)
-    ax.legend(frameon=False, loc=legend, fontsize="small")  # type: ignore[call-overload]
-    return _finish(ax, x, y)
+def _mean_and_band(ax: Axes, x: Array, mean: Floats, band: Floats, name: str, style: Style) -> None:
+    """A line, and its 95% range in the same colour. A `label` in `style` replaces `name`."""
+    defaults: Style = {"color": _next_colour(ax), "label": f"{name}, on average"}
+    (line,) = ax.plot(x, mean, **defaults | style)
+    name = style.get("label", name)
+    label = f"{name}, 95% range" if name else None
+    low, high = band
+    ax.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0, label=label)
 
 
 def _limits(degrees: Ints, prediction: Prediction | None, per_octave: int) -> Ints:
@@ -69,108 +74,152 @@ def _shares_from(limits: Ints, degrees: Ints, prediction: Prediction | None) -> 
     return np.asarray(counts / counts[:, :1])
 
 
-def _beside(ax: Axes, x: Array, rows: Floats, name: str, **style: Any) -> None:
+def _shares_by_degree(ax: Axes, x: Array, rows: Floats, seen_style: Style, style: Style) -> None:
     """The first row as observed, over the mean and the 95% range of the others."""
     seen, drawn = rows[0], rows[1:]
+    present = seen > 0
+    floor = seen[present].min() / _ROOM_UNDER_SEEN
+    right = max(_LEAST_RIGHT, _ROOM_RIGHT * x[present].max())
+    if ax.has_data() and ax.get_yscale() == "log":  # Keep an earlier plot in view.
+        floor, right = min(floor, ax.get_ylim()[0]), max(right, ax.get_xlim()[1])
     ax.set(xscale="log", yscale="log")
-    ax.plot(x[seen > 0], seen[seen > 0], color=SEEN, label=name, zorder=3, **style)
-    floor, right = seen[seen > 0].min() / 4, x[seen > 0].max()
+    ax.plot(x[present], seen[present], color=SEEN, zorder=_OVER_MODEL, **seen_style)
     if len(drawn):
-        low, high = np.quantile(drawn, [0.025, 0.975], axis=0)
-        floor = min(floor, high[high > 0].min() / 2)
-        right = max(right, x[high > 0].max())
-        low, high, mean = (np.maximum(y, floor / 10) for y in (low, high, drawn.mean(axis=0)))
-        ax.plot(x, mean, color=MODEL, label="model, on average")
-        ax.fill_between(x, low, high, color=MODEL, alpha=0.2, lw=0, label="model, 95% range")
-    ax.set(xlim=(0.85, max(10, 1.3 * right)), ylim=(floor, 1.5))
+        band = np.quantile(drawn, _BAND, axis=0)
+        _, high = band
+        floor = min(floor, high[high > 0].min() / _ROOM_UNDER_BAND)
+        right = max(right, _ROOM_RIGHT * x[high > 0].max())
+        least = _OUT_OF_SIGHT * floor
+        mean = drawn.mean(axis=0)
+        _mean_and_band(ax, x, np.maximum(mean, least), np.maximum(band, least), "model", style)
+    ax.set(xlim=(_LEFT, right), ylim=(floor, _TOP))
+    axes.log_ticks(ax.xaxis)
+    axes.log_ticks(ax.yaxis, shares=True)
+    axes.legend(ax, "lower left")
 
 
-def degrees(ax: Axes, seen: Ints, prediction: Prediction | None, name: str) -> Axes:
+def degrees(ax: Axes, seen: Ints, prediction: Prediction | None, name: str, **style: Any) -> Axes:
     """The share of nodes of each degree, in bins that widen by √2."""
-    limits = _limits(seen, prediction, 2)
-    rows = -np.diff(_shares_from(limits, seen, prediction)) / np.diff(limits)
-    _beside(ax, np.sqrt(limits[:-1] * (limits[1:] - 1.0)), rows, name, marker="o", ms=4, ls="")
-    y = "share of nodes with that degree"
-    return _log_axes(ax, "degree (number of neighbours)", y, shares=True, legend="lower left")
+    limits = _limits(seen, prediction, _BINS_AN_OCTAVE)
+    shares = -np.diff(_shares_from(limits, seen, prediction)) / np.diff(limits)
+    firsts, lasts = limits[:-1], limits[1:] - 1.0
+    _shares_by_degree(ax, np.sqrt(firsts * lasts), shares, _DOTS | {"label": name}, style)
+    return axes.finish(ax, _DEGREE, "share of nodes with that degree")
 
 
-def survival(ax: Axes, seen: Ints, prediction: Prediction | None, name: str) -> Axes:
+def survival(ax: Axes, seen: Ints, prediction: Prediction | None, name: str, **style: Any) -> Axes:
     """The share of nodes of each degree or more."""
-    limits = np.union1d(_limits(seen, prediction, 16), [seen.max()])
-    _beside(ax, limits, _shares_from(limits, seen, prediction), name, marker=".", ms=3, lw=1.5)
-    y = "share with that degree or more"
-    return _log_axes(ax, "degree (number of neighbours)", y, shares=True, legend="lower left")
+    limits = np.union1d(_limits(seen, prediction, _POINTS_AN_OCTAVE), [seen.max()])
+    shares = _shares_from(limits, seen, prediction)
+    _shares_by_degree(ax, limits, shares, _CURVE | {"label": name}, style)
+    return axes.finish(ax, _DEGREE, "share with that degree or more")
 
 
-def _by_degree(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree], name: str) -> None:
+def _by_degree(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree], field: str) -> None:
     """One field of the network's over the twins' mean and 95% range, where most twins have it."""
     ax.set_xscale("log")
-    ax.plot(seen.degree, getattr(seen, name), "o", color=SEEN, ms=4, zorder=3, label="observed")
+    observed = getattr(seen, field)
+    ax.plot(seen.degree, observed, color=SEEN, zorder=_OVER_MODEL, label="observed", **_DOTS)
     if twins:
-        drawn = np.array([(twin.degree, getattr(twin, name)) for twin in twins])
-        drawn = drawn[..., np.isfinite(drawn[:, 1]).mean(axis=0) >= 0.5]
-        if drawn.size:
-            x, mean = np.nanmean(drawn, axis=0)
-            low, high = np.nanquantile(drawn[:, 1], [0.025, 0.975], axis=0)
-            ax.plot(x, mean, color=MODEL, label="twins, on average")
-            ax.fill_between(x, low, high, color=MODEL, alpha=0.2, lw=0, label="twins, 95% range")
-    ax.set_xlim(0.85, max(10, 1.3 * ax.dataLim.x1))
-    _log_ticks(ax.xaxis, words.compact)
-    ax.legend(frameon=False, fontsize="small")
+        places = np.array([twin.degree for twin in twins])
+        values = np.array([getattr(twin, field) for twin in twins])
+        common = np.isfinite(values).mean(axis=0) >= 0.5
+        if common.any():
+            x, mean = np.nanmean(places[:, common], axis=0), np.nanmean(values[:, common], axis=0)
+            band = np.nanquantile(values[:, common], _BAND, axis=0)
+            _mean_and_band(ax, x, mean, band, "twins", {})
+    ax.set_xlim(_LEFT, max(_LEAST_RIGHT, _ROOM_RIGHT * ax.dataLim.x1))
+    axes.log_ticks(ax.xaxis)
+    axes.legend(ax)
 
 
 def clustering(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
     """The mean clustering of the nodes of each degree."""
     _by_degree(ax, seen, twins, "clustering")
-    ax.set_ylim(0, max(0.01, ax.get_ylim()[1]))
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.3g}%"))
-    return _finish(ax, "degree (number of neighbours)", "pairs of neighbours that are linked")
+    _, top = ax.get_ylim()
+    ax.set_ylim(0, max(_LEAST_CLUSTERING, top))
+    axes.percent_ticks(ax.yaxis)
+    return axes.finish(ax, _DEGREE, "pairs of neighbours that are linked")
 
 
 def neighbour_degrees(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
     """The mean degree of the neighbours of the nodes of each degree."""
     ax.set_yscale("log")
     _by_degree(ax, seen, twins, "neighbours")
-    _log_ticks(ax.yaxis, words.compact)
-    return _finish(ax, "degree (number of neighbours)", "mean degree of the neighbours")
+    axes.log_ticks(ax.yaxis)
+    return axes.finish(ax, _DEGREE, "mean degree of the neighbours")
 
 
-def growth(ax: Axes, seen: Floats, expected: Floats) -> Axes:
+def _growth_curve(sizes: Floats) -> tuple[Floats, Floats]:
+    nodes, edges = sizes.T
+    return nodes, 2 * edges / nodes
+
+
+def growth(ax: Axes, seen: Floats, expected: Floats, **style: Any) -> Axes:
     """Mean degree against nodes, from (nodes, edges) along the last axis of each array."""
     ax.set(xscale="log", yscale="log")
-    nodes, mean_degree = seen[:, 0], 2 * seen[:, 1] / seen[:, 0]
-    ax.plot(nodes[-1], mean_degree[-1], "o", color=SEEN, ms=7, zorder=4, label="observed")
-    ax.plot(nodes, mean_degree, "--", color=SEEN, zorder=3, label="its random samples")
-    for position, (nodes, edges) in enumerate(expected.transpose(0, 2, 1)):
-        name = None if position else "model, a line for each draw"
-        alpha = 0.25 if position else 0.8
-        ax.plot(nodes, 2 * edges / nodes, color=MODEL, lw=1, alpha=alpha, label=name)
-    return _log_axes(ax, "nodes", "mean degree", shares=False, legend="upper left")
+    whole, samples = _growth_curve(seen[-1:]), _growth_curve(seen)
+    ax.plot(*whole, "o", color=SEEN, markersize=7, zorder=_OVER_MODEL + 1, label="observed")
+    ax.plot(*samples, "--", color=SEEN, zorder=_OVER_MODEL, label="its random samples")
+    style = {"color": _next_colour(ax), "linewidth": 1} | style
+    # The first line is darker, since it stands in the legend for all.
+    first: Style = {"alpha": 0.8, "label": "model, a line for each draw"} | style
+    later: Style = {"alpha": 0.25} | style | {"label": None}
+    for draw, sizes in enumerate(expected):
+        ax.plot(*_growth_curve(sizes), **(first if draw == 0 else later))
+    axes.log_ticks(ax.xaxis)
+    axes.log_ticks(ax.yaxis)
+    axes.legend(ax, "upper left")
+    return axes.finish(ax, "nodes", "mean degree")
 
 
-def trace(ax: Axes, draws: Floats, name: str) -> Axes:
+def trace(ax: Axes, draws: Floats, name: str, **style: Any) -> Axes:
     """Each chain's draws in order, on a log scale if they span a wide range."""
-    shown = np.arange(0, draws.shape[1], math.ceil(draws.shape[1] / _MOST_TRACE_POINTS))
-    marker = "." if len(shown) < 30 else ""
+    length = draws.shape[1]
+    shown = np.arange(0, length, math.ceil(length / _MOST_TRACE_POINTS))
+    marker = "." if len(shown) < _FEW_TRACE_POINTS else ""
+    style = {"linewidth": 0.6, "alpha": 0.8, "marker": marker} | style
     for chain, row in enumerate(draws):
-        colour = _CHAINS[chain % len(_CHAINS)]
-        ax.plot(shown + 1, row[shown], color=colour, lw=0.6, alpha=0.8, marker=marker)
-    if 0 < draws.min() < draws.max() / 30:
+        own: Style = {"color": _PALETTE[chain % len(_PALETTE)]} | style
+        ax.plot(shown + 1, row[shown], **(own if chain == 0 else own | {"label": None}))
+    low, high = ax.dataLim.intervaly
+    if 0 < low < high / _LOG_TRACE_SPAN:
         ax.set_yscale("log")
-        _log_ticks(ax.yaxis, words.compact)
+        axes.log_ticks(ax.yaxis)
     else:
+        ax.set_yscale("linear")
         ax.ticklabel_format(axis="y", useOffset=False, useMathText=False)
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=_STEPS, integer=True, min_n_ticks=1))
-    return _finish(ax, "draw", name)
+    axes.linear_ticks(ax.xaxis, whole=True)
+    axes.legend(ax)
+    return axes.finish(ax, "draw", name)
 
 
-def top_nodes(ax: Axes, nodes: Sequence[TopNode]) -> Axes:
-    """A dot and an interval for each node, the first at the top."""
-    rows = np.arange(len(nodes))
-    ax.hlines(rows, [n.low for n in nodes], [n.high for n in nodes], color=MODEL, alpha=0.6, lw=2)
-    ax.plot([node.mean for node in nodes], rows, "o", color=MODEL, ms=4)
-    ax.set_yticks(rows, [words.label(node.label, 22) for node in nodes], **_AS_TYPED)
-    ax.set_ylim(len(nodes) - 0.4, -0.6)
+def _rows(ax: Axes, nodes: Sequence[TopNode]) -> Ints:
+    """Label a row for each node, the first at the top. A node that has a row already keeps it."""
+    names = [tick.get_text() for tick in ax.get_yticklabels()] if ax.yaxis_inverted() else []
+    unused = dict(enumerate(names))
+    rows = []
+    for node in nodes:
+        name = words.label(node.label, _LABEL_LENGTH)
+        row = next((row for row, own in unused.items() if own == name), len(names))
+        if unused.pop(row, None) is None:
+            names.append(name)
+        rows.append(row)
+    ax.set_yticks(range(len(names)), names, **axes.AS_TYPED)
+    margin = 0.6  # In rows.
+    ax.set_ylim(len(names) - 1 + margin, -margin)
+    return np.array(rows)
+
+
+def top_nodes(ax: Axes, nodes: Sequence[TopNode], **style: Any) -> Axes:
+    """A dot and an interval for each node."""
+    rows = _rows(ax, nodes)
+    style = _DOTS | {"color": _next_colour(ax)} | style
+    lows, highs = [node.low for node in nodes], [node.high for node in nodes]
+    ax.hlines(rows, lows, highs, color=style["color"], alpha=0.6, linewidth=2)
+    ax.plot([node.mean for node in nodes], rows, **style)
+    ax.autoscale(axis="x")
     ax.set_xlim(left=0)
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=_STEPS))
-    return _finish(ax, "weight, with its 95% interval", "")
+    axes.linear_ticks(ax.xaxis)
+    axes.legend(ax)
+    return axes.finish(ax, "weight, with its 95% interval", "")
