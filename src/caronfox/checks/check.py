@@ -1,5 +1,6 @@
 """The held-out check: fit a p-sample, and predict the rest of the graph."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,11 @@ from caronfox._core.progress import progress_bar
 from caronfox._core.workers import workers
 from caronfox.checks.split import check_size, split
 from caronfox.errors import CaronFoxError
-from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fit import Fit, load_fit, posterior_of
 from caronfox.fits.fitting import finished_fit, graph_for
 from caronfox.graph import Graph
 from caronfox.models.model import Model
-from caronfox.models.two_mode_space import wanted_model
+from caronfox.models.two_mode_space import sample_model, wanted_model
 from caronfox.prediction.predictive import Prediction, predict, side_by_side
 
 
@@ -43,15 +44,39 @@ class Check:
         return f"<Check of {self.fit.model.name} at p = {self.p:.3g}: ks = {self.ks:.3g}>"
 
 
+class _Unset(str):
+    """A default that can be told from the same text given by the user."""
+
+
+_DEFAULT_MODEL = _Unset("mgg")
+
+
+def _given_fit(source: Any) -> Fit | None:
+    """The fit that `source` is, or the saved one that it names."""
+    from caronfox.fits.saved import is_saved_fit
+
+    if isinstance(source, str | os.PathLike) and is_saved_fit(source):
+        return load_fit(source)
+    return source if isinstance(source, Fit) else None
+
+
+def _settings_of(fit: Fit) -> dict[str, Any]:
+    """The options that fit another graph in the same way."""
+    settings = fit.settings
+    # Release 0.1 did not record whether a number of draws was asked for.
+    draws = settings.get("draws_asked", None if fit.converged else settings["draws"])
+    return {name: settings[name] for name in ("method", "chains", "max_draws")} | {"draws": draws}
+
+
 def check(
     graph: Any,
     *,
-    model: str | Model | tuple[str | Model, str | Model] = "mgg",
+    model: str | Model | Fit | tuple[str | Model, str | Model] = _DEFAULT_MODEL,
     two_mode: bool = False,
     directed: bool | None = None,
     p: float | None = None,
     graphs: int = 200,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     threads: int | None = None,
     scheduler: Any = None,
     progress: bool = False,
@@ -59,8 +84,10 @@ def check(
     """Fit a p-sample, draw graphs with η times (1 − p)/p, and compare them with the other nodes.
 
     Args:
-        graph: A `Graph`, a path, or anything else that `as_graph` takes.
-        model: "mgg", "gg", "blend", or a `Model`.
+        graph: A `Graph`, a path, or anything else that `as_graph` takes. A `Fit`, or the path
+            of a saved one, stands for its own graph, and for `model`.
+        model: "mgg", "gg", "pgg", "blend", or a `Model`. A `Fit` gives its model, its method, its
+            chains and their length, its seed, and whether directions are kept.
         two_mode: As for `fit`.
         directed: As for `fit`.
         p: As for `split`, which makes the same split from the same seed.
@@ -70,7 +97,19 @@ def check(
         scheduler: A Dask `Client` or scheduler address, to run the chains and the graphs on.
         progress: Show a progress bar.
     """
-    model = wanted_model(model, two_mode)
+    if own := _given_fit(graph):
+        if model is not _DEFAULT_MODEL or two_mode or directed is not None:
+            raise CaronFoxError(
+                "a fit has its model already, and takes no model, two_mode or directed; "
+                "to check another, give its graph"
+            )
+        graph, model = own.graph, own
+    like = model if isinstance(model, Fit) else None
+    if isinstance(model, Fit):
+        seed = model.settings["seed"] if seed is None else seed
+        directed = model.graph.directed if directed is None else directed
+        model = model.model
+    model = wanted_model(str(model) if model is _DEFAULT_MODEL else model, two_mode)
     graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
     check_size(p, None)
     train, test = split(graph_for(model, graph, None, directed), p=p, seed=seed)
@@ -81,8 +120,9 @@ def check(
                 f"the {name} graph has no edge at p = {p:.3g}; {remedy} p, or try another seed, "
                 "though the graph may be too small, or too much like a star, to split"
             )
+    how = {"model": sample_model(model, p), **_settings_of(like)} if like else {"model": model}
     fitted = finished_fit(
-        train, model=model, seed=seed, threads=threads, scheduler=scheduler, progress=progress
+        train, seed=seed, threads=threads, scheduler=scheduler, progress=progress, **how
     )
     with workers(threads, scheduler) as pool, progress_bar(progress) as report:
         prediction = predict(

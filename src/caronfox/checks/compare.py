@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +12,16 @@ from caronfox._core import seeds, validate
 from caronfox._core.progress import progress_bar
 from caronfox._core.types import Floats
 from caronfox._core.workers import thread_count, workers
-from caronfox.checks.regime import decide_regime
+from caronfox.checks.regime import Regime, decide_regime
 from caronfox.checks.split import check_size, choose_p, split
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
 from caronfox.fits.fit import Fit, posterior_of
-from caronfox.fits.fitting import finished_fit
-from caronfox.graph import Graph
+from caronfox.fits.fitting import finished_fit, graph_for
+from caronfox.graph import Graph, skeleton
 from caronfox.inference import advice
-from caronfox.io.adapters import as_graph
-from caronfox.prediction.predictive import predict
+from caronfox.models.model import Model
+from caronfox.models.two_mode_space import TwoModeModel, sample_model, side_models, wanted_model
+from caronfox.prediction.predictive import predict, side_by_side
 
 MODELS = ("mgg", "gg", "blend")
 WHOLE: dict[str, Any] = {"chains": 4, "max_draws": 512}
@@ -66,6 +68,32 @@ class Comparison:
         return f"<Comparison: {self.best} predicts best, and the regime is {self.regime}>"
 
 
+def _family_name(model: Model) -> str:
+    """Such as "gg", or "gg,blend" for two sides that differ."""
+    return ",".join(dict.fromkeys(own.name for own in side_models(model)))
+
+
+def _named(models: Iterable[Any] | Mapping[str, Any], two_mode: bool) -> dict[str, Model]:
+    """The models by name. Those of one family are told apart by their settings."""
+    if isinstance(models, str) or not isinstance(models, Iterable):
+        raise CaronFoxError(
+            "models must be a list of two or more models, or a dict of them by name"
+        )
+    given = list(models.values() if isinstance(models, Mapping) else models)
+    given = [own.model if isinstance(own, Fit) else own for own in given]
+    two_mode = two_mode or any(isinstance(own, TwoModeModel) for own in given)
+    wanted = [wanted_model(own, two_mode) for own in given]
+    if len(wanted) < 2 or any(wanted.count(own) > 1 for own in wanted):
+        raise CaronFoxError("compare needs two or more models, and no model twice")
+    if isinstance(models, Mapping):
+        return dict(zip(map(str, models), wanted, strict=True))
+    families = [_family_name(own) for own in wanted]
+    return {
+        family if families.count(family) == 1 else repr(own): own
+        for family, own in zip(families, wanted, strict=True)
+    }
+
+
 def _usable_seeds(graph: Graph, p: float, count: int, seed: int) -> list[int]:
     """The seeds of `count` splits with an edge on each side."""
     found = []
@@ -108,7 +136,7 @@ def _score(
                 )
         except TooLargeError:
             return fitted, 1.0
-    return fitted, drawn.ks(test.degrees)
+    return fitted, max(own.ks(degrees) for degrees, own in side_by_side(test, drawn))
 
 
 def _error(scores: Floats) -> float:
@@ -132,20 +160,47 @@ def _about_best(best: str, heldout: dict[str, Floats], whole: dict[str, float], 
     return text
 
 
+def _regime(
+    fits: dict[str, Fit], whole: dict[str, float], models: dict[str, Model], **options: Any
+) -> Regime:
+    """From the plain mGG and GG, which are fitted now if they were not compared."""
+    graph = next(iter(fits.values())).graph
+    if any(isinstance(own, TwoModeModel) for own in models.values()):
+        unknown = dict.fromkeys(["median", "q025", "q975"], math.nan)
+        return Regime("undecided", math.nan, unknown, "A regime is named for one mode only.")
+    pairs, plain = skeleton(graph), {}
+    for family in "mgg", "gg":
+        name = next((name for name, own in models.items() if own == Model(family)), None)
+        if name is None:
+            plain[family] = _score(pairs, pairs, 1, model=family, **_length_for(pairs), **options)
+        else:
+            plain[family] = Fit(posterior_of(fits[name]).undirected), whole[name]
+    (mgg, distance), (gg, _) = plain["mgg"], plain["gg"]
+    reachable = whole.get("blend", min(whole.values()))
+    return decide_regime(mgg, gg, mgg_misses=distance > max(_POOR_FIT, 2 * reachable))
+
+
 def compare(
     graph: Any,
     *,
+    models: Iterable[Any] | Mapping[str, Any] = MODELS,
+    two_mode: bool = False,
+    directed: bool = False,
     p: float | None = None,
     splits: int = 5,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     threads: int | None = None,
     scheduler: Any = None,
     progress: bool = False,
 ) -> Comparison:
-    """Score the mGG, the GG and a blend on held-out p-samples, and name the graph's regime.
+    """Score several models on held-out p-samples, and name the graph's regime.
 
     Args:
-        graph: A `Graph`, a path, or anything else that `as_graph` takes. Directions are set aside.
+        graph: A `Graph`, a path, or anything else that `as_graph` takes.
+        models: A list of names and `Model`s, or a dict of them by the names to report. A `Fit`
+            stands for its model.
+        two_mode: As for `fit`. Distances are then the greater of the two sides'.
+        directed: Keep directions. Distances are then the greater of in and out.
         p: The size of each p-sample, as for `split`.
         splits: How many p-samples to fit.
         seed: Fixes the result, on any number of workers.
@@ -155,41 +210,43 @@ def compare(
     """
     check_size(p, None)
     splits, seed = validate.count("splits", splits, least=2), seeds.resolve(seed)
-    threads, graph = thread_count(threads), as_graph(graph, directed=False)
+    named, threads = _named(models, two_mode), thread_count(threads)
+    first = next(iter(named.values()))
+    graph = graph_for(first, graph, None, directed)
     p = choose_p(graph, p, None)
     split_seeds = _usable_seeds(graph, p, splits, seed)
     fits, whole = {}, {}
-    heldout = {name: np.empty(splits) for name in MODELS}
-    steps = len(MODELS) * (1 + splits)
+    heldout = {name: np.empty(splits) for name in named}
+    steps = len(named) * (1 + splits)
     with progress_bar(progress) as report:
-        for done, name in enumerate(MODELS):
+        for done, (name, model) in enumerate(named.items()):
             report(f"{name} on the whole graph", done, steps)
             fits[name], whole[name] = _score(
-                graph, graph, 1, threads, scheduler, model=name, seed=seed, **_length_for(graph)
+                graph, graph, 1, threads, scheduler, model=model, seed=seed, **_length_for(graph)
             )
         for index, own in enumerate(split_seeds):
             train, test = split(graph, p=p, seed=own)
-            for done, name in enumerate(MODELS, len(MODELS) * (1 + index)):
+            for done, name in enumerate(named, len(named) * (1 + index)):
                 report(f"{name} on p-sample {index + 1}", done, steps)
+                model = sample_model(named[name], p)
                 _, heldout[name][index] = _score(
-                    train, test, (1 - p) / p, threads, scheduler, model=name, seed=own, **SAMPLE
+                    train, test, (1 - p) / p, threads, scheduler, model=model, seed=own, **SAMPLE
                 )
-    misses = whole["mgg"] > max(_POOR_FIT, 2 * whole["blend"])
-    regime = decide_regime(fits["mgg"], fits["gg"], mgg_misses=misses)
-    said = list(advice.about_graph(graph))
-    if short := [name for name in MODELS if not fits[name].converged]:
+    regime = _regime(fits, whole, named, threads=threads, scheduler=scheduler, seed=seed)
+    said = list(advice.about_graph(skeleton(graph), two_mode=isinstance(first, TwoModeModel)))
+    if short := [name for name in named if not fits[name].converged]:
         said.append(
             f"the chains for {' and '.join(short)} had not converged when the comparison stopped "
             "them, so their figures are rough; use `fit` for their parameters"
         )
     for text in said:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)
-    models = {
+    table = {
         name: {"ks": whole[name], "heldout_ks": float(scores.mean()), "heldout_se": _error(scores)}
         for name, scores in heldout.items()
     }
-    best = min(MODELS, key=lambda name: models[name]["heldout_ks"])
+    best = min(named, key=lambda name: table[name]["heldout_ks"])
     verdict = f"{_about_best(best, heldout, whole, graph.n_nodes)} {regime.explanation}"
     return Comparison(
-        best, regime.name, verdict, models, regime.log_ratio, regime.sigma, fits, p, seed
+        best, regime.name, verdict, table, regime.log_ratio, regime.sigma, fits, p, seed
     )

@@ -92,7 +92,8 @@ def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any
         said.insert(0, f"the fit was interrupted, and holds the first {run.length} draws a chain")
     mean, sd = map(network.in_graph_order, sampler.sociability(run.states))
     weights = NodeWeights(mean, sd, network.order[: network.tracked].copy(), run.stacked("weights"))
-    settings = settings | {"draws": run.length, "interrupted": not run.finished}
+    settings = settings | {"draws": run.length, "draws_asked": settings["draws"]}
+    settings["interrupted"] = not run.finished
     return Posterior(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
 
 
@@ -148,7 +149,7 @@ def fit(
     max_draws: int = MOST_DRAWS,
     track: int | Iterable[Any] = 20,
     loops: bool | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     out: StrPath | None = None,
     resume: bool = False,
     threads: int | None = None,
