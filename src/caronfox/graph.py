@@ -23,7 +23,8 @@ class MissingLibraryError(CaronFoxError, ImportError):
     """An optional library is not installed."""
 
 
-def _library(name: str) -> Any:
+def optional_library(name: str) -> Any:
+    """The module, or an error that says how to install it."""
     try:
         return import_module(name)
     except ImportError as error:
@@ -130,7 +131,7 @@ class Graph:
         The sides of a bipartite graph go in the attribute `bipartite`. If they share a label, each
         node is the pair (side, label).
         """
-        networkx = _library("networkx")
+        networkx = optional_library("networkx")
         result = networkx.DiGraph() if self.directed else networkx.Graph()
         nodes = self.labels.tolist()
         if self.sides is None:
@@ -152,7 +153,9 @@ class Graph:
         # igraph takes an iterator faster than an array, of which it first makes a list of lists.
         ends = iter(self.edges.ravel().data)
         pairs = zip(ends, ends, strict=False)
-        result = _library("igraph").Graph(n=self.n_nodes, edges=pairs, directed=self.directed)
+        result = optional_library("igraph").Graph(
+            n=self.n_nodes, edges=pairs, directed=self.directed
+        )
         labels = self.labels
         if not np.array_equal(labels, np.arange(self.n_nodes)):
             result.vs["name"] = list(map(str, labels.tolist()))

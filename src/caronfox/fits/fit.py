@@ -10,6 +10,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
+from caronfox.models.prior_words import priors_by_name
 from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.generate import generate
 
@@ -58,6 +59,21 @@ class Fit:
     def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
 
+    @property
+    def priors(self) -> dict[str, str]:
+        """Each free parameter's prior as it was understood, in words, the defaults among them."""
+        return priors_by_name(self._posterior.space)
+
+    @property
+    def log_evidence(self) -> float:
+        """An estimate of log p(graph | model), to compare with other fits of the same graph.
+
+        It errs low, depends on the priors' widths, and leaves out directions: see docs/bayes.md.
+        """
+        from caronfox.inference.evidence import log_evidence
+
+        return log_evidence(self._posterior)
+
     def summary(self) -> "pd.DataFrame":
         """For each of `draws`: median, q025, q975, mean, sd, rhat, ess_bulk and ess_tail."""
         import pandas as pd
@@ -101,7 +117,7 @@ class Fit:
         """
         return self._posterior.central_measure()
 
-    def draw_measure(self, *, seed: int | None = None) -> AnyMeasure:
+    def draw_measure(self, *, seed: seeds.Seed = None) -> AnyMeasure:
         """The measure at one posterior draw, picked at random."""
         return self._posterior.pick_measure(seeds.resolve(seed))
 
@@ -124,7 +140,7 @@ class Fit:
         times: float | None = None,
         degrees: str | None = None,
         structure: bool | None = None,
-        seed: int | None = None,
+        seed: seeds.Seed = None,
         **options: Any,
     ) -> Graph:
         """A graph like the fitted one, from the measure that `draw_measure` picks for `seed`.
@@ -208,10 +224,31 @@ class Fit:
         save_posterior(self._posterior, path)
 
     def to_datatree(self) -> "xr.DataTree":
-        """The contents of the saved file, for ArviZ."""
+        """The contents of the saved file."""
         from caronfox.fits.saved import as_datatree
 
         return as_datatree(self._posterior)
+
+    def to_arviz(
+        self,
+        *,
+        posterior_predictive: int = 0,
+        prior_predictive: int = 0,
+        seed: seeds.Seed = None,
+        threads: int | None = None,
+    ) -> Any:
+        """The fit as the installed ArviZ takes it: `InferenceData` in 0.x, a `DataTree` in 1.x.
+
+        Args:
+            posterior_predictive: Add the degrees of this many graphs from the posterior, for
+                ArviZ's predictive plots. True stands for 200.
+            prior_predictive: The same from the prior, with the draws of its parameters.
+            seed: Fixes those graphs. By default it is the fit's own.
+            threads: How many to use; by default, one for each core.
+        """
+        from caronfox.fits.arviz import to_arviz
+
+        return to_arviz(self._posterior, posterior_predictive, prior_predictive, seed, threads)
 
     def _repr_html_(self) -> str:
         from caronfox.fits.display.html import render

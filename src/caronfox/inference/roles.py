@@ -84,14 +84,25 @@ def _normalised(rows: Floats, least: float = 0.0) -> Floats:
     return np.asarray(rows / rows.sum(axis=1, keepdims=True))
 
 
+def _shares_prior(counts: Ints) -> Floats:
+    """Of a Dirichlet law worth one end. A kind of tie that the graph lacks is never drawn."""
+    return np.asarray(counts.sum(axis=0) / counts.sum())
+
+
+def prior_roles(counts: Ints, times: Floats, draws: int, rng: np.random.Generator) -> Roles:
+    """Draws from the prior of a graph with these `arc_counts`."""
+    shares = rng.dirichlet(_shares_prior(counts), (draws, len(_START)))
+    mixes = rng.dirichlet(np.full(len(_START), _MIX_PRIOR), (draws, len(times) + 1))
+    return Roles(shares, np.array([_normalised(mix, _LEAST_MIX) for mix in mixes]), times)
+
+
 def draw_roles(counts: Ints, measures: list[Terms], links: float, seed: int) -> Roles:
     """From the graph's `arc_counts`, a few posterior draws of its measure, and its links."""
     u = 2 * math.sqrt(links)  # A node of weight w has about u w links.
     doublings = int(math.log2(counts.sum(axis=1).max() / _LIGHTEST))
     times = u / _LIGHTEST / 2.0 ** np.arange(doublings)[::-1]
     table = _Table(counts, measures, u, times)
-    # The shares' prior is worth one end. A kind of tie that the graph lacks is never drawn.
-    prior = counts.sum(axis=0) / counts.sum()
+    prior = _shares_prior(counts)
 
     shares = _normalised(_START + _START_BLUR)
     mix = _normalised(np.ones((len(times) + 1, len(shares))))

@@ -168,11 +168,24 @@ def predict(
     """
     scale, graphs = validate.positive("scale", scale), validate.count("graphs", graphs)
     seed = seeds.resolve(seed)
+    measures = [measure.scaled(scale) for measure in posterior_measures(posterior, graphs, seed)]
+    return count_graphs(posterior, measures, scale, seed, pool, report)
+
+
+def count_graphs(
+    posterior: Posterior,
+    measures: Sequence[AnyMeasure],
+    scale: float,
+    seed: int,
+    pool: Workers | None,
+    report: Report = silent,
+) -> Prediction:
+    """Draw a graph from each measure. They should be about the size of the fit's at `scale`."""
     tasks = [
-        (measure.scaled(scale), seeds.child(seed, "predictive graph", index))
-        for index, measure in enumerate(posterior_measures(posterior, graphs, seed))
+        (measure, seeds.child(seed, "predictive graph", index))
+        for index, measure in enumerate(measures)
     ]
-    drawn = []
+    graphs, drawn = len(tasks), []
     with workers() if pool is None else nullcontext(pool) as running:
         results = running.map(_count_degrees, Twins.of(posterior, scale), tasks)
         for done, result in enumerate(results, 1):
@@ -189,7 +202,7 @@ def predict(
             f"{left_out} of the {graphs} predictive graphs were too large to draw and are left "
             "out, so the upper ends of the intervals are too low",
             CaronFoxWarning,
-            stacklevel=2,
+            stacklevel=3,
         )
     degrees, *views = zip(*drawn, strict=True)
     whole, parts = _pooled(degrees, 2, left_out), tuple(_pooled(own, 1, left_out) for own in views)
