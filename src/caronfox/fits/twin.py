@@ -76,7 +76,7 @@ def twin(
     degrees: str | None = None,
     directed: bool | None = None,
     two_mode: bool = False,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     out: StrPath | None = None,
     threads: int | None = None,
     scheduler: Any = None,

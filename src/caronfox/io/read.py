@@ -7,6 +7,7 @@ from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 
+from caronfox._core import seeds
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
@@ -42,7 +43,7 @@ def read_graph(
     loops: bool = False,
     directed: Directions = False,
     sample: float | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
     format: str | None = None,
     delimiter: str | None = None,
     header: bool | None = None,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from caronfox._core import memory, validate
+from caronfox._core import memory, seeds, validate
 from caronfox._core.atomic import cause
 from caronfox._core.jit import kernel
 from caronfox._core.progress import Report, silent
@@ -74,7 +74,7 @@ def read_folder(
     loops: bool,
     directed: Directions,
     sample: float | None,
-    seed: int | None,
+    seed: seeds.Seed,
 ) -> Graph:
     """What `read_graph` gives for a folder."""
     share = 1.0 if sample is None or sample == 1 else validate.share("sample", sample)

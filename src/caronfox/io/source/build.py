@@ -185,7 +185,7 @@ def build(
     loops: bool = False,
     directed: Directions = False,
     sample: float | None = None,
-    seed: int | None = None,
+    seed: seeds.Seed = None,
 ) -> Graph:
     """The graph of `source`, which the summary calls `name`. Its errors leave the name out."""
     info: dict[str, Any] = {"source": name}
