@@ -13,6 +13,7 @@ from structured import teams
 from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.sampling.wiring.wirer import Wirer
 from caronfox.structure import records
+from caronfox.structure.communities import merge_communities
 from caronfox.structure.forest import span
 from caronfox.structure.observed import communities_of, profile_of
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
@@ -82,3 +83,10 @@ def test_a_run_of_ids_is_spread_evenly():
     ids = shuffle_ids(np.arange(5000), [10**6], seed=1)
     for cells in ids * 16 // 10**6, ids % 16:
         assert stats.chisquare(np.bincount(cells)).pvalue > LEVEL
+
+
+def test_merging_joins_the_halves_of_each_community():
+    caves = np.array(nx.connected_caveman_graph(5, 12).edges)
+    merged = merge_communities(caves, np.arange(60) // 6, seed=1).reshape(5, 12)
+    assert (merged == merged[:, :1]).all()
+    assert len(np.unique(merged)) == 5

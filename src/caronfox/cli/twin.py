@@ -12,8 +12,10 @@ from caronfox.cli.running import ClusterOptions
 if TYPE_CHECKING:
     from caronfox.graph import Graph
 
-_MOST_MEASURED_EDGES = 2e7  # Of a twin in shards. A larger one is stood for by one of this size.
-_MOST_SEARCHED_EDGES = 5e6  # A larger twin's modularity is that of its planted communities.
+_MOST_MEASURED_EDGES = 5e6  # Of a twin in shards. A larger one is stood for by one of this size.
+# A search for communities takes far longer than wiring. Past this many edges, and this many times
+# the graph's, a twin's planted ones are merged instead.
+_MOST_SEARCHED_EDGES, _MOST_SEARCHED_TIMES = 5e5, 2
 
 
 def _distances(graph: "Graph", drawn: "Graph") -> dict[str, Any]:
@@ -37,9 +39,13 @@ def _distances(graph: "Graph", drawn: "Graph") -> dict[str, Any]:
 
 def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
     """Each measure of both graphs, and which of those are estimates."""
+    from caronfox.structure.communities import merge_communities
     from caronfox.structure.statistics import measure_structure
 
-    planted = drawn.communities if drawn.n_edges > _MOST_SEARCHED_EDGES else None
+    planted = None
+    if drawn.n_edges > max(_MOST_SEARCHED_EDGES, _MOST_SEARCHED_TIMES * graph.n_edges):
+        assert drawn.communities is not None
+        planted = merge_communities(drawn.edges, drawn.communities, seed)
     real = measure_structure(graph, seed=seed)
     made = measure_structure(drawn, seed=seed, communities=planted)
     return {

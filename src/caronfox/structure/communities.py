@@ -6,7 +6,7 @@ from caronfox._core.types import Ints
 
 
 def find_communities(edges: Ints, n_nodes: int, seed: int) -> Ints:
-    """Each node's community, from 0 for the largest. Every edge is listed once, and is no loop."""
+    """Each node's community, from 0 for the largest. Every edge is listed once."""
     from scipy.sparse import csr_matrix
     from sknetwork.clustering import Louvain
 
@@ -19,3 +19,8 @@ def find_communities(edges: Ints, n_nodes: int, seed: int) -> Ints:
         return_aggregate=False,
     )
     return np.asarray(louvain.fit_predict(half + half.T), np.int32)
+
+
+def merge_communities(edges: Ints, communities: Ints, seed: int) -> Ints:
+    """The communities, with those as one that gain modularity by it. No node moves alone."""
+    return find_communities(communities[edges], int(communities.max()) + 1, seed)[communities]
