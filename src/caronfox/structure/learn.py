@@ -96,7 +96,7 @@ def pairs_within_cliques(sizes: Ints, members: Ints, n_nodes: int) -> Floats:
     return np.asarray(np.bincount(members, earlier * (earlier - 1) / 2, n_nodes), float)
 
 
-def _closed(triangles: Floats, pairs: Floats, kind: Ints, kinds: Kinds) -> Floats:
+def closed_shares(triangles: Floats, pairs: Floats, kind: Ints, kinds: Kinds) -> Floats:
     """Each node's share of linked pairs. One with no pair takes that of its kind or its class.
 
     Nodes of degree 1 have none at all, and count with the next class.
@@ -154,7 +154,7 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
     taken = bridge.copy()
     sizes, members = pack_cliques(lists, support, taken)
     within = pairs_within_cliques(sizes, members, n_nodes)
-    closed = _closed(triangles - within, ups * (ups - 1) / 2 - within, kind, kinds)
+    closed = closed_shares(triangles - within, ups * (ups - 1) / 2 - within, kind, kinds)
 
     sizes = np.concatenate([np.full(bridge.sum(), BRIDGE, np.int32), sizes])
     members = np.concatenate([edges[bridge].ravel(), members])

@@ -9,6 +9,7 @@ from caronfox._core.types import Ints
 from caronfox.sampling.wiring.draft import Draft
 from caronfox.sampling.wiring.resizing import by_standing, resized
 from caronfox.sampling.wiring.seating import Seating, seat
+from caronfox.structure.learn import closed_shares
 from caronfox.structure.profile import Profile, Table
 
 
@@ -21,7 +22,8 @@ def _dissolved(profile: Profile, seed: int) -> Profile:
     entries = zip(table, (later, earlier, np.ones_like(later)), strict=True)
     up, down = nodes.up + draft.ups, nodes.down + draft.downs
     pairs = up * (up - 1) / 2
-    closed = nodes.closed + (1 - nodes.closed) * np.minimum(own / np.maximum(pairs, 1), 1)
+    triangles = np.minimum(own + nodes.closed * (pairs - own), pairs)
+    closed = closed_shares(triangles, pairs, nodes.kind, profile.kinds)
     return Profile(
         profile.kinds,
         nodes._replace(up=up, down=down, closed=closed),
