@@ -10,18 +10,17 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.jit import kernel
 from caronfox._core.types import Floats, Ints
-from caronfox.inference.collapsed import hubs, proposal
+from caronfox.inference.collapsed import hubs
 from caronfox.inference.collapsed.scan import Scan, divide
-from caronfox.inference.collapsed.walker import Walker, first_tuning, retuned
+from caronfox.inference.collapsed.walker import Walker, retuned, set_out
 from caronfox.inference.conditionals.counts import add_links
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import Start, objective, tally
+from caronfox.inference.start import Start, tally
 from caronfox.measures.terms import Terms
 
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
-_CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
 LEAST_INNER = 200  # The largest weight is looked for among at least this many top nodes.
 _NO_NODES = np.zeros(0, np.int64)
 
@@ -100,21 +99,14 @@ class Collapsed:
         self.hubs = hubs.hubs_of(nodes, network.edges[: self.outer.starts[0]])
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
-        """Chains start from the mode's counts, at points spread twice as wide as the posterior."""
-        (_, mode, degrees), rng = self._start, seeds.generator(seed, "spread")
-        log_posterior = objective(self.space, degrees, barrier=False)
-        fitted, sample = proposal.explore(
-            log_posterior, proposal.around(mode.x, mode.covariance), rng
-        )
-        states = []
-        for _ in range(chains):
-            spread = fitted.place(2 * rng.standard_normal((_CANDIDATES, len(mode.x)))).x
-            points = np.vstack([spread, mode.x])
-            state: Arrays = {"x": points[np.isfinite(log_posterior(points)).argmax()]}
-            state["degrees"] = degrees.copy()
+        """Chains start from the mode's counts."""
+        points, tuning = set_out(self._start, seeds.generator(seed, "spread"), chains)
+        degrees, states = self._start.degrees, []
+        for x in points:
+            state: Arrays = {"x": x, "degrees": degrees.copy()}
             state["sums"], state["summed"] = np.zeros((len(degrees), 2)), np.zeros(2)
             states.append(state)
-        return states, first_tuning(fitted, sample)
+        return states, tuning
 
     def advance(self, state: Arrays, tuning: Arrays, seed: int, draws: int, keep: bool) -> Arrays:
         """Make one segment of sweeps."""

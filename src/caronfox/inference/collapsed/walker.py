@@ -7,9 +7,18 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.types import Floats
 from caronfox.inference.collapsed.metropolis import walk
-from caronfox.inference.collapsed.proposal import Proposal, Sample, fitted
+from caronfox.inference.collapsed.proposal import (
+    NO_SIZES,
+    Proposal,
+    Sample,
+    around,
+    explore,
+    fitted,
+    monomials_of,
+)
 from caronfox.inference.conditionals.saddle import Histogram, Work, workspace
 from caronfox.inference.sampler import Arrays
+from caronfox.inference.start import Start, objective
 from caronfox.measures.terms import Terms
 from caronfox.models.space import Space
 
@@ -19,6 +28,8 @@ _BATCH = 128  # About this many proposals are drawn at once,
 _BATCH_STEPS = 8, 16  # for from this many steps to this many.
 _LOCAL_TRIES = 6  # A local move of this many tries comes before each batch.
 _LOCAL_LOG_SCALES = -1.5, 0.7  # The range of the log of its length, in sds.
+_CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
+_FIRST_SQUARED, _FIRST_CUBED = 5, 3  # The monomials of a checkpoint that does not list them.
 
 
 def _tuning(proposal: Proposal, sample: Sample, tries: int) -> Arrays:
@@ -26,12 +37,29 @@ def _tuning(proposal: Proposal, sample: Sample, tries: int) -> Arrays:
 
 
 def _proposal(tuning: Arrays) -> Proposal:
-    return Proposal(*(tuning[name] for name in Proposal._fields))
+    monomials = monomials_of(len(tuning["centre"]), _FIRST_SQUARED, _FIRST_CUBED)
+    fields = {"monomials": monomials, "sizes": NO_SIZES} | tuning
+    return Proposal(*(fields[name] for name in Proposal._fields))
 
 
 def first_tuning(proposal: Proposal, sample: Sample) -> Arrays:
     """The tuning for a proposal, with the sample that it was fitted to."""
     return _tuning(proposal, sample, _LEAST_TRIES + 2 * len(proposal.centre))
+
+
+def set_out(start: Start, rng: np.random.Generator, chains: int) -> tuple[list[Floats], Arrays]:
+    """A point for each chain, spread twice as wide as the posterior, and their first tuning."""
+    space, mode, degrees = start
+    log_posterior = objective(space, degrees, barrier=False)
+    parts = zip(space.components, space.columns, strict=True)
+    sizes = np.array([own.stop - 1 for part, own in parts if part.log_size is None], np.int64)
+    proposal, sample = explore(log_posterior, around(mode.x, mode.covariance, sizes), rng)
+    found = []
+    for _ in range(chains):
+        spread = proposal.place(2 * rng.standard_normal((_CANDIDATES, len(mode.x)))).x
+        points = np.vstack([spread, mode.x])
+        found.append(points[np.isfinite(log_posterior(points)).argmax()])
+    return found, first_tuning(proposal, sample)
 
 
 def retuned(tuning: Arrays, path: Floats, *, every_try: bool = True) -> Arrays:
@@ -57,8 +85,8 @@ class Walker:
         self._points: Floats = x[None]
         self._next = 1
 
-    def _local_move(self, histogram: Histogram) -> None:
-        """A random walk in the proposal's noise, for wherever independent proposals seldom land.
+    def _local_noise(self) -> Floats:
+        """That of `x`, and then a random walk from it, for where other proposals seldom land.
 
         It goes by way of a midpoint, around which its own proposals are independent.
         """
@@ -67,28 +95,25 @@ class Walker:
         steps = scale * self._generator.standard_normal((_LOCAL_TRIES + 1, size))
         steps[1:] += steps[0]
         steps[0] = 0
-        points = self._proposal.place(self._proposal.noise_of(self.x[None]) + steps)
-        terms, log_prior = self._space.evaluate(points.x)
-        work, path = workspace(histogram, terms), np.empty(_LOCAL_TRIES, np.int64)
-        log_ratio = log_prior + points.log_jacobian
-        if reached := walk(self._rng, terms, log_ratio, 0, 1, histogram, work, path):
-            self.x = points.x[reached]
+        return self._proposal.noise_of(self.x[None]) + steps
 
-    def _refill(self) -> None:
+    def _refill(self, histogram: Histogram) -> None:
+        """Draw a batch of proposals, and make the local move that its first rows hold."""
         size = len(self._path) * int(np.clip(_BATCH // len(self._path), *_BATCH_STEPS))
-        here = self._proposal.noise_of(self.x[None])
-        noise = np.vstack([here, self._proposal.draw_noise(self._generator, size)])
-        self._points, log_density, _ = self._proposal.place(noise)
+        noise = np.vstack([self._local_noise(), self._proposal.draw_noise(self._generator, size)])
+        self._points, log_density, log_jacobian = self._proposal.place(noise)
         self._points[0] = self.x
         self._terms, log_prior = self._space.evaluate(self._points)
         self._log_ratio = log_prior - log_density
-        self._current, self._next = 0, 1
+        work, path = workspace(histogram, self._terms), np.empty(_LOCAL_TRIES, np.int64)
+        local_ratio = log_prior + log_jacobian
+        self._current = walk(self._rng, self._terms, local_ratio, 0, 1, histogram, work, path)
+        self._next = 1 + _LOCAL_TRIES
 
     def step(self, histogram: Histogram) -> tuple[Terms, Work]:
         """Move `x`, leaving its law given `histogram` invariant. Returns its terms and its root."""
         if self._next == len(self._points):
-            self._local_move(histogram)
-            self._refill()
+            self._refill(histogram)
         work = workspace(histogram, self._terms)
         self._current = walk(
             self._rng,
