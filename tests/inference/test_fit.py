@@ -41,7 +41,10 @@ def test_reference_posteriors(shared):
         found = fits[key].draws
         draws = found[name] if name in found else np.log(found[name.removeprefix("log_")])
         assert fits[key].converged, key
-        assert not fits[key].warnings, key
+        # That graph's top hub has degree 1,207. In twins of either model it is about 60.
+        expected = ["far from the graph in top hub:"] if "higgs" in row["file"] else []
+        assert len(fits[key].warnings) == len(expected), key
+        assert all(words in text for words, text in zip(expected, fits[key].warnings, strict=True))
         assert abs(draws.mean() - float(row["mean"])) < 0.5 * float(row["sd"]), row
         assert draws.std() == pytest.approx(float(row["sd"]), rel=0.25), row
 
