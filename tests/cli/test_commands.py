@@ -108,7 +108,7 @@ def test_help_imports_nothing_heavy():
 
 def test_compiling_is_announced(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    command = [sys.executable, "-m", "caronfox", "describe", "path.txt"]
+    command = [sys.executable, "-m", "caronfox", "describe", "path.txt", "--structure"]
     first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
     assert "compiling" in first.stderr
     assert "compiling" not in second.stderr
