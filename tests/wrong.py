@@ -40,9 +40,9 @@ def forgotten_visits(monkeypatch):
 
 def forgotten_repeats(monkeypatch):
     """A hub's move as if each of its edges were one link."""
-    right = hubs._pick
+    right = hubs._step
     monkeypatch.setattr(
-        hubs, "_pick", lambda own, *a: right(own._replace(starts=0 * own.starts), *a)
+        hubs, "_step", lambda own, *a: right(own._replace(starts=0 * own.starts), *a)
     )
 
 

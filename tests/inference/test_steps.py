@@ -214,9 +214,15 @@ def test_a_hubs_move_against_the_graphs_own_likelihood(loops, looped, monkeypatc
 
 def test_a_hubs_repeats_against_a_log_for_each_edge():
     weights, others = np.geomspace(1e-12, 1e3, 3000), np.arange(1, 3000)
-    x = 2 * 5.0 * weights[others]
-    expected = np.sum(x + np.log(-np.expm1(-x) / x))
-    assert hubs._log_repeats(0, 5.0, others, weights) == pytest.approx(expected, abs=1e-7)
+
+    def slow(log_w):
+        x = 2 * np.exp(log_w) * np.append(weights[others], np.exp(log_w) / 2)
+        return np.sum(x + np.log(-np.expm1(-x) / x))
+
+    down, here, up = (slow(np.log(5.0) + step) for step in (-1e-3, 0, 1e-3))
+    value, *derivatives = hubs._log_repeats(0, 5.0, np.append(others, 0), weights)
+    assert value == pytest.approx(here, abs=1e-7)
+    assert derivatives == pytest.approx([(up - down) / 2e-3, (up + down - 2 * here) / 1e-6])
 
 
 def test_weights_of_zero_give_single_links():

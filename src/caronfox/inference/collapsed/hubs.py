@@ -6,6 +6,8 @@ them. With its inner counts summed out, and m links otherwise, its weight has th
     ρ(w) w^m exp(w² − W²) Π_j E(2 w w_j),        E(x) = (e^x − 1) / x,
 
 over its inner neighbours j. The w² is from hidden loops; an observed loop gives E(w²) in its place.
+That is nearly Gaussian in log w, so a Metropolis step from its slope and curvature is almost
+always accepted, and forgets the old weight for the cost of two passes over the hub's edges.
 """
 
 import math
@@ -15,6 +17,7 @@ import numpy as np
 
 from caronfox._core.jit import kernel
 from caronfox._core.types import Floats, Ints
+from caronfox.inference.conditionals.saddle import lgamma
 from caronfox.inference.conditionals.weights import Coupling, log_coupling
 from caronfox.inference.network import Network
 from caronfox.measures.terms import Terms
@@ -22,11 +25,15 @@ from caronfox.models.wiring import ONE_MODE
 
 _LINKS_PER_EDGE = 2  # With more than this, most of a node's links are hidden.
 _LEAST_DEGREE = 100  # The counts of a smaller node are few enough to mix by themselves.
-_POINTS = 5  # A move chooses among this many weights, evenly spaced in logs,
-_SPACING = 1.0, 3.0  # and from this far to this far apart, over √degree.
-_SMALL = 1e-4  # Under this x, four terms of its series give E(−x) to rounding.
+_DIFFERENCE = 0.3  # The step in log w of finite differences, over √degree, which is about an sd.
+_WIDEST = 1.0  # The largest sd of a proposal, in log w,
+_FURTHEST = 4.0  # and the most sds by which it is aimed away from the old weight.
+# A proposal is correlated this much with the old weight. Below 0, it makes up for the smaller
+# nodes, whose hidden links change slowly.
+_CORRELATION = -0.5
+_SMALL = 1e-4  # Under this x, three terms of its series give 1 / E(−x) to rounding.
 _LARGE = 37.0  # Over this x, e^−x is lost beside 1.
-_LEAST_PRODUCT = 1e-200  # A product is moved into its log before it can underflow.
+_MOST_PRODUCT = 1e200  # A product is moved into its log before it can overflow.
 
 
 class Hubs(NamedTuple):
@@ -53,39 +60,95 @@ def hubs_of(nodes: Ints, inner_edges: Ints) -> Hubs:
     return Hubs(nodes, np.append(np.searchsorted(own, nodes), len(own)), other.copy())
 
 
+class _Given(NamedTuple):
+    """What a hub's density depends on, besides its neighbours."""
+
+    terms: Terms
+    log_scales: Floats
+    """Each term's log η / Γ(1−σ)."""
+    coupling: Coupling
+    hidden_loops: bool
+
+
 @kernel
-def _log_repeats(node: int, w: float, neighbours: Ints, weights: Floats) -> float:
-    """Σ log E(x) over a hub's edges, as x + log E(−x), with one log for many edges."""
-    total, product = 0.0, 1.0
+def _log_repeats(
+    node: int, w: float, neighbours: Ints, weights: Floats
+) -> tuple[float, float, float]:
+    """Σ log E(x) over a hub's edges, and its first two derivatives in log w.
+
+    It is taken as x + log E(−x), with one log for many edges.
+    """
+    total, product, slope, curvature = 0.0, 1.0, 0.0, 0.0
     for j in neighbours:
         x = ONE_MODE.loop * w * w if j == node else ONE_MODE.pair * w * weights[np.uint64(j)]
-        total += x
+        power = 2.0 if j == node else 1.0  # That of w in x.
         if x < _SMALL:
-            product *= 1 - x * (1 / 2 - x * (1 / 6 - x * (1 / 24)))
+            links = 1 + x * (1 / 2 + x / 12)
         else:
-            product *= (1 - math.exp(-x) if x < _LARGE else 1.0) / x
-        if product < _LEAST_PRODUCT:
-            total, product = total + math.log(product), 1.0
-    return total + math.log(product)
+            links = x / (1 - math.exp(-x)) if x < _LARGE else x
+        # That is 1 / E(−x), the mean of the edge's count. Its variance is links (1 + x − links).
+        total, product = total + x, product * links
+        slope += power * (links - 1)
+        curvature += power * power * links * (1 + x - links)
+        if product > _MOST_PRODUCT:
+            total, product = total - math.log(product), 1.0
+    return total - math.log(product), slope, curvature
 
 
 @kernel
-def _pick(
-    hubs: Hubs, grids: Floats, scores: Floats, coupling: Coupling, mass: float, weights: Floats
+def _log_others(given: _Given, links: int, rest: float, log_w: float) -> float:
+    """The other factors of the log density of log w, where the `rest` of the mass is drawn."""
+    terms, w = given.terms, math.exp(log_w)
+    top, total = -math.inf, 0.0  # w ρ(w) is total · e^top.
+    for j in range(len(terms.sigma)):
+        term = given.log_scales[j] - terms.sigma[j] * log_w - terms.rate[j] * w
+        if term > top:
+            top, total = term, total * math.exp(top - term) + 1
+        else:
+            total += math.exp(term - top)
+    loops = ONE_MODE.loop * w * w if given.hidden_loops else 0.0
+    return top + math.log(total) + links * log_w + loops + log_coupling(given.coupling, rest + w)
+
+
+@kernel
+def _aim(
+    given: _Given, hubs: Hubs, h: int, links: int, rest: float, log_w: float, weights: Floats
+) -> tuple[float, float, float]:
+    """The log density of log w, and the mean and sd of a proposal from there: NaN if it is nil."""
+    neighbours = hubs.neighbours[hubs.starts[h] : hubs.starts[h + 1]]
+    value, slope, curvature = _log_repeats(hubs.nodes[h], math.exp(log_w), neighbours, weights)
+    step = _DIFFERENCE / math.sqrt(links)
+    here = _log_others(given, links, rest, log_w)
+    up = _log_others(given, links, rest, log_w + step)
+    down = _log_others(given, links, rest, log_w - step)
+    if not math.isfinite(here + up + down):
+        return math.nan, math.nan, math.nan
+    slope += (up - down) / (2 * step)
+    curvature += (up + down - 2 * here) / (step * step)
+    sd = 1 / math.sqrt(max(-curvature, 1 / (_WIDEST * _WIDEST)))
+    to_peak = sd * min(max(slope * sd, -_FURTHEST), _FURTHEST)
+    spread = sd * math.sqrt(1 - _CORRELATION * _CORRELATION)
+    return value + here, log_w + (1 - _CORRELATION) * to_peak, spread
+
+
+@kernel
+def _step(
+    hubs: Hubs, given: _Given, links: Ints, noise: Floats, mass: float, weights: Floats
 ) -> None:
-    """Give each hub in turn the best point of its grid, once the scores allow for the others."""
+    """A Metropolis step for each hub in turn, from a normal and an exponential in `noise`."""
+    for j in range(len(given.log_scales)):
+        given.log_scales[j] = given.terms.log_eta[j] - lgamma(1 - given.terms.sigma[j])
     for h in range(len(hubs.nodes)):
-        node, neighbours = hubs.nodes[h], hubs.neighbours[hubs.starts[h] : hubs.starts[h + 1]]
-        if log_coupling(coupling, mass) == -math.inf:
-            return  # No move could lead back here.
-        rest, best = mass - weights[node], -math.inf
-        for k in range(_POINTS):
-            w = grids[h, k]
-            score = scores[h, k] + log_coupling(coupling, rest + w)
-            score += _log_repeats(node, w, neighbours, weights)
-            if score > best:
-                best, weights[node] = score, w
-        mass = rest + weights[node]
+        node, there = hubs.nodes[h], noise[0, h]
+        rest, old = mass - weights[node], math.log(weights[node])
+        old_value, mean, sd = _aim(given, hubs, h, links[node], rest, old, weights)
+        new = mean + sd * there
+        new_value, mean_back, sd_back = _aim(given, hubs, h, links[node], rest, new, weights)
+        back = (old - mean_back) / sd_back
+        log_odds = new_value - old_value + (there * there - back * back) / 2
+        if log_odds + math.log(sd / sd_back) > -noise[1, h]:
+            weights[node] = math.exp(new)
+            mass = rest + weights[node]
 
 
 def move(
@@ -98,19 +161,8 @@ def move(
     mass: float,
     weights: Floats,
 ) -> None:
-    """Redraw each hub's weight, by a Gibbs step on a grid placed at random over the old one.
-
-    `links` holds each node's m, and `mass` is all that is drawn of W.
-    """
-    if not len(hubs.nodes):
-        return
-    nodes = hubs.nodes[:, None]
-    spacing = rng.uniform(*_SPACING, nodes.shape) / np.sqrt(network.degrees[nodes])
-    places = np.arange(_POINTS) - rng.integers(_POINTS, size=nodes.shape)
-    grids = weights[nodes] * np.exp(spacing * places)
-    # The largest of the log densities plus Gumbel noise is a draw in proportion to the densities.
-    scores: Floats = terms.log_density(grids) + (links[nodes] + 1) * np.log(grids)
-    scores += rng.gumbel(size=grids.shape)
-    if not network.loops:
-        scores += ONE_MODE.loop_rate(grids)
-    _pick(hubs, grids, scores, coupling, mass, weights)
+    """Move each hub's weight. `links` holds each node's m, and `mass` is all that is drawn of W."""
+    if count := len(hubs.nodes):
+        given = _Given(terms, np.empty(len(terms.sigma)), coupling, not network.loops)
+        noise = np.array([rng.standard_normal(count), rng.standard_exponential(count)])
+        _step(hubs, given, links, noise, mass, weights)
