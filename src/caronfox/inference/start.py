@@ -31,6 +31,7 @@ _VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call ver
 _LEAST_TAIL = 1.5
 _MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
+_COARSE_STEP = 0.1  # Coarse degrees are about this far apart in logs.
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
 _ROUND_STEPS = 10  # The most Newton steps in a round.
 _SETTLED = 0.1  # EM ends when the links grow by less than this many Poisson sds.
@@ -50,15 +51,36 @@ def tally(counts: Ints) -> Histogram:
     return Histogram(degrees, counts[degrees])
 
 
-def objective(space: Space, degrees: Ints, barrier: bool = True) -> Callable[[Floats], Floats]:
+def coarsened(histogram: Histogram) -> Histogram:
+    """With each run of similar degrees moved to its two ends, so that their sum hardly changes."""
+    degrees, counts = histogram
+    runs = (np.log(degrees) / _COARSE_STEP).astype(np.int64)
+    # A run ends at the degree that begins the next.
+    firsts = np.union1d(np.unique(runs, return_index=True)[1], [len(degrees) - 1])
+    knots, nodes = degrees[firsts], np.add.reduceat(counts, firsts)
+    excess = np.add.reduceat(counts * degrees, firsts) - nodes * knots
+    raised = np.rint(excess[:-1] / np.diff(knots)).astype(np.int64)
+    nodes[:-1] -= raised
+    nodes[1:] += raised
+    return Histogram(knots[nodes > 0], nodes[nodes > 0])
+
+
+def objective(
+    space: Space, degrees: Ints, barrier: bool = True, *, coarse: bool = False
+) -> Callable[[Floats], Floats]:
     """The approximate log posterior of a batch of points, given these multigraph degrees."""
     histogram = tally(np.bincount(degrees))
+    histogram = coarsened(histogram) if coarse else histogram
     return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=barrier), histogram)
 
 
 def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
-    """Race the points uphill, dropping the worse half at each lap."""
-    function = objective(space, degrees)
+    """Race the points uphill, dropping the worse half at each lap.
+
+    A blend's race is long, so it is run on coarse degrees, and only the winner sees the true ones.
+    """
+    blend = len(space.components) > 1
+    function = objective(space, degrees, coarse=blend)
     axes = np.eye(space.dimension) / math.sqrt(len(degrees))
     values = function(np.array(points))
     modes = [Mode(x, value, axes) for x, value in zip(points, values, strict=True)]
@@ -70,7 +92,8 @@ def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
     while len(modes) > 1:
         modes = [climb(function, mode, _LAP) for mode in modes]
         modes = sorted(modes, key=lambda mode: -mode.value)[: len(modes) // 2]
-    return Start(space, climb(function, modes[0], _LAST_LAP), degrees)
+    winner = climb(function, modes[0], _LAST_LAP) if blend else modes[0]
+    return Start(space, climb(objective(space, degrees), winner, _LAST_LAP), degrees)
 
 
 def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:

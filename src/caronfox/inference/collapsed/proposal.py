@@ -24,6 +24,8 @@ _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.a
 _SQUARED, _CUBED, _SCALED = 7, 4, 3  # How many of the widest axes enter in each way.
 _TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
 _MEMORY = 0.6  # What a sample counts for, once a newer one follows it.
+_PENALTIES = np.geomspace(1e-3, 1e4, 8)  # Tried on the higher terms' squared coefficients,
+_UNSHRUNK = 1e-6  # and at this share on the others', to keep the equations regular.
 _PRIOR_POINTS = 30  # The spread's slopes are shrunk to 0 as if by this many points,
 _STEEPEST = 0.4  # and are no steeper than this, in logs for each sd.
 
@@ -167,22 +169,28 @@ class Sample(NamedTuple):
         return Sample(x, np.concatenate([_MEMORY * self.weights[kept], newer.weights]))
 
 
-def _regress(
-    features: Floats, target: Floats, weights: Floats, shrunk: Floats
-) -> tuple[Floats, float]:
-    """Ridge regression by generalized cross-validation: coefficients and error variance."""
-    count = weights.sum()
-    gram = np.einsum("ni,nj->ij", features * weights[:, None], features)
-    moment, total = np.einsum("ni,n->i", features, weights * target), (weights * target**2).sum()
-    penalties = np.geomspace(1e-3, 1e4, 8)[:, None, None] * np.diag(shrunk + 1e-9)
-    inverse = np.linalg.inv(gram + penalties)
-    solutions = np.einsum("pij,j->pi", inverse, moment)
-    left = total + np.einsum(
-        "pi,pi->p", solutions, np.einsum("ij,pj->pi", gram, solutions) - 2 * moment
-    )
-    spare = np.maximum(1 - np.einsum("pij,ji->p", inverse, gram) / count, 1e-3)
-    errors = np.maximum(left, 1e-12 * count) / count / spare**2
-    return solutions[errors.argmin()], float(errors.min())
+class _Regressions:
+    """Ridge regressions on the first few of some features, which share one factorisation."""
+
+    def __init__(self, features: Floats, weights: Floats, shrunk: Floats) -> None:
+        self._weights, self._weighted = weights, features * weights[:, None]
+        gram = np.einsum("ni,nj->ij", self._weighted, features)
+        self._penalties = np.outer(_PENALTIES, shrunk + _UNSHRUNK)
+        penalised = gram + self._penalties[:, None] * np.eye(len(gram))
+        # A triangle's leading block has the leading block of its inverse for an inverse.
+        self._roots = np.linalg.inv(np.linalg.cholesky(penalised))
+
+    def solve(self, target: Floats, used: int) -> tuple[Floats, float]:
+        """Coefficients and error variance, at the penalty that cross-validates (GCV) best."""
+        count, total = self._weights.sum(), (self._weights * target**2).sum()
+        roots, penalties = self._roots[:, :used, :used], self._penalties[:, :used]
+        moment = np.einsum("ni,n->i", self._weighted[:, :used], target)
+        solutions = np.einsum("pij,pi->pj", roots, np.einsum("pij,j->pi", roots, moment))
+        left = total - (solutions * (moment + penalties * solutions)).sum(axis=1)
+        freedom = used - np.einsum("pij,pj->p", roots**2, penalties)
+        spare = np.maximum(1 - freedom / count, 1e-3)
+        errors = np.maximum(left, 1e-12 * count) / count / spare**2
+        return solutions[errors.argmin()], float(errors.min())
 
 
 def _least_sample(dimension: int) -> int:
@@ -204,10 +212,10 @@ def fitted(sample: Sample, previous: Proposal) -> Proposal:
     z, monomials = proposal.noise_of(x), proposal.monomials
     features = _features(z, monomials)
     tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
+    regressions = _Regressions(features, weights, (monomials[:, 1] >= 0).astype(float))
     for i in range(size):
-        used = monomials[:, 2] < i
-        higher = (monomials[used, 1] >= 0).astype(float)
-        proposal.shifts[i, used], variance = _regress(features[:, used], z[:, i], weights, higher)
+        used = int(np.searchsorted(monomials[:, 2], i))
+        proposal.shifts[i, :used], variance = regressions.solve(z[:, i], used)
         squares = (z[:, i] - np.einsum("nf,f->n", features, proposal.shifts[i])) ** 2 + 1e-12
         # One Fisher scoring step for how the spread changes along the widest axes.
         wide = tame[:, 1 : 1 + min(i, _SCALED)]
