@@ -20,7 +20,7 @@ from caronfox.inference.conditionals.saddle import (
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
-from caronfox.measures.terms import log_sum
+from caronfox.measures.terms import Terms, log_sum
 from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
 
@@ -96,17 +96,22 @@ def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
     return Start(space, climb(objective(space, degrees), winner, _LAST_LAP), degrees)
 
 
+def at_mode(space: Space, mode: Mode, histogram: Histogram) -> tuple[Terms, Conditional]:
+    """The measure at the mode, and the law of the weights under it."""
+    terms = space.evaluate(mode.x[None])[0].at(0)
+    work = workspace(histogram, terms)
+    saddle(terms, histogram, ROOT_TOLERANCE, work)
+    return terms, Conditional(terms, histogram, work)
+
+
 def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
     """Stochastic EM: impute the links that the graph hides, until their number stops growing."""
     rng = seeds.stream(seed, "start", start.space.dimension)
     space, mode, degrees = start
     weights = np.empty(len(degrees))
     for _ in range(rounds):
-        terms = space.evaluate(mode.x[None])[0].at(0)
-        histogram = tally(np.bincount(degrees))
-        work = workspace(histogram, terms)
-        saddle(terms, histogram, ROOT_TOLERANCE, work)
-        Conditional(terms, histogram, work).draw(rng, degrees, None, weights)
+        _, conditional = at_mode(space, mode, tally(np.bincount(degrees)))
+        conditional.draw(rng, degrees, None, weights)
         before, degrees = degrees.sum(), draw_degrees(rng, network, weights)
         mode = climb(objective(space, degrees), mode, _ROUND_STEPS)
         if degrees.sum() - before < _SETTLED * math.sqrt(before):

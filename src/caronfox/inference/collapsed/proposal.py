@@ -23,7 +23,7 @@ from caronfox.measures.terms import log_sum
 _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.array([1.03, 1.25])
 _SQUARED, _CUBED, _SCALED = 7, 4, 3  # How many of the widest axes enter in each way.
 _TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
-_MEMORY = 0.6  # What a sample counts for, once a newer one follows it.
+_MEMORY = 0.6  # The least that a sample counts for, once a newer one follows it.
 _PENALTIES = np.geomspace(1e-3, 1e4, 8)  # Tried on the higher terms' squared coefficients,
 _UNSHRUNK = 1e-6  # and at this share on the others', to keep the equations regular.
 _PRIOR_POINTS = 30  # The spread's slopes are shrunk to 0 as if by this many points,
@@ -163,10 +163,11 @@ class Sample(NamedTuple):
         return cls(x[kept], odds[kept] * odds.sum() / (odds**2).sum())
 
     def followed_by(self, newer: "Sample") -> "Sample":
-        """Both samples, with this one counting for less."""
+        """Both samples, with this one counting for less, but losing no more than `newer` adds."""
+        memory = max(_MEMORY, 1 - newer.weights.sum() / max(self.weights.sum(), 1))
         kept = self.weights > 0.01
         x = np.concatenate([self.x[kept], newer.x])
-        return Sample(x, np.concatenate([_MEMORY * self.weights[kept], newer.weights]))
+        return Sample(x, np.concatenate([memory * self.weights[kept], newer.weights]))
 
 
 class _Regressions:

@@ -16,11 +16,13 @@ from caronfox.inference.collapsed.walker import Walker, retuned, set_out
 from caronfox.inference.conditionals.counts import add_links
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
+from caronfox.inference.optimise import climb
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import Start, tally
+from caronfox.inference.start import Start, at_mode, objective, tally
 from caronfox.measures.terms import Terms
 
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
+_SETTLING_STEPS = 2  # Newton steps after each sweep of EM.
 LEAST_INNER = 200  # The largest weight is looked for among at least this many top nodes.
 _NO_NODES = np.zeros(0, np.int64)
 
@@ -98,10 +100,26 @@ class Collapsed:
         self.outer = divide(network, least_inner)
         self.hubs = hubs.hubs_of(nodes, network.edges[: self.outer.starts[0]])
 
+    def _settled(self, seed: int) -> Start:
+        """The start, after a segment of EM that has the move for hubs.
+
+        Without that move EM stops short of the hubs' links. A blend's ridge is so thin that a
+        proposal made for too few links would miss it.
+        """
+        space, mode, degrees = self._start
+        if not len(self.hubs.nodes) or len(space.components) == 1:
+            return self._start
+        chain = _Chain(self, degrees.copy(), seeds.child(seed, "settling"))
+        for _ in range(self.segment):
+            chain.sweep(*at_mode(space, mode, tally(chain.counts)))
+            mode = climb(objective(space, chain.degrees), mode, _SETTLING_STEPS)
+        return Start(space, mode, chain.degrees)
+
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Chains start from the mode's counts."""
-        points, tuning = set_out(self._start, seeds.generator(seed, "spread"), chains)
-        degrees, states = self._start.degrees, []
+        start = self._settled(seed)
+        points, tuning = set_out(start, seeds.generator(seed, "spread"), chains)
+        degrees, states = start.degrees, []
         for x in points:
             state: Arrays = {"x": x, "degrees": degrees.copy()}
             state["sums"], state["summed"] = np.zeros((len(degrees), 2)), np.zeros(2)
