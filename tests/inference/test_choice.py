@@ -30,6 +30,18 @@ def test_a_small_component_of_a_large_graph_is_found():
     assert len(cf.fit(graph, model="blend", **SHORT).model.components) == 2
 
 
+def test_coarse_degrees_keep_the_nodes_the_low_degrees_and_nearly_the_links():
+    degrees = np.random.default_rng(1).zipf(1.6, 100_000).clip(max=20_000)
+    fine = start.tally(np.bincount(degrees))
+    coarse = start.coarsened(fine)
+    assert len(coarse.degrees) < len(fine.degrees) / 5
+    assert coarse.counts.sum() == len(degrees)
+    assert np.array_equal(coarse.counts[:9], fine.counts[:9])
+    # Each run is off by at most half of its width, and the widths add up to the whole range.
+    assert abs(coarse.degrees @ coarse.counts - degrees.sum()) <= degrees.max() / 2
+    assert np.array_equal(start.coarsened(start.tally(np.bincount([7, 7]))), [[7], [2]])
+
+
 def test_a_pareto_tail_is_chosen_and_takes_version_2(tailed, tmp_path):
     fit = cf.fit(tailed, model="blend", out=tmp_path / "fit.nc", **SHORT)
     assert fit.model.components[-1] == "pgg"

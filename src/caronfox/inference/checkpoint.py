@@ -23,6 +23,7 @@ from caronfox.models.space import Space
 from caronfox.models.two_mode_space import model_from, model_record
 
 FORMAT_VERSION = 2
+_FIRST_DIMENSION = 3  # A proposal for more coordinates has terms that version 1 lacks.
 _SECONDS = 2.0  # The least wait between checkpoints,
 _WAIT_PER_WRITE = 20  # and the least in multiples of the time that one takes to write.
 _COUNTERS = ("segments", "window", "goal", "finished")
@@ -126,6 +127,8 @@ class Checkpoint:
         if self._path is None or not (now or began >= self._due):
             return
         header = self._choice | {"identity": self._identity}
+        if len(run.tuning.get("centre", ())) > _FIRST_DIMENSION:
+            header["format_version"] = FORMAT_VERSION
         header |= {name: getattr(run, name) for name in _COUNTERS}
         groups = {"tuning": run.tuning}
         for chain, (state, trace) in enumerate(zip(run.states, run.traces, strict=True)):

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
+from caronfox.inference.collapsed.regression import Regressions
 from caronfox.measures.terms import log_sum
 
 # The noise is nearly Gaussian, with a wide, heavy-tailed part so that no chain sticks in a tail.
@@ -24,8 +25,6 @@ _SHARES, _FREEDOM, _WIDTHS = np.array([0.88, 0.12]), np.array([30.0, 4.0]), np.a
 _SQUARED, _CUBED, _SCALED = 7, 4, 3  # How many of the widest axes enter in each way.
 _TRUSTED = 4.0  # Beyond this many sds, the polynomials' higher terms stop growing.
 _MEMORY = 0.6  # The least that a sample counts for, once a newer one follows it.
-_PENALTIES = np.geomspace(1e-3, 1e4, 8)  # Tried on the higher terms' squared coefficients,
-_UNSHRUNK = 1e-6  # and at this share on the others', to keep the equations regular.
 _PRIOR_POINTS = 30  # The spread's slopes are shrunk to 0 as if by this many points,
 _STEEPEST = 0.4  # and are no steeper than this, in logs for each sd.
 
@@ -170,30 +169,6 @@ class Sample(NamedTuple):
         return Sample(x, np.concatenate([memory * self.weights[kept], newer.weights]))
 
 
-class _Regressions:
-    """Ridge regressions on the first few of some features, which share one factorisation."""
-
-    def __init__(self, features: Floats, weights: Floats, shrunk: Floats) -> None:
-        self._weights, self._weighted = weights, features * weights[:, None]
-        gram = np.einsum("ni,nj->ij", self._weighted, features)
-        self._penalties = np.outer(_PENALTIES, shrunk + _UNSHRUNK)
-        penalised = gram + self._penalties[:, None] * np.eye(len(gram))
-        # A triangle's leading block has the leading block of its inverse for an inverse.
-        self._roots = np.linalg.inv(np.linalg.cholesky(penalised))
-
-    def solve(self, target: Floats, used: int) -> tuple[Floats, float]:
-        """Coefficients and error variance, at the penalty that cross-validates (GCV) best."""
-        count, total = self._weights.sum(), (self._weights * target**2).sum()
-        roots, penalties = self._roots[:, :used, :used], self._penalties[:, :used]
-        moment = np.einsum("ni,n->i", self._weighted[:, :used], target)
-        solutions = np.einsum("pij,pi->pj", roots, np.einsum("pij,j->pi", roots, moment))
-        left = total - (solutions * (moment + penalties * solutions)).sum(axis=1)
-        freedom = used - np.einsum("pij,pj->p", roots**2, penalties)
-        spare = np.maximum(1 - freedom / count, 1e-3)
-        errors = np.maximum(left, 1e-12 * count) / count / spare**2
-        return solutions[errors.argmin()], float(errors.min())
-
-
 def _least_sample(dimension: int) -> int:
     """The effective number of points that a fit needs."""
     return 3 * dimension + 3
@@ -213,7 +188,7 @@ def fitted(sample: Sample, previous: Proposal) -> Proposal:
     z, monomials = proposal.noise_of(x), proposal.monomials
     features = _features(z, monomials)
     tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
-    regressions = _Regressions(features, weights, (monomials[:, 1] >= 0).astype(float))
+    regressions = Regressions(features, weights, (monomials[:, 1] >= 0).astype(float))
     for i in range(size):
         used = int(np.searchsorted(monomials[:, 2], i))
         proposal.shifts[i, :used], variance = regressions.solve(z[:, i], used)

@@ -18,21 +18,19 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph
-from caronfox.inference.collapsed import hubs, proposal
+from caronfox.inference.collapsed import hubs
 from caronfox.inference.collapsed.scan import Scan, divide
 from caronfox.inference.collapsed.sweep import LEAST_INNER
-from caronfox.inference.collapsed.walker import first_tuning, retuned
+from caronfox.inference.collapsed.walker import retuned, set_out
 from caronfox.inference.conditionals.counts import add_links
 from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import objective
 from caronfox.inference.two_mode.half import Half
 from caronfox.inference.two_mode.start import Side, find_sides
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, TwoModeSpace
 
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
-_CANDIDATES = 8  # A chain starts at the first of this many points that is possible.
 
 
 class _Chain(NamedTuple):
@@ -58,17 +56,13 @@ def _part(arrays: Arrays, side: int) -> Arrays:
 
 def _spread(side: Side, rng: np.random.Generator, chains: int) -> tuple[list[Arrays], Arrays]:
     """A side's states, at points spread twice as wide as its posterior, and its tuning."""
-    space, mode, degrees = side.start
-    log_posterior = objective(space, degrees, barrier=False)
-    fitted, sample = proposal.explore(log_posterior, proposal.around(mode.x, mode.covariance), rng)
-    states = []
-    for _ in range(chains):
-        spread = fitted.place(2 * rng.standard_normal((_CANDIDATES, len(mode.x)))).x
-        points = np.vstack([spread, mode.x])
-        state: Arrays = {"x": points[np.isfinite(log_posterior(points)).argmax()]}
+    points, tuning = set_out(side.start, rng, chains)
+    degrees, states = side.start.degrees, []
+    for x in points:
+        state: Arrays = {"x": x}
         state["sums"], state["summed"] = np.zeros((len(degrees), 2)), np.zeros(len(degrees), "i4")
         states.append(state)
-    return states, first_tuning(fitted, sample)
+    return states, tuning
 
 
 class TwoModeSampler:
