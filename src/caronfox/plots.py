@@ -19,10 +19,11 @@ from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import SUFFIXES
+from caronfox.prediction.null_test import NullTest
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence
 
-__all__ = ["degrees", "growth", "survival", "top_nodes", "trace"]
+__all__ = ["degrees", "growth", "null", "survival", "top_nodes", "trace"]
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -150,3 +151,11 @@ def top_nodes(
     style = _checked(style)
     nodes = evidence.top_nodes(_posterior(result), validate.count("count", count))
     return drawing.top_nodes(_axes(ax), nodes, **style)
+
+
+def null(result: NullTest, ax: Axes | None = None, **style: Any) -> Axes:
+    """The result of `Fit.test`: a histogram of the redrawn graphs, and the observed value."""
+    if not isinstance(result, NullTest):
+        raise CaronFoxError(f"this plot takes the result of fit.test, not {type(result).__name__}")
+    style = _checked(style)
+    return drawing.null(_axes(ax), result, **style)

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from caronfox.cli import output
 from caronfox.cli.destination import Destination
+from caronfox.cli.fitted_graph import from_fit, refuse_conflicts
 from caronfox.cli.measure import MeasureOptions
 from caronfox.cli.running import ClusterOptions
 from caronfox.errors import CaronFoxError
@@ -24,6 +25,8 @@ def generate(
     times: float | None = None,
     degrees: Literal["observed", "model"] | None = None,
     structure: Annotated[bool | None, Parameter(negative="--no-structure")] = None,
+    redraw: bool = False,
+    grow: bool = False,
     shuffle: bool = False,
     loops: bool = False,
     method: Literal["exact", "size-biased"] = "exact",
@@ -39,6 +42,8 @@ def generate(
         times: This many times the nodes and the edges, each node as busy as before.
         degrees: Under --times: the fitted graph's own (the default), or draws from the model.
         structure: Whether to have communities and triangles. By default, if the fit has them.
+        redraw: Keep the fitted graph's nodes and labels, and draw new links: a null model.
+        grow: Keep the fitted graph whole, and add the newcomers of a sample --scale times as large.
         shuffle: Put the ids in random order.
         loops: Keep loops.
         method: Exact, or the paper's approximation by the first size-biased weights.
@@ -53,6 +58,20 @@ def generate(
 
     running, options = running or ClusterOptions(), measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
+    if redraw and grow:
+        raise CaronFoxError("give only one of --redraw and --grow")
+    if redraw or grow:
+        flag = "grow" if grow else "redraw"
+        switches = {"structure": structure, "shuffle": shuffle, "loops": loops}
+        others: dict[str, Any] = {name: True for name, on in switches.items() if on}
+        others |= {"times": times, "degrees": degrees, "atoms": atoms, "spill": spill}
+        refuse_conflicts(flag, options, to, scheduler=running.scheduler, **others)
+        to.check(options.from_, format, weights)
+        seed = to.seed(running.seed)
+        graph = from_fit(flag, options, seed=seed, weights=bool(weights), threads=running.threads)
+        to.write(graph, format, weights)
+        _tell(to, running, graph.n_nodes, graph.n_edges, seed, graph.directed)
+        return
     if to.is_folder() and atoms:
         raise CaronFoxError(
             f"--method size-biased needs a file as --out, and {to.out} names a folder"
@@ -80,7 +99,12 @@ def generate(
         graph = _graph(source, running, weights=bool(weights), method=method, atoms=atoms, **exact)
         to.write(graph, format, weights)
         nodes, edges, directed = graph.n_nodes, graph.n_edges, graph.directed
+    _tell(to, running, nodes, edges, seed, directed)
 
+
+def _tell(
+    to: Destination, running: ClusterOptions, nodes: int, edges: int, seed: int, directed: bool
+) -> None:
     if not edges:
         output.note("warning: this draw has no edge; raise the size with --eta, --nodes or --edges")
     if running.json:

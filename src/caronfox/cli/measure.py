@@ -30,7 +30,8 @@ def _parameter_help() -> dict[str, str]:
     return {name: " ".join(lines) for name, lines in found.items()}
 
 
-def _flags(names: list[str]) -> str:
+def flags_text(names: list[str]) -> str:
+    """Such as "--s-min and --eta"."""
     return " and ".join(f"--{name.replace('_', '-')}" for name in names)
 
 
@@ -79,9 +80,9 @@ class MeasureOptions:
             )
         given = self._given(*_parameter_help())
         if foreign := [name for name in given if name not in [p.name for p in family.shape]]:
-            raise CaronFoxError(f"--model {family.name} does not take {_flags(foreign)}")
+            raise CaronFoxError(f"--model {family.name} does not take {flags_text(foreign)}")
         if missing := [p.name for p in family.shape if p.default is None and p.name not in given]:
-            raise CaronFoxError(f"give {_flags(missing)}, or --from FIT.nc")
+            raise CaronFoxError(f"give {flags_text(missing)}, or --from FIT.nc")
         if not self._given(*_SIZES):
             raise CaronFoxError("give the size, as one of --eta, --nodes and --edges")
         size = {"eta": self.eta, "log_eta": self.log_eta}
@@ -92,11 +93,11 @@ class MeasureOptions:
     def _recipe(self) -> "Recipe | None":
         """That of the file that --from names."""
         if len(sizes := self._given(*_SIZES)) > 1:
-            raise CaronFoxError(f"give only one of {_flags(sizes)}")
+            raise CaronFoxError(f"give only one of {flags_text(sizes)}")
         if self.from_ is None:
             return None
         if extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
-            raise CaronFoxError(f"--from takes the place of {_flags(extra)}")
+            raise CaronFoxError(f"--from takes the place of {flags_text(extra)}")
         from caronfox.fits.sources import load_recipe
 
         return load_recipe(self.from_)

@@ -1,6 +1,7 @@
 """`Fit`: a posterior, and what can be done with it."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from caronfox._core import seeds
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from caronfox.prediction.forecast import Forecast
+    from caronfox.prediction.null_test import NullTest
 
 T = TypeVar("T")
 
@@ -171,6 +173,78 @@ class Fit:
         refuse_exact_options(**options)
         return Twin(recipe, wish, seed=seed, shuffle=shuffle).graph(threads=threads)
 
+    def redraw(self, *, seed: seeds.Seed = None, weights: bool = False) -> Graph:
+        """The same nodes and labels, with new links: a null model in which only weights matter.
+
+        All the weights are drawn jointly from the posterior, and the links from them, on the
+        condition that every node has an edge. Hubs stay hubs, and degrees vary by chance.
+
+        Args:
+            seed: Fixes the graph.
+            weights: Also set `graph.weights` to that draw. The edges stay the same.
+        """
+        from caronfox.prediction.redraw import Redraws
+
+        return Redraws(self._posterior).draw(seeds.resolve(seed), weights=weights)
+
+    def test(
+        self,
+        statistic: Callable[[Graph], float],
+        *,
+        graphs: int = 200,
+        alternative: str = "two-sided",
+        seed: seeds.Seed = None,
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> "NullTest":
+        """Set a statistic of the fitted graph against its values on graphs that `redraw` gives.
+
+        The result has `observed`, `draws` and `p_value`, and `plots.null` draws it.
+
+        Args:
+            statistic: A function from a `Graph` to a number. Several threads call it at once.
+            graphs: How many to draw. No two-sided p-value is under 2 / (graphs + 1).
+            alternative: "greater" or "less", if only such an observed value counts as unusual.
+            seed: Fixes the result, on any number of threads.
+            threads: How many to use; by default, one for each core.
+            progress: Show a progress bar.
+        """
+        from caronfox.prediction.null_test import null_test
+
+        return null_test(
+            self._posterior,
+            statistic,
+            graphs=graphs,
+            alternative=alternative,
+            seed=seeds.resolve(seed),
+            threads=threads,
+            progress=progress,
+        )
+
+    def grow(
+        self,
+        *,
+        scale: Any,
+        seed: seeds.Seed = None,
+        weights: bool = False,
+        threads: int | None = None,
+    ) -> Graph:
+        """The fitted graph within a larger random sample: a graph such as `forecast` counts.
+
+        Its nodes and edges come first, in their order. Newcomers' labels are the integers after
+        the largest or, if the labels are text, "new-1", "new-2" and so on.
+
+        Args:
+            scale: Multiply η by this. Edges grow as its square. Two modes may have one each.
+                For a fit to a p-sample, 1 is the whole graph.
+            seed: Fixes the graph, on any number of threads.
+            weights: Also set `graph.weights`. The edges stay the same.
+            threads: How many to use; by default, one for each core.
+        """
+        from caronfox.prediction.grow import grow
+
+        return grow(self._posterior, scale, seeds.resolve(seed), weights=weights, threads=threads)
+
     def share(self, path: StrPath) -> None:
         """Write a JSON model, with no label and no edge, from which others can draw twins.
 
@@ -191,8 +265,9 @@ class Fit:
     ) -> "Forecast":
         """The nodes, edges, mean degree and degree distribution at another size, however large.
 
-        The forecast graph contains the fitted one, unless it is smaller or `fresh` is set. The
-        95% intervals cover the parameters and the chance in one graph, but not a wrong model.
+        It is of a random sample of that size from the same population, not of a later time. The
+        forecast graph contains the fitted one, unless it is smaller or `fresh` is set. The 95%
+        intervals cover the parameters and the chance in one graph, but not a wrong model.
 
         Args:
             scale: Multiply η by this. Edges grow as its square. Two modes may have one each.
@@ -212,6 +287,7 @@ class Fit:
         are taken as independent gammas with their posterior means and sds. For u = v it is the
         chance of a loop, or 0 if loops are not part of the data. In a two-mode fit it is 0 for two
         nodes of one side, and a label that both sides have is of side 0 as u, and of side 1 as v.
+        In a directed fit it is the chance of an arc from u to v.
         """
         from caronfox.prediction.links import edge_probability
 

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.fits.display import words
+from caronfox.prediction.null_test import NullTest
 from caronfox.prediction.predictive import Prediction
 from caronfox.report import axes
 from caronfox.report.evidence import TopNode
@@ -40,6 +41,7 @@ _MOST_TRACE_POINTS = 600
 _FEW_TRACE_POINTS = 30  # Fewer than this are marked with dots.
 _LOG_TRACE_SPAN = 30  # Draws that span this factor get a log axis.
 _LABEL_LENGTH = 22
+_ROOM_OVER_BARS = 1.25  # For the legend.
 
 
 def _next_colour(ax: Axes) -> str:
@@ -223,3 +225,28 @@ def top_nodes(ax: Axes, nodes: Sequence[TopNode], **style: Any) -> Axes:
     axes.linear_ticks(ax.xaxis)
     axes.legend(ax)
     return axes.finish(ax, "weight, with its 95% interval", "")
+
+
+def _bins(values: Floats) -> Floats:
+    """About √n bins. For counts, each holds as many whole numbers as the next."""
+    count = math.ceil(math.sqrt(len(values)))
+    if (values % 1).any():
+        return np.histogram_bin_edges(values, count)
+    width = math.ceil((np.ptp(values) + 1) / count)
+    return np.asarray(values.min() - 1 / 2 + width * np.arange(np.ptp(values) // width + 2))
+
+
+def null(ax: Axes, test: NullTest, **style: Any) -> Axes:
+    """A histogram of a test's draws, with a line at the observed value."""
+    counts, bins = np.histogram(test.draws, _bins(test.draws))
+    name = f"{len(test.draws)} redrawn graphs, p = {test.p_value:.2g}"
+    x, y = np.repeat(bins, 2), np.pad(np.repeat(counts, 2), 1)
+    (line,) = ax.plot(x, y, **{"color": _next_colour(ax), "label": name} | style)
+    ax.fill_between(x, y, color=line.get_color(), alpha=0.2, linewidth=0)
+    ax.axvline(test.observed, color=SEEN, zorder=_OVER_MODEL, label="observed")
+    ax.set_ylim(0, _ROOM_OVER_BARS * ax.dataLim.y1)
+    axes.linear_ticks(ax.xaxis)
+    ax.xaxis.set_major_formatter("{x:,.10g}")
+    axes.linear_ticks(ax.yaxis, whole=True)
+    axes.legend(ax)
+    return axes.finish(ax, test.name, "graphs")
