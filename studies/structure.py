@@ -5,9 +5,10 @@ Each error is that of one twin against the whole real graph. It is relative for 
 """
 
 import argparse
+import itertools
 import random
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import igraph
@@ -17,6 +18,7 @@ from scipy.stats import ks_2samp
 
 import caronfox as cf
 from benchmarks.twins import recon, to_networkit
+from studies.tables import header, row
 
 MAIN = (
     "email-Enron.txt.gz",
@@ -134,45 +136,40 @@ def errors(path: Path, seed: int) -> dict[str, dict[str, float]]:
     return found
 
 
-def _line(cells: Iterable[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def _heading(title: str, *first: str) -> None:
     print(f"\n## {title}\n")
-    _line([*first, *COLUMNS])
-    _line(["---"] * (len(first) + len(COLUMNS)))
+    header(*first, *COLUMNS)
 
 
 def _cells(values: dict[str, float]) -> list[str]:
     return [format(values[name], ".1%" if name in RELATIVE else ".3f") for name in COLUMNS]
 
 
-def tables(title: str, paths: list[Path], seed: int) -> None:
+def tables(title: str, paths: list[Path], seeds: list[int]) -> None:
     """Print each graph's errors as they come, and then their medians."""
-    _heading(f"{title}: signed errors", "Graph", "Twin")
+    _heading(f"{title}: signed errors", "Graph", "Seed", "Twin")
     rows: dict[str, list[dict[str, float]]] = {method: [] for method in METHODS}
-    for path in paths:
+    for path, seed in itertools.product(paths, seeds):
         for method, found in errors(path, seed).items():
-            _line([path.name, method, *_cells(found)])
+            row(path.name, seed, method, *_cells(found))
             rows[method].append(found)
-    _heading(f"{title}: median absolute errors", "Twin", "Graphs")
+    _heading(f"{title}: median absolute errors", "Twin", "Twins")
     for method, found in rows.items():
-        if made := [row for row in found if np.isfinite(row["ks"])]:
-            medians = {name: np.nanmedian([abs(row[name]) for row in made]) for name in COLUMNS}
-            _line([method, str(len(made)), *_cells(medians)])
+        if made := [own for own in found if np.isfinite(own["ks"])]:
+            medians = {name: np.nanmedian([abs(own[name]) for own in made]) for name in COLUMNS}
+            row(method, len(made), *_cells(medians))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", nargs="*", help="only these files of the folder")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     given = parser.parse_args()
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     groups = {"Main graphs": MAIN, "Other graphs": OTHERS}
     for title, files in ({"Chosen graphs": given.files} if given.files else groups).items():
-        tables(title, [given.folder / file for file in files], given.seed)
+        tables(title, [given.folder / file for file in files], given.seeds)
 
 
 if __name__ == "__main__":
