@@ -216,7 +216,8 @@ def explore(
     """Bend a proposal to a posterior by rounds of importance sampling."""
     size = len(proposal.centre)
     sample = Sample(np.empty((0, size)), np.empty(0))
-    wide, lengths = int(np.clip(size // 2, _LEAST_WIDE, _MOST_WIDE)), []
+    lengths: list[float] = []
+    wide = int(np.clip(size // 2, _LEAST_WIDE, _MOST_WIDE))
     # The effective share of the points, were the posterior Gaussian and the proposal right.
     best_share = (math.sqrt(2 * _STRETCH**2 - 1) / _STRETCH**2) ** wide
     for _ in range(_MOST_ROUNDS if size else 0):
@@ -238,7 +239,7 @@ def explore(
             continue
         sample = sample.followed_by(newer)
         proposal = fitted(sample, proposal)
-        lengths.append(np.linalg.norm(proposal.axes[:, 0]))
+        lengths.append(float(np.linalg.norm(proposal.axes[:, 0])))
         steady = len(lengths) > 3 and lengths[-1] < _STEADY * min(lengths[-4:-1])
         if steady and newer.weights.sum() > _EFFICIENT * best_share * len(logs):
             break

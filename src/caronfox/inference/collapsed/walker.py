@@ -38,7 +38,7 @@ def _tuning(proposal: Proposal, sample: Sample, tries: int) -> Arrays:
 
 def _proposal(tuning: Arrays) -> Proposal:
     monomials = monomials_of(len(tuning["centre"]), _FIRST_SQUARED, _FIRST_CUBED)
-    fields = {"monomials": monomials, "sizes": NO_SIZES} | tuning
+    fields: Arrays = {"monomials": monomials, "sizes": NO_SIZES} | tuning
     return Proposal(*(fields[name] for name in Proposal._fields))
 
 
