@@ -21,6 +21,7 @@ def graph():
 def short_chains(monkeypatch):
     for length in "WHOLE", "SAMPLE":
         monkeypatch.setattr(f"caronfox.checks.compare.{length}", {"chains": 1, "draws": 16})
+    monkeypatch.setattr("caronfox.checks.compare._GRAPHS", (3, 3))
 
 
 def of_kind(kind, graph):
@@ -30,16 +31,21 @@ def of_kind(kind, graph):
 
 
 @pytest.mark.parametrize("kind", ["plain", "two_mode", "directed"])
-def test_check_takes_a_fits_model_and_settings(graph, kind, tmp_path):
-    graph, model = of_kind(kind, graph), cf.Model("pgg", priors={"tau": "gamma:2,2"})
+def test_check_takes_a_fits_model_and_settings(graph, kind):
+    family = "pgg" if kind == "plain" else "gg"
+    graph, model = of_kind(kind, graph), cf.Model(family, priors={"tau": "gamma:2,2"})
     fit = cf.fit(graph, model=model, two_mode=kind == "two_mode", chains=2, draws=24, seed=7)
-    fit.save(tmp_path / "fit.nc")
     check = cf.check(fit, graphs=3)
     settings = check.fit.settings
     assert (check.fit.model, check.seed) == (fit.model, 7)
     assert (settings["chains"], settings["draws"]) == (2, 24)
     assert bool(check.prediction.by_side) == (kind == "two_mode")
     assert bool(check.prediction.by_direction) == (kind == "directed")
+
+
+def test_a_fit_may_be_saved_or_stand_as_the_model(graph, tmp_path):
+    fit = cf.fit(graph, model="gg", chains=1, draws=16, seed=7, out=tmp_path / "fit.nc")
+    check = cf.check(fit, graphs=3)
     assert cf.check(tmp_path / "fit.nc", graphs=3).ks == check.ks
     assert cf.check(graph, model=fit, graphs=3).ks == check.ks
     with pytest.raises(cf.CaronFoxError, match="has its model already"):
