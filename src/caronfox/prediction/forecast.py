@@ -155,7 +155,7 @@ def _atoms(
     every = [terms for own in measures for terms in own]
     cells = Cells(every, _HEADROOM * scale, seen, bool(graph.loops), wiring)
     pairs = zip(measures, unseen, strict=True)
-    return cells, [cells.atoms(own, masses, pace.tolist()) for own, masses in pairs]
+    return cells, [cells.atoms(own, masses.tolist(), pace.tolist()) for own, masses in pairs]
 
 
 def _course(posterior: Posterior, name: str, size: Any, held: Floats, fresh: bool) -> _Course:

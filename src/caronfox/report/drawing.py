@@ -241,7 +241,8 @@ def null(ax: Axes, test: NullTest, **style: Any) -> Axes:
     counts, bins = np.histogram(test.draws, _bins(test.draws))
     name = f"{len(test.draws)} redrawn graphs, p = {test.p_value:.2g}"
     x, y = np.repeat(bins, 2), np.pad(np.repeat(counts, 2), 1)
-    (line,) = ax.plot(x, y, **{"color": _next_colour(ax), "label": name} | style)
+    style = {"color": _next_colour(ax), "label": name} | style
+    (line,) = ax.plot(x, y, **style)
     ax.fill_between(x, y, color=line.get_color(), alpha=0.2, linewidth=0)
     ax.axvline(test.observed, color=SEEN, zorder=_OVER_MODEL, label="observed")
     ax.set_ylim(0, _ROOM_OVER_BARS * ax.dataLim.y1)

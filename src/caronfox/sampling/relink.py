@@ -67,7 +67,7 @@ def _draw_ends(
     total = running[-1]
     last_kind = (rng.random(len(total)) * total >= running[:-1]).sum(axis=0)
     odds = weights * rng.random(len(total)) ** (1 / total)
-    drawn = (last_kind == np.arange(len(ends))[:, None]).astype(np.int64)
+    drawn: Ints = (last_kind == np.arange(len(ends))[:, None]).astype(np.int64)
     kept, mass = drawn.sum(axis=1), odds.sum(axis=1)
     for meeting in meetings:
         links = _draw_link_count(rng, meeting, kept, mass)

@@ -143,5 +143,6 @@ class Grower:
         new = numbers < 0
         numbers[new] = len(self._weights) + np.arange(np.count_nonzero(new))
         kinds = np.repeat(self._kind_of_side[table.plan.side_by_block], np.diff(first_node))
-        edges = numbers.astype(index_type(len(self._weights) + added.n_nodes))[added.edges]
+        narrow: Ints = numbers.astype(index_type(len(self._weights) + added.n_nodes))
+        edges = narrow[added.edges]
         return Growth(edges, kinds[new], None if added.weights is None else added.weights[new])

@@ -20,7 +20,7 @@ def _grown(rng: np.random.Generator, sampled: Ints, drawn: Ints, p: float) -> In
     """
     kept = rng.binomial(drawn, p)
     order = np.lexsort((rng.random(len(drawn)), kept))
-    seen = max(1, np.count_nonzero(kept))
+    seen = max(1, int(np.count_nonzero(kept)))
     missed, found = order[:-seen], order[-seen:]
     growth = (drawn[found] / np.maximum(kept[found], 1))[evenly(rng, seen, len(sampled))]
     unseen = evenly(rng, len(missed), round(len(sampled) * len(missed) / seen))
