@@ -1,5 +1,7 @@
 """What a fit says of its twins, against twins that are drawn."""
 
+import warnings
+
 import numpy as np
 import pytest
 from stats import assert_within_error, z_score
@@ -63,10 +65,21 @@ def test_repeats_against_a_draw_for_each_pair():
     assert_within_error(z_score(drawn, expected_repeats(weights)))
 
 
-def test_hubs_that_avoid_each_other_cost_the_edges_that_the_warning_says():
+def hubs_that_avoid_each_other():
     rng = np.random.default_rng(1)
-    edges = [(hub, 20 + leaf) for hub in range(20) for leaf in rng.choice(6000, 200, replace=False)]
-    fit = fitted(edges, "blend")
+    return [(hub, 20 + leaf) for hub in range(20) for leaf in rng.choice(6000, 200, replace=False)]
+
+
+def test_hubs_that_avoid_each_other_cost_the_edges_that_the_warning_says():
+    fit = fitted(hubs_that_avoid_each_other(), "blend")
     (text,) = said(fit, "less than chance")
     lost = 1 - predict(posterior_of(fit), graphs=400, seed=1).edges / fit.graph.n_edges
     assert_within_error(z_score(lost, float(text.split("about ")[1].split("%")[0]) / 100))
+
+
+def test_a_twin_warns_of_the_blends_edges_only_if_it_takes_the_blends_degrees():
+    graph = cf.as_graph(np.array(hubs_that_avoid_each_other()))
+    for degrees, warned in ("observed", False), ("model", True):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            cf.twin(graph, scale=1, degrees=degrees, seed=1)
+        assert any("less than chance" in str(own.message) for own in caught) == warned

@@ -40,7 +40,8 @@ def generate(
 
     Args:
         times: This many times the nodes and the edges, each node as busy as before.
-        degrees: Under --times: the fitted graph's own (the default), or draws from the model.
+        degrees: The fitted graph's own, or draws from the model. By default, its own under
+            --times, and the model's under --scale.
         structure: Whether to have communities and triangles. By default, if the fit has them.
         redraw: Keep the fitted graph's nodes and labels, and draw new links: a null model.
         grow: Keep the fitted graph whole, and add the newcomers of a sample --scale times as large.

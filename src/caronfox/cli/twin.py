@@ -105,7 +105,7 @@ def twin(
         graph = without_idle_directions(graph)
         if not graph.directed:
             output.note("its directions tell nothing more, so the twin is undirected")
-    recipe = graph_recipe(graph, seed, progress=True, **options)
+    recipe = graph_recipe(graph, wish, seed, progress=True, **options)
     wanted = Twin(recipe, wish, seed=seed, shuffle=True)
 
     if to.is_folder():

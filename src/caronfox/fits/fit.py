@@ -153,7 +153,8 @@ class Fit:
             edges: In place of `scale`, the expected number of edges.
             times: In place of `scale`, this many times the nodes and the edges of the fitted
                 graph, each node as busy as now. With structure and no other size, it is 1.
-            degrees: Under `times`: "observed", the default, or "model" for draws of the measure.
+            degrees: "observed", or "model" for draws of the measure. By default, the first under
+                `times` and the second under `scale`.
             structure: Whether to have communities, triangles and mixing. By default, if the fit
                 has them.
             seed: Fixes the graph.

@@ -1,16 +1,18 @@
 """`twin`: the short way from a graph to one that behaves like it."""
 
 import os
+import warnings
 from functools import cache
 from typing import Any
 
 from caronfox._core import seeds
 from caronfox._core.types import StrPath
-from caronfox.errors import CaronFoxError
+from caronfox.errors import CaronFoxError, CaronFoxWarning
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.fits.fitting import finished_fit
 from caronfox.fits.sources import is_model, load_recipe
 from caronfox.graph import MUTUAL, Graph, ties
+from caronfox.inference.advice import about_twins
 from caronfox.inference.posterior import Posterior
 from caronfox.io.adapters import as_bipartite, as_graph
 from caronfox.io.shards.folder import names_folder
@@ -42,7 +44,7 @@ def _graph(source: Any, directed: bool | None, two_mode: bool) -> Graph:
     return as_graph(source, directed=directed)
 
 
-def graph_recipe(graph: Graph, seed: int, **running: Any) -> Recipe:
+def graph_recipe(graph: Graph, wish: Wish, seed: int, **running: Any) -> Recipe:
     """A graph's structure, and a blend that is fitted only if a twin needs its degrees."""
     two_mode = graph.sides is not None
     if two_mode and graph.directed:
@@ -50,7 +52,13 @@ def graph_recipe(graph: Graph, seed: int, **running: Any) -> Recipe:
 
     @cache
     def posterior() -> Posterior:
-        fit = finished_fit(graph, model="blend", two_mode=two_mode, seed=seed, **running)
+        with warnings.catch_warnings(action="ignore", category=CaronFoxWarning):
+            fit = finished_fit(graph, model="blend", two_mode=two_mode, seed=seed, **running)
+        # With observed degrees, the blend's own hubs and size play no part in the twin.
+        idle = set(about_twins(posterior_of(fit)) if wish.degrees == "observed" else ())
+        for text in fit.warnings:
+            if text not in idle:
+                warnings.warn(text, CaronFoxWarning, stacklevel=2)
         return posterior_of(fit)
 
     return Recipe(
@@ -122,6 +130,6 @@ def twin(
     elif is_saved:
         recipe = load_recipe(source)
     else:
-        recipe = graph_recipe(_graph(source, directed, two_mode), seed, **running)
+        recipe = graph_recipe(_graph(source, directed, two_mode), wish, seed, **running)
     drawn = Twin(recipe, wish, seed=seed, shuffle=True)
     return drawn.graph(**running) if out is None else drawn.shards(out, **running)
