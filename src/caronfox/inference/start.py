@@ -169,6 +169,14 @@ def _with_tail(network: Network, model: Model, start: Start, count: int) -> Star
     return _best(space, start.degrees, [np.concatenate([*known, guess]) for guess in guesses])
 
 
+def _least_credible_tail(tailed: Start) -> float:
+    """The last component's tail index, two sds below the mode: twins draw on all its posterior."""
+    space, mode, _ = tailed
+    points = np.vstack([mode.x, mode.x + mode.axes.T])
+    tails = space.values(points)[f"tail{space.components[-1].suffix}"]
+    return float(tails[0] - 2 * np.linalg.norm(tails[1:] - tails[0]))
+
+
 def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
     """Add GG components, and then try a Pareto `tail`. Each change needs very strong evidence.
 
@@ -187,9 +195,7 @@ def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool)
     counts = range(2 if present == MOST_COMPONENTS else 1, min(present, _MOST_REPLACED) + 1)
     tried = (_with_tail(network, model, start, count) for count in counts)
     tailed = max(tried, key=lambda other: _gain(other, start))
-    last = tailed.space.components[-1]
-    (tail,) = tailed.space.values(tailed.mode.x[None])[f"tail{last.suffix}"]
-    if _gain(tailed, start) < _VERY_STRONG or tail < _LEAST_TAIL:
+    if _gain(tailed, start) < _VERY_STRONG or _least_credible_tail(tailed) < _LEAST_TAIL:
         return start
     return _settle(network, tailed, seed, _LATER_ROUNDS)
 
