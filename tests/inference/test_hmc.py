@@ -6,8 +6,8 @@ from stats import assert_rejected, assert_within_error
 
 import caronfox as cf
 from caronfox._core import seeds
-from caronfox.fits import fitting as fitting
 from caronfox.inference import diagnostics
+from caronfox.inference.checkpoint import Checkpoint
 from caronfox.inference.hmc import leapfrog
 from caronfox.inference.hmc.sweep import Hmc
 from caronfox.priors import LogNormal, LogUniform, Uniform
@@ -176,14 +176,14 @@ def test_other_models_are_refused_before_the_graph_is_read(model, words, tmp_pat
 @pytest.mark.usefixtures("brief")
 def test_threads_and_an_interruption_leave_the_draws_alone(graph, tmp_path, monkeypatch):
     options = {"model": "gg", "method": "hmc", "chains": 2, "draws": 6, "seed": 3}
-    whole, save = cf.fit(graph, threads=2, **options), fitting.Checkpoint.save
+    whole, save = cf.fit(graph, threads=2, **options), Checkpoint.save
 
     def save_and_stop(checkpoint, run, now):
         save(checkpoint, run, now=True)
         raise InterruptedError
 
     with monkeypatch.context() as patch:
-        patch.setattr(fitting.Checkpoint, "save", save_and_stop)
+        patch.setattr(Checkpoint, "save", save_and_stop)
         with pytest.raises(InterruptedError):
             cf.fit(graph, threads=1, out=tmp_path / "fit.nc", **options)
     assert (tmp_path / "fit.nc.checkpoint").exists()

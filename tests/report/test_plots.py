@@ -136,6 +136,8 @@ def test_numbers_in_words():
 def test_two_models_share_an_axis(fit, ax, plot):
     options = {"graphs": 5} if plot in ("degrees", "survival") else {}
     draw = getattr(cf.plots, plot)
+    if plot == "null":
+        fit = fit.test(lambda graph: graph.n_edges, graphs=5, seed=1, threads=1)
     draw(fit, ax, label="first", **options)
     draw(fit, ax, label="second", c="black", ls=":", lw=3, **options)
     names = [text.get_text() for text in ax.get_legend().get_texts()]
