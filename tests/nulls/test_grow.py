@@ -30,6 +30,11 @@ def assert_contains(larger, graph):
         assert (larger.sides[added] == [0, 1]).all()
 
 
+def neighbours(graph):
+    """Each node's number of them. Its degree counts a mutual neighbour twice."""
+    return np.bincount(np.unique(np.sort(graph.edges), axis=0).ravel())
+
+
 def test_growing_a_p_sample_gives_the_law_of_the_whole():
     """With the parameters known, and so exactly. Growing 15% too far is the control."""
     measure, p = cf.GeneralizedGamma(sigma=0.5, tau=1, eta=30), 0.4
@@ -82,7 +87,7 @@ def test_each_node_gains_by_its_own_weight_in_any_block(fit, monkeypatch):
     assert_contains(larger, graph)
     assert np.array_equal(larger.edges, fit.grow(scale=12, seed=1, threads=1).edges)
     assert np.array_equal(larger.weights[: graph.n_nodes], fit.redraw(seed=1, weights=True).weights)
-    gained = larger.degrees[: graph.n_nodes] - graph.degrees
+    gained = neighbours(larger)[: graph.n_nodes] - neighbours(graph)
     assert np.corrcoef(gained, larger.weights[: graph.n_nodes])[0, 1] > 0.95
     if graph.directed:  # Senders go on sending.
         hubs = np.flatnonzero(graph.degrees > 15)
