@@ -12,6 +12,7 @@ PARTS = (
     "two_mode",
     "directed",
     "hubs",
+    "large_hubs",
     "commands",
     "twins",
     "scaling",
