@@ -43,9 +43,9 @@ def _in_haste(edges: Ints, n_nodes: int, seed: int) -> Ints:
     one, other = edges[leaf[edges].any(axis=1)].T
     host[np.where(leaf[one], one, other)] = np.where(leaf[one], other, one)
     kept = host == np.arange(n_nodes)
-    host = (np.cumsum(kept, dtype=np.int32) - 1)[host]
-    host = _places(np.bincount(host[edges].ravel(), minlength=kept.sum()))[host]
-    community = _louvain(host[edges], int(kept.sum()), seed, _LEAST_GAIN_IN_HASTE)[host]
+    merged = (np.cumsum(kept, dtype=np.int32) - 1)[host]
+    ordered = _places(np.bincount(merged[edges].ravel(), minlength=kept.sum()))[merged]
+    community = _louvain(ordered[edges], int(kept.sum()), seed, _LEAST_GAIN_IN_HASTE)[ordered]
     return _places(-np.bincount(community))[community]
 
 
