@@ -29,6 +29,7 @@ _VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call ver
 # With n nodes in a tail of index a, hubs too rare to be seen hold n^(1/a − 1) of its weight. Under
 # this index that share falls so slowly that most twins come out too small, and a few far too large.
 _LEAST_TAIL = 1.5
+_CREDIBLE_SDS = 2  # About 98% of a Gaussian posterior lies above its mode less this many sds.
 _MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
 _COARSE_STEP = 0.1  # Coarse degrees are about this far apart in logs.
@@ -170,11 +171,11 @@ def _with_tail(network: Network, model: Model, start: Start, count: int) -> Star
 
 
 def _least_credible_tail(tailed: Start) -> float:
-    """The last component's tail index, two sds below the mode: twins draw on all its posterior."""
+    """The last component's tail index, at the low end of the posterior that twins draw on."""
     space, mode, _ = tailed
     points = np.vstack([mode.x, mode.x + mode.axes.T])
     tails = space.values(points)[f"tail{space.components[-1].suffix}"]
-    return float(tails[0] - 2 * np.linalg.norm(tails[1:] - tails[0]))
+    return float(tails[0] - _CREDIBLE_SDS * np.linalg.norm(tails[1:] - tails[0]))
 
 
 def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
