@@ -7,7 +7,7 @@ import numpy as np
 from caronfox._core.types import Floats, Ints
 from caronfox.structure.profile import Cliques, Profile
 
-_DIGITS = 2  # Of each node's share of closed pairs.
+_DIGITS = 2  # Of each node's share of closed pairs, and of each kind's clustering.
 
 
 def _rounded(shares: Floats) -> Floats:
@@ -34,11 +34,13 @@ def from_seats(seats: list[Ints], slot_node: Ints, slot_size: Ints) -> Cliques:
 def anonymous(profile: Profile) -> Profile:
     """The same profile, with equal nodes of a kind side by side, and likewise equal cliques."""
     nodes = profile.nodes._replace(closed=_rounded(profile.nodes.closed))
+    kinds = profile.kinds._replace(clustering=_rounded(profile.kinds.clustering))
     _, _, slot_node, slot_size = profile.cliques
     # Sums of logs tell nearly all sets of slots apart, which is enough to bring like ones together.
     slots = np.bincount(slot_node, np.log(slot_size + np.pi), profile.n_nodes)
     keys = nodes.closed, nodes.down, slots, nodes.up, -nodes.degree, nodes.kind
-    profile = replace(profile, nodes=nodes).reordered(np.lexsort((*nodes.arcs.T, *keys)))
+    order = np.lexsort((*nodes.arcs.T, *keys))
+    profile = replace(profile, kinds=kinds, nodes=nodes).reordered(order)
     _, _, slot_node, slot_size = profile.cliques
     seats = [rows[np.lexsort(rows.T[::-1])] for rows in seats_by_size(profile.cliques)]
     return replace(profile, cliques=from_seats(seats, slot_node, slot_size))

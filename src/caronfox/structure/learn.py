@@ -64,7 +64,8 @@ def _ranked(skeleton: Skeleton, community: Ints, giant: Array) -> tuple[Ints, In
     order = np.lexsort((-skeleton.degree, *keys))
     first = np.diff(np.array(keys)[:, order], prepend=-1).any(axis=0)
     heads = order[first]
-    kinds = Kinds(community[heads], degree_class[heads], skeleton.side[heads], giant[heads])
+    side, clustering = skeleton.side[heads], np.zeros(len(heads))
+    kinds = Kinds(community[heads], degree_class[heads], side, giant[heads], clustering)
     return order, np.cumsum(first, dtype=np.int32) - 1, kinds
 
 
@@ -99,13 +100,22 @@ def pairs_within_cliques(sizes: Ints, members: Ints, n_nodes: int) -> Floats:
 def closed_shares(triangles: Floats, pairs: Floats, kind: Ints, kinds: Kinds) -> Floats:
     """Each node's share of linked pairs. One with no pair takes that of its kind or its class.
 
-    Nodes of degree 1 have none at all, and count with the next class.
+    If a node of degree 1 grows, all its edges go up. So its share is its kind's `clustering`.
     """
-    closed = np.zeros(len(kind))
-    for group in np.maximum(kinds.degree_class[kind], 1), kind, np.arange(len(kind)):
+    closed = kinds.clustering[kind]
+    for group in kinds.degree_class[kind], kind, np.arange(len(kind)):
         linked, total = np.bincount(group, triangles)[group], np.bincount(group, pairs)[group]
         np.divide(linked, total, out=closed, where=total > 0)
     return closed
+
+
+def _with_clustering(kinds: Kinds, kind: Ints, degree: Ints, edges: Ints, support: Ints) -> Kinds:
+    """The kinds with their `clustering`, given how many triangles hold each edge."""
+    twice_triangles = sum(np.bincount(ends, support, len(kind)) for ends in edges.T)
+    local = twice_triangles / np.maximum(degree * (degree - 1.0), 1)
+    next_class = local[kinds.degree_class[kind] == 1]
+    local[degree == 1] = next_class.sum() / max(len(next_class), 1)
+    return kinds._replace(clustering=np.bincount(kind, local) / np.bincount(kind))
 
 
 def _giant(skeleton: Skeleton) -> Array:
@@ -148,7 +158,8 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
         triangles, support = count_triangles(lists)
         home = kinds.community[kind]
         inside = home[later] == home[earlier]
-    edges = np.column_stack([later, earlier])
+    edges, degree = np.column_stack([later, earlier]), skeleton.degree[order]
+    kinds = _with_clustering(kinds, kind, degree, edges, support)
     # A byte sorts fast, and holds all of the cost that matters.
     bridge = _bridges(edges, np.minimum(2 * support + inside, 255).astype(np.uint8), giant[order])
     taken = bridge.copy()
@@ -163,6 +174,6 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
     later, earlier = later[~taken], earlier[~taken]
     keys, count = np.unique(_sorted_pairs(kind[later], kind[earlier]), return_counts=True)
     up, down = (np.bincount(ends, minlength=n_nodes) for ends in (later, earlier))
-    nodes = Nodes(kind, skeleton.degree[order], up, down, closed, skeleton.arcs[order])
+    nodes = Nodes(kind, degree, up, down, closed, skeleton.arcs[order])
     cliques = Cliques(sizes, kind[members], slot_node, slot_size)
     return anonymous(Profile(kinds, nodes, Table(*_pairs(keys), count), cliques))

@@ -29,6 +29,8 @@ class Kinds(NamedTuple):
     side: Ints
     giant: Array
     """Whether the kind is in the largest connected piece."""
+    clustering: Floats
+    """Its nodes' mean local clustering. Nodes of degree 1 have that of the next degree class."""
 
 
 class Nodes(NamedTuple):

@@ -11,6 +11,7 @@ from caronfox._core.types import Ints
 from caronfox.structure.anonymous import from_seats, seats_by_size
 from caronfox.structure.profile import BRIDGE, Kinds, Nodes, Profile, Table
 
+_KIND_KEYS = "community", "side", "giant", "clustering"
 _WAYS = 3  # Out, in and mutual.
 _BYTES_AN_END = 100  # About what a profile takes while it is rebuilt.
 
@@ -18,9 +19,9 @@ _BYTES_AN_END = 100  # About what a profile takes while it is rebuilt.
 def as_record(profile: Profile) -> dict[str, Any]:
     """One entry for each kind. Equal nodes stand once, with their count, as do equal cliques."""
     nodes, cliques = profile.nodes, profile.cliques
-    kinds = [
-        {"community": community, "side": side, "giant": giant, "nodes": [], "up": [], "cliques": []}
-        for community, _, side, giant in zip(*(own.tolist() for own in profile.kinds), strict=True)
+    facts = zip(*(getattr(profile.kinds, name).tolist() for name in _KIND_KEYS), strict=True)
+    kinds: list[dict[str, Any]] = [
+        dict(zip(_KIND_KEYS, own, strict=True), nodes=[], up=[], cliques=[]) for own in facts
     ]
     starts = np.searchsorted(cliques.slot_node, np.arange(profile.n_nodes + 1)).tolist()
     sizes = cliques.slot_size.tolist()
@@ -54,9 +55,10 @@ def _require_consistent(profile: Profile) -> None:
     pairs = np.column_stack([table.later, table.earlier])
     if profile.two_mode:
         pairs = np.vstack([pairs, cliques.of_sizes(BRIDGE, BRIDGE).seat_kind.reshape(-1, 2)])
+    shares = np.concatenate([nodes.closed, profile.kinds.clustering])
     faults = {
         "a node has more ends than its degree": (nodes.down < 0).any(),
-        "a share is not from 0 to 1": not ((nodes.closed >= 0) & (nodes.closed <= 1)).all(),
+        "a share is not from 0 to 1": not ((shares >= 0) & (shares <= 1)).all(),
         "an edge goes up to a later kind": (table.earlier > table.later).any(),
         "its cliques and its nodes disagree": not np.array_equal(np.sort(seats), np.sort(slots)),
         "its edges outnumber its ends": table.edges.sum() > nodes.up.sum(),
@@ -118,6 +120,7 @@ def from_record(record: dict[str, Any]) -> Profile:
         np.frexp([entry["nodes"][0][1] for entry in entries])[1] - 1,
         _whole([entry["side"] for entry in entries], 0, 2).astype(np.int8),
         np.array([entry["giant"] for entry in entries], bool),
+        np.array([entry["clustering"] for entry in entries], float),
     )
     profile = Profile(kinds, nodes, Table.of(later, edges[:, 0], edges[:, 1]), cliques)
     _require_consistent(profile)

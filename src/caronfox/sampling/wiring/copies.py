@@ -61,7 +61,10 @@ def _sizes(degrees: Degrees, seed: int) -> list[int]:
 
 
 class Copies:
-    """`count` copies of a profile: with its own degrees, or each with a draw of `degrees`."""
+    """`count` copies of a profile: with its own degrees, or each with a draw of `degrees`.
+
+    A single copy with its own degrees may be `tight`, as in `Wirer`.
+    """
 
     BYTES_AN_EDGE = 160
     """The memory that wiring takes for each edge of one copy, with its nodes, at the most."""
@@ -75,6 +78,7 @@ class Copies:
         seed: int,
         shuffle: bool,
         pool: Workers,
+        tight: bool = False,
     ) -> None:
         self.count, self._degrees, self._seed, self._shuffle = count, degrees, seed, shuffle
         if degrees is None:
@@ -93,7 +97,7 @@ class Copies:
             rising = nodes[np.argsort(profile.nodes.degree[nodes], kind="stable")]
             self._standing[rising] = np.arange(len(nodes))
         self._set_bridges_aside()
-        self._wirer = Wirer(self._inner) if degrees is None else None
+        self._wirer = Wirer(self._inner, tight=tight) if degrees is None else None
 
     def _seed_of(self, copy: int) -> int:
         return seeds.child(self._seed, "copy", copy)

@@ -75,10 +75,13 @@ class Mender:
         """Give each node of these pairs one more edge, to the other if that is possible."""
         _pair(stream, draft, pairs, self._row, self._place, self._group)
 
-    def finish(self, rng: np.random.Generator, stream: Array, draft: Draft) -> Ints:
-        """The edges, once the missing ends are paired and the giant is one piece."""
+    def fill(self, rng: np.random.Generator, stream: Array, draft: Draft) -> None:
+        """Pair the missing ends, within their community as far as that goes."""
         for within in self._community, self._giant:
             self.link(stream, draft, _pairs(rng, draft.missing(), within, self._side))
+
+    def finish(self, rng: np.random.Generator, draft: Draft) -> Ints:
+        """The edges, once the giant is one piece."""
         edges = draft.edges()
         turned = self._side[edges[:, 0]] == 1
         edges[turned] = edges[turned, ::-1]

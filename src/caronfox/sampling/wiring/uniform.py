@@ -22,6 +22,7 @@ def uniform(profile: Profile, seed: int) -> Profile:
             for way in (OUT, IN, MUTUAL)
         )
         mender.link(stream, draft, np.vstack([np.column_stack([outs, ins]), mutual.reshape(-1, 2)]))
-    edges = mender.finish(rng, stream, draft)
+    mender.fill(rng, stream, draft)
+    edges = mender.finish(rng, draft)
     degree = np.bincount(edges.ravel(), minlength=len(side))
     return learn(Skeleton(edges, degree, side, nodes.arcs), None)

@@ -1,0 +1,71 @@
+"""The swaps that give a scaled twin its clustering, against NetworkX's count."""
+
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+from structured import simple, teams
+
+import caronfox as cf
+from caronfox._core import seeds
+from caronfox.sampling.wiring import tightening
+from caronfox.sampling.wiring.draft import Draft, link
+from caronfox.structure.observed import communities_of, profile_of
+
+WORST_CLUSTERING = 0.1  # What docs/twins.md promises.
+pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
+
+
+def test_a_kind_has_its_nodes_clustering():
+    graph = teams()
+    profile = profile_of(graph, communities_of(graph, 1), two_mode=False)
+    kept = profile.of_nodes(profile.kinds.clustering)
+    local = np.array(simple(graph).transitivity_local_undirected())
+    for low in 2, 4, 8, 16:
+        own, real = ((low <= d) & (d < 2 * low) for d in (profile.nodes.degree, graph.degrees))
+        assert kept[own].mean() == pytest.approx(local[real].mean(), abs=0.005)  # Two digits.
+    assert np.allclose(
+        kept[profile.nodes.degree == 1], kept[profile.nodes.degree // 2 == 1].mean(), atol=0.01
+    )
+
+
+def test_swaps_gain_what_they_count_and_keep_the_mixing():
+    graph = nx.gnm_random_graph(150, 500, seed=1)
+    degree = np.array([graph.degree[v] for v in range(len(graph))])
+    like, draft = np.frexp(degree)[1], Draft.empty(degree)
+    for u, v in graph.edges:
+        link(draft, u, v)
+    nodes = tightening._Nodes(2 / np.maximum(degree * (degree - 1.0), 2), like)
+    movers = np.tile(np.flatnonzero(degree > 1), 50)
+    gained = tightening._swap(seeds.stream(1, "swaps"), draft, nodes, movers, np.inf)
+
+    after = nx.Graph(draft.edges().tolist())
+    assert nx.number_of_selfloops(after) == 0
+    assert dict(after.degree) == {v: d for v, d in graph.degree if d}
+    clustering = [sum(nx.clustering(own).values()) for own in (graph, after)]
+    assert gained == pytest.approx(clustering[1] - clustering[0])
+    assert clustering[1] > 3 * clustering[0]
+    mixing = [Counter(tuple(sorted(like[[*e]])) for e in own.edges) for own in (graph, after)]
+    assert mixing[0] == mixing[1]
+
+
+def clustering_error(graph):
+    """That of a twin of the whole graph, from a sample of it."""
+    sample = cf.split(graph, p=0.4, seed=1)[0]
+    fit = cf.fit(sample, model="gg", structure=True, draws=16, seed=1)
+    twin, whole = simple(cf.twin(fit, scale=2.5, seed=1)), simple(graph)
+    return twin.transitivity_avglocal_undirected() - whole.transitivity_avglocal_undirected()
+
+
+def test_a_sample_of_cliques_scales_to_the_clustering_of_the_whole(monkeypatch):
+    graph = teams(groups=10, people=600, papers=200)  # Most people are on one small team.
+    error = abs(clustering_error(graph))
+    assert error < WORST_CLUSTERING
+    monkeypatch.setattr("caronfox.sampling.wiring.wirer.tighten", lambda *_: None)
+    assert clustering_error(graph) < -2 * error
+
+
+@pytest.mark.parametrize("name", ["ca-CondMat.txt.gz", "email-Enron.txt.gz"])
+def test_real_samples_scale_to_the_clustering_of_the_whole(shared, name):
+    assert abs(clustering_error(cf.read_graph(shared / "data/graphs" / name))) < WORST_CLUSTERING
