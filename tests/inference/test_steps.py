@@ -8,9 +8,12 @@ from stats import assert_rejected, assert_within_error, z_between, z_score
 
 import caronfox as cf
 from caronfox._core import seeds
+from caronfox._core.random import positive_poisson, uniform
 from caronfox.inference.collapsed import hubs, scan
+from caronfox.inference.conditionals import counts
 from caronfox.inference.conditionals.counts import add_links, draw_degrees
 from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, Histogram, saddle, workspace
+from caronfox.inference.conditionals.single import single_chance
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import arrange
 from caronfox.measures.base import terms_of
@@ -230,3 +233,23 @@ def test_weights_of_zero_give_single_links():
     for weight in (0.0, 1e-170):
         weights = np.full(len(network.degrees), weight)
         assert np.array_equal(draw_degrees(seeds.stream(6), network, weights), network.degrees)
+
+
+def test_the_chance_of_a_single_link_against_its_formula():
+    rates = np.geomspace(1e-12, 500, 2000)
+    errors = np.array([single_chance(rate) for rate in rates]) - rates / np.expm1(rates)
+    assert np.all(np.abs(errors) < 1e-15 * (1 + rates))
+    assert single_chance(0.0) == 1
+
+
+def test_counts_in_a_chunk_are_those_of_one_search_for_each_edge():
+    # Under a rate of 10, a count is a function of its one uniform.
+    weights, edges = np.geomspace(1e-3, 2.2, 400), np.arange(400, dtype=np.int32).reshape(-1, 2)
+    chunk = counts._Chunk(edges, np.empty(200, np.int64), *np.empty((3, 200)))
+    for seed in range(20):
+        degrees, rng = np.ones(400, np.int64), seeds.stream(seed)
+        counts._try_edges(seeds.stream(seed), edges, 1.0, weights, chunk, degrees)
+        rates = 2 * weights[edges].prod(axis=1)
+        slow = [positive_poisson(rng, rate, uniform(rng)) for rate in rates]
+        assert np.array_equal(degrees, np.repeat(slow, 2))
+    assert max(slow) > counts._FEW + 1

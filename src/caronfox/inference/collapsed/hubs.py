@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._core.jit import kernel
+from caronfox._core.jit import kernel, vector
 from caronfox._core.types import Floats, Ints
 from caronfox.inference.conditionals.saddle import lgamma
+from caronfox.inference.conditionals.single import single_chance
 from caronfox.inference.conditionals.weights import Coupling, log_coupling
 from caronfox.inference.network import Network
 from caronfox.measures.terms import Terms
@@ -31,9 +32,7 @@ _FURTHEST = 4.0  # and the most sds by which it is aimed away from the old weigh
 # A proposal is correlated this much with the old weight. Below 0, it makes up for the smaller
 # nodes, whose hidden links change slowly.
 _CORRELATION = -0.5
-_SMALL = 1e-4  # Under this x, three terms of its series give 1 / E(−x) to rounding.
-_LARGE = 37.0  # Over this x, e^−x is lost beside 1.
-_MOST_PRODUCT = 1e200  # A product is moved into its log before it can overflow.
+_EDGES_A_LOG = 256  # So many edges share one log, or fewer once their product has overflowed.
 
 
 class Hubs(NamedTuple):
@@ -70,6 +69,25 @@ class _Given(NamedTuple):
     hidden_loops: bool
 
 
+@vector
+def _over_edges(
+    node: int, w: float, neighbours: Ints, weights: Floats
+) -> tuple[float, float, float, float]:
+    """Σ x and Π 1 / E(−x) over some of a hub's edges, and the derivatives of Σ log E(x)."""
+    total, product, slope, curvature = 0.0, 1.0, 0.0, 0.0
+    for e in range(len(neighbours)):
+        other = weights[np.uint64(neighbours[e])]
+        looped = neighbours[e] == node
+        x = (ONE_MODE.loop * w if looped else ONE_MODE.pair * other) * w
+        power = 2.0 if looped else 1.0  # That of w in x.
+        single = single_chance(x)
+        links = x + single  # That is 1 / E(−x), the mean of the edge's count.
+        total, product = total + x, product * links
+        slope += power * (links - 1)
+        curvature += power * power * links * (1 - single)  # The variance of the count.
+    return total, product, slope, curvature
+
+
 @kernel
 def _log_repeats(
     node: int, w: float, neighbours: Ints, weights: Floats
@@ -78,21 +96,15 @@ def _log_repeats(
 
     It is taken as x + log E(−x), with one log for many edges.
     """
-    total, product, slope, curvature = 0.0, 1.0, 0.0, 0.0
-    for j in neighbours:
-        x = ONE_MODE.loop * w * w if j == node else ONE_MODE.pair * w * weights[np.uint64(j)]
-        power = 2.0 if j == node else 1.0  # That of w in x.
-        if x < _SMALL:
-            links = 1 + x * (1 / 2 + x / 12)
-        else:
-            links = x / (1 - math.exp(-x)) if x < _LARGE else x
-        # That is 1 / E(−x), the mean of the edge's count. Its variance is links (1 + x − links).
-        total, product = total + x, product * links
-        slope += power * (links - 1)
-        curvature += power * power * links * (1 + x - links)
-        if product > _MOST_PRODUCT:
-            total, product = total - math.log(product), 1.0
-    return total - math.log(product), slope, curvature
+    value, slope, curvature, first, size = 0.0, 0.0, 0.0, 0, _EDGES_A_LOG
+    while first < len(neighbours):
+        total, product, one, two = _over_edges(node, w, neighbours[first : first + size], weights)
+        if product == math.inf and size > 1:
+            size //= 2
+            continue
+        value += total - math.log(product)
+        slope, curvature, first = slope + one, curvature + two, first + size
+    return value, slope, curvature
 
 
 @kernel
