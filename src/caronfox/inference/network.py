@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.jit import kernel
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Ints
 from caronfox.graph import Graph
 
@@ -69,9 +70,7 @@ def arrange(graph: Graph, tracked: Ints) -> Network:
     band[tracked] = 0
     order = np.argsort(band, kind="stable").astype(graph.edges.dtype)
     order[: len(tracked)] = tracked
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order), dtype=order.dtype)
-    sizes = np.bincount(band)
+    rank, sizes = places_in(order, order.dtype), np.bincount(band)
 
     b, a = np.tril_indices(len(sizes))
     edges, counts = np.empty_like(graph.edges), np.zeros(len(a), np.int64)

@@ -7,6 +7,7 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.jit import kernel
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Ints
 from caronfox.graph import Graph, node_arrays
 
@@ -46,8 +47,7 @@ def shuffled(graph: Graph, seed: int) -> Graph:
     """A generated graph, whose side 0 has the lower ids, with its ids permuted."""
     sizes = [graph.n_nodes] if graph.sides is None else np.bincount(graph.sides).tolist()
     new = shuffle_ids(np.arange(graph.n_nodes, dtype=graph.edges.dtype), sizes, seed)
-    old = np.empty_like(new)
-    old[new] = np.arange(graph.n_nodes)
+    old = places_in(new, new.dtype)
     arrays: dict[str, Any] = {name: values[old] for name, values in node_arrays(graph).items()}
     del arrays["labels"]
     return Graph(

@@ -6,6 +6,7 @@ import numpy as np
 
 from caronfox._core import random
 from caronfox._core.jit import inline, kernel
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph
 from caronfox.structure.triangles import UpLists
@@ -25,8 +26,7 @@ def ranked_lists(graph: Graph) -> tuple[Ints, UpLists, Adjacency]:
     """Each node's rank by falling degree, and the lists of a simple graph with ranks for nodes."""
     from scipy.sparse import csr_array
 
-    rank = np.empty_like(graph.degrees)
-    rank[np.argsort(-graph.degrees, kind="stable")] = np.arange(graph.n_nodes)
+    rank = places_in(np.argsort(-graph.degrees, kind="stable"), graph.edges.dtype)
     earlier, later = np.sort(rank[graph.edges], axis=1).T
     up = csr_array((np.ones(graph.n_edges, bool), (later, earlier)), shape=(graph.n_nodes,) * 2)
     del earlier, later

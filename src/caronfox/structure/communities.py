@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from caronfox._core.order import places_in
 from caronfox._core.types import Ints
 
 _LARGE = 10**6  # From this many edges on, the search takes seconds, and is worth shortening.
@@ -28,9 +29,7 @@ def _louvain(edges: Ints, n_nodes: int, seed: int, least_gain: float = _LEAST_GA
 
 def _places(values: Ints) -> Ints:
     """Each value's place in rising order."""
-    places = np.empty(len(values), np.int32)
-    places[np.argsort(values, kind="stable")] = np.arange(len(values))
-    return places
+    return places_in(np.argsort(values, kind="stable"))
 
 
 def _in_haste(edges: Ints, n_nodes: int, seed: int) -> Ints:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph, arc_counts, skeleton
 from caronfox.structure.anonymous import anonymous
@@ -144,8 +145,7 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
     community = (~giant).astype(np.int32) if community is None else community
     order, kind, kinds = _ranked(skeleton, _pooled(community, giant, skeleton), giant)
 
-    rank = np.empty(n_nodes, np.int32)
-    rank[order] = np.arange(n_nodes)
+    rank = places_in(order)
     one, other = rank[skeleton.edges[:, 0]], rank[skeleton.edges[:, 1]]
     later, earlier = _pairs(_sorted_pairs(np.maximum(one, other), np.minimum(one, other)))
     ups = np.bincount(later, minlength=n_nodes)

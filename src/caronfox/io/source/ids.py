@@ -3,6 +3,7 @@
 import numpy as np
 
 from caronfox._core import memory
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Ints
 from caronfox.io.source import kernels
 from caronfox.io.source import labels as _labels
@@ -74,9 +75,7 @@ def _number_texts(distinct: Packed) -> tuple[Array, Ints]:
     else:
         by_value = np.argsort(labels)
         labels, order = labels[by_value], order[by_value]
-    rank = np.empty(len(order), np.int32)
-    rank[order] = np.arange(len(order), dtype=np.int32)
-    return labels, rank
+    return labels, places_in(order)
 
 
 def _renumber(parts: list[Ints], rank: Ints) -> None:

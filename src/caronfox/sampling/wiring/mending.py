@@ -3,6 +3,7 @@
 import numpy as np
 
 from caronfox._core.jit import kernel
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Ints
 from caronfox.sampling.wiring.draft import Draft, below, clash, link, neighbour, unlink
 from caronfox.structure.forest import span
@@ -68,8 +69,7 @@ class Mender:
         self._community, self._side, self._giant = community, side, giant
         self._group = (2 * side + giant).astype(np.int32)
         self._row = np.lexsort((community, self._group)).astype(np.int32)
-        self._place = np.empty_like(self._row)
-        self._place[self._row] = np.arange(len(side))
+        self._place = places_in(self._row)
 
     def link(self, stream: Array, draft: Draft, pairs: Ints) -> None:
         """Give each node of these pairs one more edge, to the other if that is possible."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.sampling.wiring.directions import resized_arcs
@@ -99,8 +100,7 @@ def _cliques(
 ) -> Cliques:
     """Cliques for these slots: a sample of the real ones, whose seats take the nearest kinds."""
     kinds, real = profile.kinds, profile.cliques
-    nearness = np.empty(len(kinds.side), np.int64)
-    nearness[np.lexsort((kinds.community, kinds.giant, kinds.side))] = np.arange(len(nearness))
+    nearness = places_in(np.lexsort((kinds.community, kinds.giant, kinds.side)))
     first_seat = np.cumsum(real.size) - real.size
     sizes, seats, kept = [real.size[:0]], [real.seat_kind[:0]], np.zeros(len(slot_node), bool)
     for size in np.unique(slot_size):
