@@ -36,7 +36,9 @@ def test_every_released_json_key_is_in_the_docs():
     listed = set(re.findall(r"\w+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`(?!`)", pages))))
     for pin in (ROOT / "tests/released").glob("surface-*.json"):
         paths = [path for keys in json.loads(text(pin))["json"].values() for path in keys]
-        assert {path for path in paths if "." not in path} - listed == set()
+        # A numbered key, such as `tau_2` or `log_degree_8`, is listed by its stem or with an M.
+        stems = {re.sub(r"_\d+$", "", key) for path in paths for key in re.findall(r"\w+", path)}
+        assert {stem for stem in stems if not {stem, f"{stem}_M"} & listed} == set()
 
 
 def test_links_lead_somewhere():
