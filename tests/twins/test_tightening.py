@@ -1,4 +1,4 @@
-"""The swaps that give a scaled twin its clustering, against NetworkX's count."""
+"""The swaps that give a twin its clustering, against NetworkX's count."""
 
 from collections import Counter
 
@@ -62,10 +62,26 @@ def test_a_sample_of_cliques_scales_to_the_clustering_of_the_whole(monkeypatch):
     graph = teams(groups=10, people=600, papers=200)  # Most people are on one small team.
     error = abs(clustering_error(graph))
     assert error < WORST_CLUSTERING
-    monkeypatch.setattr("caronfox.sampling.wiring.wirer.tighten", lambda *_: None)
+    monkeypatch.setattr(tightening.Tightener, "tighten", lambda *_: None)
     assert clustering_error(graph) < -2 * error
 
 
 @pytest.mark.parametrize("name", ["ca-CondMat.txt.gz", "email-Enron.txt.gz"])
 def test_real_samples_scale_to_the_clustering_of_the_whole(shared, name):
     assert abs(clustering_error(cf.read_graph(shared / "data/graphs" / name))) < WORST_CLUSTERING
+
+
+@pytest.mark.parametrize("times", [1, 3])
+@pytest.mark.parametrize(
+    "made",
+    [
+        nx.connected_caveman_graph(60, 5),
+        nx.relaxed_caveman_graph(20, 20, 0.05, seed=1),
+        nx.triangular_lattice_graph(20, 40),
+    ],
+    ids=["caves", "large caves", "lattice"],
+)
+def test_near_cliques_and_lattices_keep_their_clustering(made, times):
+    twin = simple(cf.twin(made, times=times, seed=1))
+    assert twin.is_connected()
+    assert nx.average_clustering(made) - twin.transitivity_avglocal_undirected() < WORST_CLUSTERING

@@ -203,7 +203,7 @@ class Twin:
     def _copies(self, pool: Workers) -> Copies:
         copies = partial(Copies, seed=self._seed, shuffle=self._shuffle, pool=pool)
         if self._times is None:
-            return copies(self._population(pool.count), 1, None, tight=True)
+            return copies(self._population(pool.count), 1, None, slack=0.0)
         count = max(1, math.floor(self._times))
         profile, factor = self._profile, self._times / count
         if not self.structured:

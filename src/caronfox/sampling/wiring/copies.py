@@ -22,6 +22,7 @@ from caronfox.sampling.wiring.directions import as_arcs, orient
 from caronfox.sampling.wiring.draft import Draft
 from caronfox.sampling.wiring.resizing import by_standing, evenly, resized
 from caronfox.sampling.wiring.seating import Seating, seat
+from caronfox.sampling.wiring.tightening import COPY_SLACK
 from caronfox.sampling.wiring.wirer import Wirer
 from caronfox.structure.profile import BRIDGE, Profile
 
@@ -63,7 +64,7 @@ def _sizes(degrees: Degrees, seed: int) -> list[int]:
 class Copies:
     """`count` copies of a profile: with its own degrees, or each with a draw of `degrees`.
 
-    A single copy with its own degrees may be `tight`, as in `Wirer`.
+    A copy may be `slack` short of the profile's mean clustering.
     """
 
     BYTES_AN_EDGE = 160
@@ -78,7 +79,7 @@ class Copies:
         seed: int,
         shuffle: bool,
         pool: Workers,
-        tight: bool = False,
+        slack: float = COPY_SLACK,
     ) -> None:
         self.count, self._degrees, self._seed, self._shuffle = count, degrees, seed, shuffle
         if degrees is None:
@@ -86,7 +87,7 @@ class Copies:
         else:
             sizes = np.array(list(pool.map(_sizes, degrees, map(self._seed_of, range(count)))))
             profile = self._smallest(profile, degrees(self._seed_of(0)), sizes.min(axis=0))
-        self.profile, self._sizes = profile, sizes
+        self.profile, self._sizes, self._slack = profile, sizes, slack
         self.side_sizes: list[int] = sizes.sum(axis=0).tolist()
         self.n_nodes = sum(self.side_sizes)
         # The ids of side 0 come first, and within a side those of copy 0.
@@ -97,7 +98,7 @@ class Copies:
             rising = nodes[np.argsort(profile.nodes.degree[nodes], kind="stable")]
             self._standing[rising] = np.arange(len(nodes))
         self._set_bridges_aside()
-        self._wirer = Wirer(self._inner, tight=tight) if degrees is None else None
+        self._wirer = Wirer(self._inner, self._bridge_ends, slack) if degrees is None else None
 
     def _seed_of(self, copy: int) -> int:
         return seeds.child(self._seed, "copy", copy)
@@ -141,19 +142,20 @@ class Copies:
         standing = -(-self._standing[nodes] * self._sizes[copies, side] // own)  # Rounded up.
         return np.asarray(self._first_id[copies, side] + standing)
 
-    def _drawn(self, copy: int, degrees: list[Ints]) -> tuple[Profile, Ints]:
-        """The inner profile of a copy with these degrees, and its nodes' ids."""
+    def _drawn(self, copy: int, degrees: list[Ints]) -> tuple[Wirer, Ints]:
+        """The wirer of a copy with these degrees, and its nodes' ids."""
         first, patterns = self._first_id[copy], []
         ids = np.concatenate([first[s] + np.arange(len(own)) for s, own in enumerate(degrees)])
         for nodes, own in zip(self.profile.sides(), degrees, strict=True):
             rising = nodes[np.argsort(self._standing[nodes])]
             patterns.append(rising[np.arange(len(own)) * len(nodes) // len(own)])
         pattern = np.concatenate(patterns)
-        has_bridges = ids == self._ids(copy, pattern)
-        degree = np.maximum(np.concatenate(degrees) - has_bridges * self._bridge_ends[pattern], 1)
+        bridge_ends = (ids == self._ids(copy, pattern)) * self._bridge_ends[pattern]
+        degree = np.maximum(np.concatenate(degrees) - bridge_ends, 1)
         order = np.argsort(pattern, kind="stable")
         rng = seeds.generator(self._seed_of(copy), "resizing")
-        return resized(rng, self._inner, pattern[order], degree[order]), ids[order]
+        inner = resized(rng, self._inner, pattern[order], degree[order])
+        return Wirer(inner, bridge_ends[order], self._slack), ids[order]
 
     def _final(self, ids: Array) -> Ints:
         """Ids in the twin's own type and order."""
@@ -167,8 +169,7 @@ class Copies:
             wirer, ids = self._wirer, self._ids(copy, np.arange(self.profile.n_nodes))
         else:
             assert self._degrees
-            profile, ids = self._drawn(copy, self._degrees(seed))
-            wirer = Wirer(profile)
+            wirer, ids = self._drawn(copy, self._degrees(seed))
         inner, ids, nodes = wirer.wire(seed), self._final(ids), wirer.profile.nodes
         near, far = self._bridges.T
         ends = self._ids(copy, near), self._ids((copy + self._shifts) % self.count, far)

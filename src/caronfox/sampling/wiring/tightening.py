@@ -1,13 +1,13 @@
 """Swaps that give the small nodes the clustering that the wiring left them short of.
 
-Small nodes are wired last, when few of the free ends are next to each other, and in a scaled
-population they have no cliques to make up for that. So a node v looks two steps away, through its
-neighbour x, for a node w. It gives up a neighbour y that x does not have, to a neighbour z of w
-that is like v: the edges (v, y) and (z, w) become (v, w) and (z, y). That keeps every degree, and
-the edges between each two degree classes. A swap is made unless it lowers the sum of the nodes'
-local clustering.
+Small nodes are wired last, when few of the free ends are next to each other. So a node v looks
+two steps away, through its neighbour x, for a node w. It gives up a neighbour y that x does not
+have, to a neighbour z of w that is like v: the edges (v, y) and (z, w) become (v, w) and (z, y).
+That keeps every degree, and the edges between each two degree classes. A swap is made unless it
+lowers the sum of the nodes' local clustering.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +19,16 @@ from caronfox.sampling.wiring.resizing import evenly
 from caronfox.sampling.wiring.urns import NOBODY
 from caronfox.structure.profile import Profile
 
-_LARGEST = 15  # A larger node gains too little from one triangle to be worth a try.
+COPY_SLACK = 0.075
+"""Swaps can take longer than all the wiring, so a copy gets them only if it is this far short."""
+
+# A node is worth a try up to this degree, or to this many times the median if that is more.
+_SMALL, _SMALL_IN_MEDIANS = 15, 2
 _LOOKS = 4  # How many of w's neighbours are tried for one that is like v.
-_PROBES = 2**16  # So many pairs of neighbours give the mean clustering to within an sd of 0.002.
-# A round has a try for each end of a small node. One that adds less to the mean is the last.
-_LEAST_GAIN = 0.0005
+_PROBES = 2**14  # So many pairs of neighbours give the mean clustering to within an sd of 0.004.
+_PROBES_A_NODE = 64  # A tiny graph has no more than this for each node.
+# A round that adds less than this to the mean clustering is the last: outside the slack, or in it.
+_LEAST_GAIN, _EASY_GAIN = 0.0005, 0.005
 
 
 class _Nodes(NamedTuple):
@@ -54,13 +59,15 @@ def _two_neighbours(rng: Array, draft: Draft, v: int) -> tuple[int, int]:
 
 
 @kernel
-def _linked_share(rng: Array, draft: Draft, probed: Ints) -> float:
+def _clustering(rng: Array, draft: Draft, worth: Floats, probed: Ints) -> float:
     """The mean local clustering of the `probed` nodes, each judged by one random pair."""
-    linked = 0
+    total = 0.0
     for v in probed:
-        x, y = _two_neighbours(rng, draft, v)
-        linked += clash(draft, x, y)
-    return linked / len(probed)
+        degree = _degree(draft, v)
+        if degree > 1:
+            x, y = _two_neighbours(rng, draft, v)
+            total += clash(draft, x, y) * worth[v] * degree * (degree - 1) / 2
+    return total / len(probed)
 
 
 @kernel
@@ -114,22 +121,42 @@ def _swap(rng: Array, draft: Draft, nodes: _Nodes, movers: Ints, needed: float) 
     return gained
 
 
-def tighten(rng: np.random.Generator, stream: Array, profile: Profile, draft: Draft) -> None:
-    """Swap edges until the draft has the profile's mean clustering, or gains too slowly."""
-    degree = draft.ups + draft.downs
-    counted = np.flatnonzero(degree > 1)
-    needed = float(profile.of_nodes(profile.kinds.clustering)[counted].sum())
-    if not needed:
-        return
-    needed -= len(counted) * _linked_share(
-        stream, draft, counted[evenly(rng, len(counted), _PROBES)]
-    )
-    like = np.frexp(degree)[1]
-    for arcs in profile.nodes.arcs.T:  # A node with no out end cannot stand in for one that has.
-        like = 2 * like + (arcs > 0)
-    nodes = _Nodes(2 / np.maximum(degree * (degree - 1.0), 2), like)
-    small = counted[degree[counted] <= _LARGEST]
-    movers, gained = np.repeat(small, degree[small]), np.inf
-    while needed > 0 and gained >= _LEAST_GAIN * len(counted):
-        gained = _swap(stream, draft, nodes, movers, needed)
-        needed -= gained
+class Tightener:
+    """Tightens the drafts of a profile, whose nodes have `outside` more edges in the twin.
+
+    A draft that is no more than `slack` short of the mean clustering is left as it is.
+    """
+
+    def __init__(self, profile: Profile, outside: Ints, slack: float) -> None:
+        degree = profile.nodes.degree + outside
+        self._counted, self._slack = np.flatnonzero(degree > 1), slack
+        due = profile.of_nodes(profile.kinds.clustering)[self._counted]
+        self._due = float(due.sum()) / max(len(due), 1)
+        self._degree, self._arcs = degree, profile.nodes.arcs
+
+    @cached_property
+    def _nodes(self) -> _Nodes:
+        like = np.frexp(self._degree)[1]
+        for arcs in self._arcs.T:  # A node with no out end cannot stand in for one that has.
+            like = 2 * like + (arcs > 0)
+        return _Nodes(2 / np.maximum(self._degree * (self._degree - 1.0), 2), like)
+
+    def _movers(self, draft: Draft) -> Ints:
+        """One round's tries: each small node, once for each of its ends."""
+        ends, degree = (draft.ups + draft.downs)[self._counted], self._degree[self._counted]
+        small = degree <= max(_SMALL, _SMALL_IN_MEDIANS * np.median(degree))
+        return np.repeat(self._counted, np.where(small & (ends > 1), ends, 0))
+
+    def tighten(self, rng: np.random.Generator, stream: Array, draft: Draft) -> None:
+        """Swap edges until the draft has the clustering that is due, or gains too slowly."""
+        if self._due <= self._slack:
+            return
+        count = len(self._counted)
+        probed = self._counted[evenly(rng, count, min(_PROBES, _PROBES_A_NODE * count))]
+        short = self._due - _clustering(stream, draft, self._nodes.worth, probed)
+        if short <= self._slack:
+            return
+        movers, gained = self._movers(draft), np.inf
+        while short > 0 and gained >= (_LEAST_GAIN if short > self._slack else _EASY_GAIN):
+            gained = _swap(stream, draft, self._nodes, movers, short * count) / count
+            short -= gained

@@ -8,7 +8,7 @@ from caronfox.sampling.wiring.closing import Order, wire_table
 from caronfox.sampling.wiring.draft import Draft
 from caronfox.sampling.wiring.mending import Mender
 from caronfox.sampling.wiring.seating import Seating, seat
-from caronfox.sampling.wiring.tightening import tighten
+from caronfox.sampling.wiring.tightening import COPY_SLACK, Tightener
 from caronfox.structure.profile import Profile
 
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are as evenly mixed as any can be.
@@ -43,16 +43,19 @@ def _turns(profile: Profile) -> Ints:
 class Wirer:
     """Wires any number of graphs to one profile, on several threads at once.
 
-    A `tight` one takes several times as long, to come closer to the profile's clustering.
+    `outside` and `slack` are as for a `Tightener`.
     """
 
-    def __init__(self, profile: Profile, *, tight: bool = False) -> None:
+    def __init__(
+        self, profile: Profile, outside: Ints | None = None, slack: float = COPY_SLACK
+    ) -> None:
         self.profile, self._turns = profile, _turns(profile)
         profile = profile.reordered(self._turns)
         kinds, self._degree = profile.kinds, profile.nodes.degree
         self._seating, self._order = Seating.of(profile), Order.of(profile)
         self._mender = Mender(*map(profile.of_nodes, (kinds.community, kinds.side, kinds.giant)))
-        self._aim = profile if tight else None
+        outside = np.zeros_like(self._degree) if outside is None else outside[self._turns]
+        self._tightener = Tightener(profile, outside, slack)
 
     def wire(self, seed: int) -> Ints:
         """The edges of one graph, in which every node has one. Side 0 is in the first column."""
@@ -61,6 +64,5 @@ class Wirer:
         own = seat(stream, self._seating, draft)
         wire_table(stream, self._order, draft, own)
         self._mender.fill(rng, stream, draft)
-        if self._aim:
-            tighten(rng, stream, self._aim, draft)
+        self._tightener.tighten(rng, stream, draft)
         return self._turns[self._mender.finish(rng, draft)]
