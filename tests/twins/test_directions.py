@@ -38,3 +38,10 @@ def test_pure_senders_and_receivers_stay_so():
 def test_no_arc_is_returned_in_the_twin_of_a_graph_that_has_none():
     for seed in range(5):
         assert reciprocity(cf.twin([(1, 2)], directed=True, times=2.5, seed=seed)) == 0
+
+
+@pytest.mark.parametrize("times", [0.5, 1, 1.01, 2.5])
+def test_payers_never_pay_payers_at_any_times(times):
+    payments = np.random.default_rng(1).integers(300, size=(2000, 2)) + np.array([0, 300])
+    twin = cf.twin(payments, directed=True, times=times, seed=1)
+    assert not (twin.in_degrees * twin.out_degrees).any()

@@ -184,3 +184,42 @@ def test_shuffling_renames_the_nodes_and_spreads_the_hubs():
 
     assert abs(excess(mixed)) < 4.5 < excess(plain)
     assert abs(excess(cf.twin(plain, times=2, seed=1))) < 4.5
+
+
+@pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
+def test_copies_of_a_tree_are_a_tree_and_lone_pairs_stay_so():
+    assert simple(cf.twin(nx.balanced_tree(2, 4), times=5, seed=1)).is_tree()
+    assert set(cf.twin(AWKWARD["pairs"], times=10, seed=1).degrees) == {1}
+
+
+@pytest.mark.parametrize("times", [0.3, 0.5, 0.9])
+def test_a_smaller_star_or_wheel_keeps_its_hub(times):
+    for seed in range(8):
+        for made in nx.star_graph(99), nx.wheel_graph(100):
+            with warnings.catch_warnings(action="ignore", category=cf.CaronFoxWarning):
+                twin = cf.twin(made, times=times, seed=seed)
+            assert twin.degrees.max() == twin.n_nodes - 1
+
+
+def test_a_complete_two_mode_graph_keeps_its_edges():
+    assert cf.twin(nx.complete_bipartite_graph(20, 100), seed=1).n_edges >= 0.99 * 2000
+
+
+@pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
+@pytest.mark.parametrize("kind", [{"two_mode": True}, {"directed": True}, {}])
+def test_parts_of_tiny_graphs_are_simple_or_refused(kind):
+    rng, made = np.random.default_rng(1), 0
+    for seed in range(120):
+        edges = rng.integers(12, size=(rng.integers(2, 14), 2)) + np.array([0, rng.choice([6, 12])])
+        try:
+            twin = cf.twin(edges, times=rng.uniform(0.4, 1), seed=seed, **kind)
+        except cf.CaronFoxError:
+            continue
+        made += simple(twin).ecount() > 0
+        assert twin.sides is None or (twin.sides[twin.edges] == [0, 1]).all()
+    assert made > 60
+
+
+def test_a_graph_of_loops_is_refused():
+    with pytest.raises(cf.CaronFoxError, match="no edge between two nodes"):
+        cf.twin(cf.as_graph([(0, 0), (1, 1)], loops=True))

@@ -13,6 +13,7 @@ import numpy as np
 from caronfox._core import memory, seeds, validate
 from caronfox._core.progress import progress_bar
 from caronfox._core.types import Ints, StrPath
+from caronfox._core.words import plural
 from caronfox._core.workers import Workers, workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning
@@ -229,8 +230,8 @@ class Twin:
         due = (self._times or 0) * ((arcs @ [1, 0, 1]).sum() if arcs.size else profile.n_edges)
         if not self._measure and abs(edges - due) > max(1, _SIZE_TOLERANCE * due):
             text = (
-                f"the twin has {edges:,} edges where {due:,.0f} are due: no simple graph of this "
-                "size, as connected as the original, was found with its degrees"
+                f"the twin has {plural(edges, 'edge')} where {due:,.0f} are due: with these "
+                "degrees, the wiring came no nearer in a simple graph as connected as the original"
             )
             warnings.warn(text, CaronFoxWarning, stacklevel=4)
 

@@ -11,7 +11,11 @@ from caronfox.structure.profile import Profile
 
 
 def _is_no_loop(graph: Graph) -> Ints:
-    return np.asarray(graph.edges[:, 0] != graph.edges[:, 1])
+    """For each edge. A graph of nothing but loops has no structure, and is refused."""
+    kept = np.asarray(graph.edges[:, 0] != graph.edges[:, 1])
+    if not kept.any():
+        raise CaronFoxError("the graph has no edge between two nodes")
+    return kept
 
 
 def communities_of(graph: Graph, seed: int) -> Ints:
@@ -22,12 +26,10 @@ def communities_of(graph: Graph, seed: int) -> Ints:
 
 def profile_of(graph: Graph, communities: Ints | None, *, two_mode: bool) -> Profile:
     """The profile of a graph with these communities or, with none, of its degrees alone."""
-    if graph.loops:
+    if graph.loops or not graph.n_edges:
         kept = _is_no_loop(graph)
         if communities is not None:
             communities = communities[np.unique(graph.edges[kept])]
         graph = with_edges(graph, kept)
-    if not graph.n_edges:
-        raise CaronFoxError("the graph has no edge between two nodes")
     plain = Skeleton.of(graph, two_mode=two_mode)
     return learn_degrees(plain) if communities is None else learn(plain, communities)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
+from caronfox.graph import IN, OUT
 
 BRIDGE = 2
 """The size of the cliques that are bridges."""
@@ -129,6 +130,17 @@ class Profile:
     def of_nodes(self, by_kind: Array) -> Array:
         """Each node's entry of an array of `kinds`."""
         return by_kind[self.nodes.kind]
+
+    def poles(self) -> Ints:
+        """For each node, −1 if it only sends or is on side 0, and 1 if the opposite, or else 0.
+
+        Two nodes of one pole, −1 or 1, cannot be linked.
+        """
+        nodes = self.nodes
+        if self.directed:
+            only = (nodes.arcs == nodes.degree[:, None]).astype(np.int8)
+            return np.asarray(only[:, IN] - only[:, OUT])
+        return np.asarray((2 * self.of_nodes(self.kinds.side) - 1) * self.two_mode, np.int8)
 
     def reordered(self, order: Ints) -> "Profile":
         """The same profile, in which node `order[v]` has become node v. Kinds keep their places."""

@@ -50,11 +50,14 @@ def _draw_bridges(profile: Profile, seed: int) -> Ints:
 
 
 def _extra_bridge(profile: Profile) -> Ints:
-    """For a giant that can spare no edge: its first nodes, which gain one."""
+    """For a giant that can spare no edge: its first nodes, which gain one.
+
+    There is none if the graph is mostly other pieces, as its copies then need not hold together.
+    """
     giant = profile.of_nodes(profile.kinds.giant)
-    firsts = [nodes[giant[nodes]][:2] for nodes in profile.sides()]
-    pair = np.array([[nodes[0] for nodes in firsts]] if profile.two_mode else firsts, np.int32)
-    return pair if pair.shape == (1, 2) else np.empty((0, 2), np.int32)
+    each = 1 if profile.two_mode else 2
+    pair = np.concatenate([nodes[giant[nodes]][:each] for nodes in profile.sides()], dtype=np.int32)
+    return pair[None] if len(pair) == 2 and giant.mean() > 1 / 2 else np.empty((0, 2), np.int32)
 
 
 def _sizes(degrees: Degrees, seed: int) -> list[int]:
@@ -124,8 +127,10 @@ class Copies:
             )
         self._bridge_ends = np.bincount(pairs.ravel(), minlength=profile.n_nodes)
         in_giant = profile.of_nodes(profile.kinds.giant)[pairs[:1]]
+        self._extra = 0  # The bridges that the graph has not. They stand first.
         if self.count > 1 and not (in_giant.size and in_giant.all()):
-            pairs = np.vstack([_extra_bridge(profile), pairs])
+            extra = _extra_bridge(profile)
+            pairs, self._extra = np.vstack([extra, pairs]), len(extra)
         nodes = profile.nodes._replace(degree=profile.nodes.degree - self._bridge_ends)
         self._ways = np.zeros(len(pairs), np.int8)
         if profile.directed:
@@ -171,12 +176,14 @@ class Copies:
             assert self._degrees
             wirer, ids = self._drawn(copy, self._degrees(seed))
         inner, ids, nodes = wirer.wire(seed), self._final(ids), wirer.profile.nodes
-        near, far = self._bridges.T
-        ends = self._ids(copy, near), self._ids((copy + self._shifts) % self.count, far)
+        # An extra bridge need not lead from the last copy to the first, so a tree stays one.
+        own = slice(self._extra if copy == self.count - 1 else 0, None)
+        near, far = self._bridges[own].T
+        ends = self._ids(copy, near), self._ids((copy + self._shifts[own]) % self.count, far)
         edges = np.vstack([ids[inner], self._final(np.column_stack(ends))])
         if self.profile.directed:
             ways, _ = orient(seeds.stream(seed, "ways"), inner, nodes.arcs)
-            edges = as_arcs(edges, np.concatenate([ways, self._ways]))
+            edges = as_arcs(edges, np.concatenate([ways, self._ways[own]]))
         else:
             edges = np.column_stack([np.minimum(*edges.T), np.maximum(*edges.T)])
         return Copy(edges, ids, nodes.kind)

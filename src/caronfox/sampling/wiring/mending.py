@@ -10,6 +10,9 @@ from caronfox.structure.forest import span
 
 _SWITCHES = 96  # Tries at finding an edge to switch with,
 _WIDEN_EVERY = 4  # in a window of nodes that doubles this often, and so can reach 16 million.
+# Leftover ends are paired up to this often, since in a dense graph most pairs clash. The first half
+# of the rounds keep to the poles.
+_PAIRINGS = 16
 
 
 @kernel
@@ -39,35 +42,26 @@ def _pair(rng: Array, draft: Draft, pairs: Ints, row: Ints, place: Ints, group: 
                 break
 
 
-def _places_in_runs(values: Ints) -> Ints:
-    """For sorted values, how many equal ones stand before each."""
-    return np.arange(len(values)) - np.searchsorted(values, values)
-
-
-def _pairs(rng: np.random.Generator, ends: Ints, within: Ints, side: Ints) -> Ints:
-    """Random pairs of ends with the same value of `within`, from opposite sides if there are."""
+def _pairs(rng: np.random.Generator, ends: Ints, within: Ints, pole: Ints) -> Ints:
+    """Random pairs of ends with the same value of `within`, from opposite poles if there are."""
     nodes = rng.permutation(np.repeat(np.arange(len(ends), dtype=np.int32), ends))
-    halves = 2 * within[nodes].astype(np.int64) + side[nodes]
-    order = np.argsort(halves, kind="stable")
-    nodes, halves = nodes[order], halves[order]
-    place = _places_in_runs(halves)
-    if side.any():
-        first = np.flatnonzero(halves % 2 == 0)
-        second = np.searchsorted(halves, halves[first] + 1) + place[first]
-    else:
-        first = np.flatnonzero(place % 2 == 0)
-        second = first + 1
-    home = np.append(halves // 2, -1)
-    found = home[np.minimum(second, len(nodes))] == home[first]
-    return np.column_stack([nodes[first[found]], nodes[second[found]]])
+    nodes = nodes[np.lexsort((pole[nodes], within[nodes]))]
+    home, first = within[nodes], np.arange(len(nodes))
+    # In each run, the first end takes the last, and so on inwards.
+    second = np.searchsorted(home, home) + np.searchsorted(home, home, "right") - 1 - first
+    kept = first < second
+    return np.column_stack([nodes[kept], nodes[second[kept]]])
 
 
 class Mender:
-    """Mends drafts whose nodes have these communities and sides, and are in the giant or not."""
+    """Mends drafts whose nodes have these communities and poles, and are in the giant or not.
 
-    def __init__(self, community: Ints, side: Ints, giant: Array) -> None:
-        self._community, self._side, self._giant = community, side, giant
-        self._group = (2 * side + giant).astype(np.int32)
+    With `two_mode`, no edge may stay at one pole. Without, that is the last resort.
+    """
+
+    def __init__(self, community: Ints, pole: Ints, giant: Array, *, two_mode: bool) -> None:
+        self._community, self._pole, self._giant, self._two_mode = community, pole, giant, two_mode
+        self._group = (2 * pole + giant).astype(np.int32)
         self._row = np.lexsort((community, self._group)).astype(np.int32)
         self._place = places_in(self._row)
 
@@ -77,21 +71,32 @@ class Mender:
 
     def fill(self, rng: np.random.Generator, stream: Array, draft: Draft) -> None:
         """Pair the missing ends, within their community as far as that goes."""
-        for within in self._community, self._giant:
-            self.link(stream, draft, _pairs(rng, draft.missing(), within, self._side))
+        for step in range(_PAIRINGS):
+            missing = draft.missing()
+            if missing.sum() < 2:
+                return
+            pairs = _pairs(rng, missing, self._giant if step else self._community, self._pole)
+            if self._two_mode or step < _PAIRINGS // 2:
+                pairs = pairs[self._pole[pairs].prod(axis=1) < 1]
+            self.link(stream, draft, pairs)
 
     def finish(self, rng: np.random.Generator, draft: Draft) -> Ints:
-        """The edges, once the giant is one piece."""
-        edges = draft.edges()
-        turned = self._side[edges[:, 0]] == 1
-        edges[turned] = edges[turned, ::-1]
+        """The edges, each from its lower pole, once the giant is one piece."""
+        edges = self._turned(draft.edges())
         while self._rejoin(rng, edges):
             pass
-        return np.concatenate([edges, self._last_resort(rng, edges)])
+        return np.concatenate([edges, self._turned(self._last_resort(rng, edges))])
+
+    def _turned(self, edges: Ints) -> Ints:
+        turned = self._pole[edges[:, 0]] > self._pole[edges[:, 1]]
+        edges[turned] = edges[turned, ::-1]
+        return edges
 
     def _main_piece(self, piece: Ints) -> int:
-        """The piece with most of the giant's nodes, or else the largest."""
-        return int(np.bincount(piece[self._giant] if self._giant.any() else piece).argmax())
+        """Of the pieces with an edge, that with most of the giant's nodes, or else the largest."""
+        sizes = np.bincount(piece)
+        in_giant = np.bincount(piece[self._giant], minlength=len(sizes)) * (sizes > 1)
+        return int((in_giant if in_giant.any() else sizes).argmax())
 
     def _rejoin(self, rng: np.random.Generator, edges: Ints) -> bool:
         """Swap an end of each loose piece with one of the main piece. Says whether any was.
@@ -130,9 +135,9 @@ class Mender:
         alone = np.bincount(piece, minlength=n_nodes) == 1
         strays = np.unique(piece[(self._giant | alone) & (piece != main)])
         hosts = np.empty_like(strays)
-        for side in np.unique(self._side[strays]):
-            own = self._side[strays] == side
-            fitting = (piece == main) & (self._side == (1 - side if self._side.any() else 0))
-            hosts[own] = rng.choice(np.flatnonzero(fitting), own.sum())
-        added = np.column_stack([strays, hosts])
-        return np.where(self._side[strays, None] == 1, added[:, ::-1], added)
+        for pole in np.unique(self._pole[strays]):
+            own, fitting = self._pole[strays] == pole, self._pole * pole < 1
+            # The main piece has no fitting node only where the draft has no edge that fits.
+            choices = [fitting & (piece == main), fitting if self._two_mode else piece == main]
+            hosts[own] = rng.choice(np.flatnonzero(next(filter(np.any, choices))), own.sum())
+        return np.column_stack([strays, hosts])

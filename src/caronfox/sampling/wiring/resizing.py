@@ -4,10 +4,12 @@ import numpy as np
 
 from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.words import plural
 from caronfox.errors import CaronFoxError
 from caronfox.sampling.wiring.directions import resized_arcs
 from caronfox.structure.profile import BRIDGE, Cliques, Nodes, Profile, Table
 
+_SAMPLES = 8  # A sample's ends turn on whether it catches the top hubs, so several are tried.
 _BALANCING_STEPS = 60
 _SHIFTING_STEPS = 12
 _LEAST_SHARE = 0.01  # No node's share of up ends is quite 0 or 1, so that its odds can be shifted.
@@ -37,22 +39,32 @@ def with_ends(rng: np.random.Generator, degree: Ints, ends: int, limit: int) -> 
     return degree
 
 
+def _even_sample(rng: np.random.Generator, degree: Ints, count: int, ends: int) -> Ints:
+    """Of a few even samples of `count` nodes, that whose degrees come nearest to `ends`."""
+    samples = (evenly(rng, len(degree), count) for _ in range(_SAMPLES))
+    return min(samples, key=lambda sample: abs(int(degree[sample].sum()) - ends))
+
+
 def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tuple[Ints, Ints]:
-    """Patterns and degrees for `factor` times the nodes and the edges."""
-    sides = profile.sides()
-    counts = [round(factor * len(nodes)) for nodes in sides]
-    limits = counts[::-1] if profile.two_mode else [counts[0] - 1]
-    edges = round(factor * profile.n_edges)
-    ends = edges if profile.two_mode else 2 * edges
-    if not 0 < ends <= counts[0] * limits[0]:
+    """Patterns and degrees for `factor` times the nodes and the edges.
+
+    Each pole has its own sample, so that the ends of the two still meet.
+    """
+    poles, degree = profile.poles(), profile.nodes.degree
+    groups = [np.flatnonzero(poles == pole) for pole in (-1, 1, 0)]
+    counts = np.diff(np.rint(factor * np.cumsum([0, *map(len, groups)]))).astype(int).tolist()
+    ends = [round(factor * degree[nodes].sum()) for nodes in groups[:2]]
+    ends.append(2 * round(factor * profile.n_edges) - sum(ends))
+    limits = [counts[1] + counts[2], counts[0] + counts[2], sum(counts) - 1]
+    if not 0 < sum(ends) <= np.dot(counts, limits):
         raise CaronFoxError(
-            f"{sum(counts):,} nodes cannot hold a twin of this graph; ask for a larger one"
+            f"{plural(sum(counts), 'node')} cannot hold a twin of this graph; ask for a larger one"
         )
     patterns, degrees = [], []
-    for nodes, count, limit in zip(sides, counts, limits, strict=True):
-        pattern = nodes[evenly(rng, len(nodes), count)]
+    for nodes, count, due, limit in zip(groups, counts, ends, limits, strict=True):
+        pattern = nodes[_even_sample(rng, np.minimum(degree[nodes], limit), count, due)]
         patterns.append(pattern)
-        degrees.append(with_ends(rng, profile.nodes.degree[pattern], ends, limit))
+        degrees.append(with_ends(rng, degree[pattern], due, max(limit, 1)))
     order = np.argsort(np.concatenate(patterns), kind="stable")
     return np.concatenate(patterns)[order], np.concatenate(degrees)[order]
 
@@ -100,13 +112,15 @@ def _cliques(
 ) -> Cliques:
     """Cliques for these slots: a sample of the real ones, whose seats take the nearest kinds."""
     kinds, real = profile.kinds, profile.cliques
-    nearness = places_in(np.lexsort((kinds.community, kinds.giant, kinds.side)))
+    poles, pole = profile.poles(), np.zeros(len(kinds.side), np.int8)
+    pole[profile.nodes.kind] = poles
+    nearness = places_in(np.lexsort((kinds.community, kinds.giant, pole)))
     first_seat = np.cumsum(real.size) - real.size
     sizes, seats, kept = [real.size[:0]], [real.seat_kind[:0]], np.zeros(len(slot_node), bool)
     for size in np.unique(slot_size):
         slots = rng.permutation(np.flatnonzero(slot_size == size))
-        if profile.two_mode:  # There are only bridges, and each takes a slot from either side.
-            halves = [slots[kinds.side[kind[slot_node[slots]]] == side] for side in (0, 1)]
+        if poles.all():  # There are only bridges, and each takes a slot from either pole.
+            halves = [slots[pole[kind[slot_node[slots]]] == own] for own in (-1, 1)]
             slots = np.concatenate([half[: min(map(len, halves))] for half in halves])
         count, firsts = len(slots) // size, first_seat[real.size == size]
         slots = slots[: count * size]

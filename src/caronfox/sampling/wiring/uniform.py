@@ -14,7 +14,8 @@ def uniform(profile: Profile, seed: int) -> Profile:
     """Pair the profile's ends at random, and learn that graph. It is connected if the first was."""
     rng, stream = seeds.generator(seed, "uniform pairs"), seeds.stream(seed, "uniform")
     nodes, side = profile.nodes, profile.kinds.side[profile.nodes.kind]
-    mender = Mender(np.zeros_like(side), side, np.full(len(side), profile.kinds.giant.all()))
+    giant = np.full(len(side), profile.kinds.giant.all())
+    mender = Mender(np.zeros_like(side), profile.poles(), giant, two_mode=profile.two_mode)
     draft = Draft.empty(nodes.degree)
     if profile.directed:
         outs, ins, mutual = (

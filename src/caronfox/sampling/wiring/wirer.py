@@ -53,7 +53,8 @@ class Wirer:
         profile = profile.reordered(self._turns)
         kinds, self._degree = profile.kinds, profile.nodes.degree
         self._seating, self._order = Seating.of(profile), Order.of(profile)
-        self._mender = Mender(*map(profile.of_nodes, (kinds.community, kinds.side, kinds.giant)))
+        community, giant = map(profile.of_nodes, (kinds.community, kinds.giant))
+        self._mender = Mender(community, profile.poles(), giant, two_mode=profile.two_mode)
         outside = np.zeros_like(self._degree) if outside is None else outside[self._turns]
         self._tightener = Tightener(profile, outside, slack)
 
