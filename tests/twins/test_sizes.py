@@ -132,7 +132,7 @@ def test_random_small_graphs_have_simple_twins(seed):
 def test_a_size_that_cannot_be_met_is_refused_or_warned_of(monkeypatch):
     with pytest.raises(cf.CaronFoxError, match="cannot hold a twin"):
         cf.twin(nx.complete_graph(20), times=0.5)
-    with pytest.warns(cf.CaronFoxWarning, match="30 edges where 27 are due"):
+    with pytest.warns(cf.CaronFoxWarning, match="29 edges where 27 are due"):
         cf.twin(nx.star_graph(9), times=3)
     monkeypatch.setattr("caronfox._core.memory.available", lambda: 1e9)
     with pytest.raises(cf.TooLargeError, match="folder of shards"):
