@@ -80,3 +80,10 @@ def test_the_predictive_plots():
         plt.close("all")
     with pytest.raises(cf.CaronFoxError, match="prior_predictive must be"):
         fit.to_arviz(prior_predictive=-1)
+
+
+def test_an_eta_that_overflows_is_left_to_its_log():
+    graph = cf.generate(cf.GeneralizedGamma(sigma=-200, tau=2000, log_eta=1530), seed=1)
+    fit = cf.fit(graph, model=cf.Model("gg", fixed={"sigma": -200}), seed=1, draws=20, chains=2)
+    assert np.isinf(fit.draws["eta"]).all()
+    assert {"eta", "log_eta"} & set(fit.to_arviz()["posterior"].data_vars) == {"log_eta"}

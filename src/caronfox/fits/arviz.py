@@ -86,6 +86,9 @@ def to_arviz(
     from_prior = _graph_count("prior_predictive", from_prior)
     seed = seeds.resolve(posterior.settings["seed"] if seed is None else seed)
     groups = {name: node.to_dataset() for name, node in as_datatree(posterior).children.items()}
+    # An η past the largest float would spoil ArviZ's summaries, and its log is there too.
+    lost = [name for name, draws in groups["posterior"].items() if np.isinf(draws).any()]
+    groups["posterior"] = groups["posterior"].drop_vars(lost)
     groups["node_data"] = xr.merge([groups.pop(name) for name in BY_NODE if name in groups])
     predicted: dict[str, Prediction] = {}
     with workers(threads) as pool:
