@@ -177,3 +177,10 @@ def test_a_forecast_says_what_it_is_of(cli, monkeypatch):
     assert f"a larger {words}" in repr(cf.load_fit(path).forecast(scale=2))
     assert f"a larger {words}" in cli("forecast", path, "--scale", 2).out
     assert f"another {words}" in cli("forecast", path, "--scale", 0.5).out
+
+
+def test_lone_pairs_grow_though_their_weights_underflow():
+    graph = cf.as_graph(np.arange(200).reshape(-1, 2))
+    fit = cf.fit(graph, model=cf.Model("gg", fixed={"sigma": 1 - 1e-7}), **QUICK)
+    assert not fit.redraw(seed=1, weights=True).weights.any()
+    assert_contains(fit.grow(scale=2, seed=1), graph)

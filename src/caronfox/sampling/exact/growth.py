@@ -60,9 +60,11 @@ def _tilt(terms: Terms, seen_mass: float) -> float:
     """The u at which S + E M = u/2, so that most draws are accepted."""
     from scipy.optimize import brentq
 
+    log_seen = math.log(seen_mass) if seen_mass else -math.inf  # Lone pairs' weights can underflow.
+
     def excess(log_u: float) -> float:
         log_unseen = float(terms.log_kappa(1, math.exp(log_u)))
-        return float(np.logaddexp(math.log(seen_mass), log_unseen)) - log_u + math.log(2)
+        return float(np.logaddexp(log_seen, log_unseen)) - log_u + math.log(2)
 
     return math.exp(brentq(excess, -_LOG_TILTS, _LOG_TILTS))
 
