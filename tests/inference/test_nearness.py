@@ -54,6 +54,11 @@ def test_a_hub_out_of_reach_is_warned_of():
     assert said(fitted(np.vstack([graph.edges, spokes])), "far from the graph in top hub")
 
 
+def test_no_hub_has_more_neighbours_than_there_are_nodes():
+    near = fitted(np.column_stack(np.triu_indices(40, 1))).nearness()
+    assert near["max_degree"]["twin"] < near["nodes"]["twin"]
+
+
 def test_repeats_against_a_draw_for_each_pair():
     rng = np.random.default_rng(1)
     weights = rng.lognormal(-2, 1.2, 200)

@@ -70,12 +70,15 @@ class Nearness(NamedTuple):
         )
 
 
-def _top_hub(real: int, degrees: Floats, at_least: Floats) -> Figure:
-    """With its 95% range. The number of nodes that reach a high degree is about Poisson."""
+def _top_hub(real: int, degrees: Floats, at_least: Floats, nodes: Figure) -> Figure:
+    """With its 95% range. The number of nodes that reach a high degree is about Poisson.
+
+    In a dense graph they reach it together, and that overstates it. So the nodes set a limit.
+    """
     all_below = np.exp(-at_least).mean(axis=0)
     # That is the chance of a top degree under d, which is d − 1 or less.
     quantiles = np.exp(np.interp(_QUANTILES, all_below, np.log(degrees))) - 0.5
-    return Figure(real, *quantiles.round().tolist())
+    return Figure(real, *np.minimum(quantiles, np.maximum(nodes[1:], 2) - 1).round().tolist())
 
 
 def nearness(graph: Graph, measures: Sequence[AnyMeasure]) -> Nearness:
@@ -87,11 +90,12 @@ def nearness(graph: Graph, measures: Sequence[AnyMeasure]) -> Nearness:
     at_least = np.array([twin.at_least(degrees) for twin in twins])
     pooled = at_least.sum(axis=0)
     real = 1 - np.sort(graph.degrees).searchsorted(degrees.astype(np.int64)) / graph.n_nodes
+    nodes = Figure.among(graph.n_nodes, [twin.nodes for twin in twins])
     return Nearness(
         float(np.abs(pooled / pooled[0] - real).max()) if pooled[0] > 0 else 1.0,
-        Figure.among(graph.n_nodes, [twin.nodes for twin in twins]),
+        nodes,
         Figure.among(graph.n_edges, [twin.edges for twin in twins]),
-        _top_hub(highest, degrees, at_least),
+        _top_hub(highest, degrees, at_least, nodes),
     )
 
 
