@@ -129,6 +129,12 @@ def test_the_plot_shows_every_draw_and_the_observed_value(draws):
         cf.plots.null(draws)
 
 
+def test_draws_that_differ_by_rounding_share_a_bar():
+    result = NullTest(0.3, np.array([0.3, 0.1 + 0.2] * 5), "two-sided", "share", 0)
+    bars, _ = cf.plots.null(result, Figure().add_subplot()).lines
+    assert bars.get_ydata().max() == 10
+
+
 def test_bad_input_is_named():
     fit = cf.fit(nx.karate_club_graph(), **QUICK)
     for statistic, options, message in [

@@ -42,6 +42,7 @@ _FEW_TRACE_POINTS = 30  # Fewer than this are marked with dots.
 _LOG_TRACE_SPAN = 30  # Draws that span this factor get a log axis.
 _LABEL_LENGTH = 22
 _ROOM_OVER_BARS = 1.25  # For the legend.
+_ROUNDING = 1e-12  # Values that differ by less than this share get one bar.
 
 
 def _next_colour(ax: Axes) -> str:
@@ -231,6 +232,8 @@ def _bins(values: Floats) -> Floats:
     """About √n bins. For counts, each holds as many whole numbers as the next."""
     count = math.ceil(math.sqrt(len(values)))
     if (values % 1).any():
+        if np.ptp(values) <= _ROUNDING * np.abs(values).max():
+            return np.asarray(values[0] + np.array([-1, 1]) * abs(values[0]) / 2)
         return np.histogram_bin_edges(values, count)
     width = math.ceil((np.ptp(values) + 1) / count)
     return np.asarray(values.min() - 1 / 2 + width * np.arange(np.ptp(values) // width + 2))
