@@ -72,6 +72,11 @@ def test_what_the_quadrature_cannot_hold_is_refused(cli, arguments, cause):
     assert cause in result.err
 
 
+def test_the_largest_weights_overflow_without_a_word(cli):
+    result = cli("expect", "--beta", 1, "--c", 1e200, "--edges", 1e4)
+    assert (result.status, result.err) == (0, "")
+
+
 def test_the_smallest_weights_that_are_taken_give_the_size_asked_for():
     measure = cf.resize(MGG(beta=1, c=2e-150, eta=1), edges=1e4)
     mass = np.exp(measure.log_tilted_moment(1, 0))  # Every link is an edge between two leaves.

@@ -58,7 +58,8 @@ class Integral:
         self.partner_terms = others
         self.log_neighbours = others.log_psi(pair * self.w)
         self.log_atoms = terms.log_density(self.w) + log_w + math.log(step)
-        self._linear = np.exp(self.log_atoms + log_slope + log_w - damping * self.w).sum()
+        with np.errstate(over="ignore"):  # A product that overflows is rightly damped to 0.
+            self._linear = np.exp(self.log_atoms + log_slope + log_w - damping * self.w).sum()
         self._linear_exact = math.exp(log_slope + float(terms.log_kappa(1, damping)))
 
     def __call__(self, log_integrand: Floats, *, linear: bool, where: slice = _EVERYWHERE) -> float:
