@@ -103,7 +103,8 @@ def _worst_side(graph: Graph, prediction: Prediction | None) -> tuple[float, str
     side = max((0, 1), key=lambda s: (_WORSENING.index(found[s][1]), found[s][0]))
     (ks, grade, reason), other = found[side], _two(found[1 - side][0])
     better, worse = (view_names(prediction)[view] for view in (1 - side, side))
-    return ks, grade, f"{better.capitalize()} has ks = {other}, and {worse} fares worse. {reason}"
+    fares = "no better" if other == _two(ks) else "worse"
+    return ks, grade, f"{better.capitalize()} has ks = {other}, and {worse} fares {fares}. {reason}"
 
 
 def _trust(posterior: Posterior) -> str:
