@@ -3,6 +3,7 @@
 Command modules import the library inside their functions, so that `--help` is quick.
 """
 
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -33,6 +34,9 @@ COMMANDS = [
     "reproduce",
 ]
 _FITTING = {"twin", "fit", "check", "compare", "forecast", "report"}
+# Importing and compiling make millions of objects that last. Python would search them for garbage
+# at every 700th.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def _app(arguments: Sequence[str]) -> App:
@@ -84,6 +88,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The `caronfox` command."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     with orderly_termination(), output.standard_streams():
         status = run(sys.argv[1:])
+    gc.freeze()  # Python's last collections would take a quarter of a second, and free nothing.
     sys.exit(status)

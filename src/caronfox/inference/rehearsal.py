@@ -4,6 +4,8 @@ Numba compiles on one core. So a first `caronfox fit` runs this module as a seco
 it compiles the reader and the likelihood itself. The steps are in the order of its need for them.
 """
 
+import gc
+
 import numpy as np
 
 from caronfox._core import seeds
@@ -38,4 +40,5 @@ def rehearse() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # What the compiler makes lasts as long as this process.
     rehearse()
