@@ -22,7 +22,7 @@ from caronfox.io.source.build import AS_DECLARED, BATCH_ROWS, Batch, Directions,
 from caronfox.io.source.labels import Labels
 from caronfox.io.table.columns import SAMPLE_ROWS
 
-_SELECT = "select the two that do"
+_SELECT = "select the two columns of ids"
 _OF_THE_WHOLE = ("generator", "summary")  # Keys of `info` that are untrue of a changed graph.
 
 
@@ -72,8 +72,12 @@ def _table(
     names: Iterable[Any],
     head: Callable[[int], Sequence[Any]],
     column: Callable[[int], Labels],
+    levels: int = 0,
 ) -> Source:
-    pair, note, bipartite = arrays.id_columns(list(map(str, names)), head, _SELECT)
+    cure = f"{_SELECT}, after reset_index()" if levels else _SELECT
+    pair, note, bipartite = arrays.id_columns(
+        list(map(str, names)), head, cure, index=range(levels)
+    )
     return Source([(column(pair[0]), column(pair[1]))], [kind, note], bipartite, table=True)
 
 
@@ -81,12 +85,7 @@ def _with_index(frame: Any) -> Any:
     """A frame with its index as columns, where `groupby` or `set_index` may have put ids."""
     index = frame.index
     named = None not in index.names and not set(index.names) & set(frame.columns)
-    if not (named or (index.nlevels > 1 and frame.shape[1] < 2)):
-        return frame
-    frame = frame.reset_index()
-    if index.nlevels == 1 and index.is_unique:  # It may just name the rows, so it goes last.
-        frame = frame.iloc[:, [*range(1, frame.shape[1]), 0]]
-    return frame
+    return frame.reset_index() if named or (index.nlevels > 1 and frame.shape[1] < 2) else frame
 
 
 def _pandas(frame: Any) -> Source:
@@ -98,12 +97,13 @@ def _pandas(frame: Any) -> Source:
     square = frame.shape[1] > 2 and frame.index.equals(frame.columns)
     if square and (frame.shape[1] > 4 or frame.equals(frame.T)):
         raise ReadError("it looks like an adjacency matrix; pass scipy.sparse.csr_array(frame)")
-    frame = _with_index(frame)
+    width, frame = frame.shape[1], _with_index(frame)
     return _table(
         "pandas",
         frame.columns,
         lambda i: frame.iloc[:SAMPLE_ROWS, i].to_numpy(object, na_value=None).tolist(),
         lambda i: arrays.from_numpy(frame.iloc[:, i].to_numpy()),
+        levels=frame.shape[1] - width,
     )
 
 
@@ -124,8 +124,10 @@ def _polars(frame: Any) -> Source:
 
 
 def _arrow(table: Any) -> Source:
+    names = table.schema.names
+    index = arrays.index_places(table.schema, names)
     (first, second), note, bipartite = arrays.id_columns(
-        table.schema.names, lambda i: table[i][:SAMPLE_ROWS].to_pylist(), _SELECT
+        names, lambda i: table[i][:SAMPLE_ROWS].to_pylist(), _SELECT, index=index
     )
 
     def batches() -> Iterator[Batch]:

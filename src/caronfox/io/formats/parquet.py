@@ -40,7 +40,8 @@ def file_source(file: IO[bytes], options: Options) -> Source:
             first = next(table.iter_batches(SAMPLE_ROWS, columns=[visible[place]]), None)
             return first[0].to_pylist() if first else []
 
-    pair, note, bipartite = arrays.id_columns(visible, head, cure, options.columns)
+    index = arrays.index_places(table.schema_arrow, visible)
+    pair, note, bipartite = arrays.id_columns(visible, head, cure, options.columns, index)
     wanted = [visible[i] for i in pair]
     if any(names.count(name) > 1 for name in wanted):
         raise ReadError("two of its columns have the same name")

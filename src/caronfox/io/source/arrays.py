@@ -11,7 +11,7 @@ from caronfox._core.types import Array
 from caronfox.errors import ReadError
 from caronfox.io.source.build import Source
 from caronfox.io.source.labels import Labels
-from caronfox.io.table import columns, headings
+from caronfox.io.table import columns, headings, indexed
 from caronfox.io.table.headings import Pair
 from caronfox.io.table.rows import counts_rows
 
@@ -108,26 +108,47 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def index_places(schema: Any, names: Sequence[str]) -> list[int]:
+    """The places among `names` of the named index that pandas has recorded in an Arrow schema."""
+    try:
+        levels = list(schema.pandas_metadata["index_columns"])
+    except (TypeError, KeyError, ValueError):
+        return []
+    return [names.index(name) for name in levels if name in names and not name.startswith("__")]
+
+
+def _ends(names: Sequence[str], head: Callable[[int], Sequence[Any]], index: Sequence[int]) -> Pair:
+    if len(names) == 2 or headings.name_ends(names):  # The values are not needed.
+        order = [*index, *(i for i in range(len(names)) if i not in index)]
+        rows = []
+    else:
+        values = [list(map(_cell, head(i))) for i in range(len(names))]
+        order = indexed.order(names, values, index)
+        rows = list(zip(*(values[i] for i in order), strict=True)) if len(order) > 2 else []
+    called = [names[i] for i in order]
+    first, second = columns.ends([] if rows and counts_rows(called) else called, rows)
+    return order[first], order[second]
+
+
 def id_columns(
     names: Sequence[str],
     head: Callable[[int], Sequence[Any]],
     cure: str,
     wanted: Sequence[str | int] | None = None,
+    index: Sequence[int] = (),
 ) -> tuple[Pair, str, bool]:
     """A table's columns of ids, a note that names them, and whether they declare two sides.
 
     `head` gives a column's first `columns.SAMPLE_ROWS` values, and `cure` says how to choose.
+    The columns at `index` are, or once were, the index of a pandas frame.
     """
     if len(names) < 2:
         raise ReadError("two columns of ids are needed")
     if wanted:
         pair = columns.chosen(wanted, names, len(names))
     else:
-        needed = len(names) > 2 and not headings.name_ends(names)
-        values = [list(map(_cell, head(i))) for i in range(len(names))] if needed else []
-        unnamed = needed and counts_rows(names)
         try:
-            pair = columns.ends([] if unnamed else names, list(zip(*values, strict=True)))
+            pair = _ends(names, head, index)
         except columns.MatrixError as error:
             raise ReadError(f"{error}; make a SciPy sparse array of its numbers") from None
         except columns.UnclearError as error:

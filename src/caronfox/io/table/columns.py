@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, pairwise, product
-from typing import TypeAlias
+from itertools import chain, product
 
 from caronfox.errors import ReadError
 from caronfox.io.table import headings, matrices
 from caronfox.io.table.headings import Match, Pair
-from caronfox.io.table.rows import counts_rows, is_number, shown
-
-Column: TypeAlias = Sequence[str]
+from caronfox.io.table.rows import counts_rows, shown
+from caronfox.io.table.values import Column, as_varied, holds, is_clock, is_key, numeric, overlap
 
 NAMES = ("source", "target")
 SIDE_NAMES = ("side_0", "side_1")
@@ -25,12 +23,6 @@ _FEW_ROWS = 5  # In fewer rows, ids need not come again.
 # unless the first column is a clock, this many.
 _LEAST_OVERLAP, _LEAST_COMMON = 0.3, 10
 
-_UNLIKE_IDS = {
-    "dates": re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?([/.])\d\d?\1\d{4}\b.*|\d\d?:\d\d(:\d\d)?"),
-    "fractions": re.compile(r"-?\d*[.,]\d*[1-9]\d*"),
-    "arrows": re.compile(r"<?[-=]+>|--"),
-    "empty fields": re.compile(""),
-}
 _STUCK = re.compile(r".*\w[,;:]|[(\[{][^)\]}]*")
 
 
@@ -73,52 +65,25 @@ def declare_sides(one: str, two: str) -> bool:
     return (one, two) == SIDE_NAMES or headings.name_two_kinds(one, two)
 
 
-def _holds(column: Column) -> str | None:
-    """What half of a column holds, if that is unlike ids."""
-    for kind, pattern in _UNLIKE_IDS.items():
-        if column and 2 * sum(map(bool, map(pattern.fullmatch, column))) >= len(column):
-            return kind
-    return None
-
-
-def _numeric(column: Column) -> bool:
-    return all(map(is_number, column))
-
-
-def _is_key(column: Column) -> bool:
-    return len(set(column)) == len(column)
-
-
-def _is_clock(column: Column) -> bool:
-    """Whether a column may number, date or label the rows: it rises, never repeats, or is words."""
-    rising = all((len(a), a) <= (len(b), b) for a, b in pairwise(column))
-    return len(set(column)) > 1 and (rising or _is_key(column) or not _numeric(column))
-
-
-def _overlap(one: Column, two: Column) -> float:
-    return len(set(one) & set(two) - {""}) / len({*one, *two})
-
-
 def _outdoes(other: Column, kept: Column, left_out: Column) -> bool:
     """Whether `other` is more like the far end of `kept`'s edges than `left_out` is."""
-    ours, theirs = _overlap(kept, left_out), _overlap(kept, other)
-    if not _numeric(other):
+    ours, theirs = overlap(kept, left_out), overlap(kept, other)
+    if not numeric(other):
         return theirs > ours == 0
     if theirs < _LEAST_OVERLAP or theirs <= ours:
         return False
     if len(set(kept) & set(other)) < _LEAST_COMMON:
-        return not ours and len(set(other)) > 2 and _is_clock(left_out)
+        return not ours and len(set(other)) > 2 and is_clock(left_out)
     # Weights may span the same range as the ids. Then the pair stands if it is seldom repeated.
     pairs = list(zip(kept, left_out, strict=True))
     repeated = 2 * len(set(pairs)) < len(pairs) or len(set(left_out)) == 1
-    return not ours or _is_key(left_out) or (theirs > 2 * ours and repeated)
+    return not ours or is_key(left_out) or (theirs > 2 * ours and repeated)
 
 
 def _could_replace(other: Column, column: Column) -> bool:
     """Whether `other` is of the same type as `column`, about as long and about as varied."""
     longer = max(map(len, other)) - max(map(len, column))
-    varied = 2 * len(set(other)) >= len(set(column))
-    return _numeric(other) == _numeric(column) and abs(longer) <= 1 and varied
+    return numeric(other) == numeric(column) and abs(longer) <= 1 and as_varied(other, column)
 
 
 def _same_nodes(values: Sequence[Column], one: Pair, two: Pair) -> bool:
@@ -141,22 +106,22 @@ def _named_pairs(names: Sequence[str], values: Sequence[Column], leading: bool) 
 def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str | None:
     """Why the first two `free` columns do not behave as ends, which may be `expected`."""
     first, second = pair = free[:2]
-    kinds = [_holds(values[i]) for i in pair]
+    kinds = [holds(values[i]) for i in pair]
     alike = kinds == ["fractions"] * 2 or (kinds == ["dates"] * 2 and len(values) <= 3)
     if any(kinds) and not alike:  # Ids may all look like fractions, as arXiv's do.
         return f"column {(first if kinds[0] else second) + 1} holds {kinds[0] or kinds[1]}"
-    rivals = [i for i in free[2 : 2 + _MOST_RIVALS] if not _holds(values[i])]
+    rivals = [i for i in free[2 : 2 + _MOST_RIVALS] if not holds(values[i])]
     for rival, (kept, left_out) in product(rivals, [(second, first), (first, second)]):
-        suspect = left_out == first or _is_clock(values[left_out])
+        suspect = left_out == first or is_clock(values[left_out])
         if suspect and _outdoes(values[rival], values[kept], values[left_out]):
             pair_name = f"columns {kept + 1} and {rival + 1}"
             return f"{pair_name} look more like ids than column {left_out + 1}"
-    if rivals and counts_rows(values[first]) and not _numeric(values[second]):
+    if rivals and counts_rows(values[first]) and not numeric(values[second]):
         return f"column {first + 1} looks like row numbers"
     signs = (
         expected,
-        _overlap(values[first], values[second]) > 0,  # Some nodes are at both ends.
-        not _is_key(values[first]),  # Some have several edges.
+        overlap(values[first], values[second]) > 0,  # Some nodes are at both ends.
+        not is_key(values[first]),  # Some have several edges.
         len(values[second]) > 1 == len(set(values[second])),  # These are a hub's edges.
         not any(_could_replace(values[i], values[second]) for i in rivals),
     )
@@ -181,7 +146,7 @@ def ends(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Pair:
     numbered = len(names) > 2 and headings.plain(names[0]) == "id"
 
     named = _named_pairs(names, values, leading=free[:2] == [0, 1] and not numbered)
-    periods = len(values) > 3 and all(_holds(values[i]) == "dates" for i in chain(*named))
+    periods = len(values) > 3 and all(holds(values[i]) == "dates" for i in chain(*named))
     if len(named) == 1 and not periods:  # In a wide table, from and to may be dates.
         return named[0]
     if named or numbered or len(free) < 2:
