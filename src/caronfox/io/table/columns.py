@@ -8,7 +8,20 @@ from caronfox.errors import ReadError
 from caronfox.io.table import headings, matrices
 from caronfox.io.table.headings import Match, Pair
 from caronfox.io.table.rows import counts_rows, shown
-from caronfox.io.table.values import Column, as_varied, holds, is_clock, is_key, numeric, overlap
+from caronfox.io.table.values import (
+    Column,
+    as_varied,
+    holds,
+    is_clock,
+    is_key,
+    is_serial,
+    is_time,
+    look_alike,
+    numeric,
+    overlap,
+    rises,
+    shared,
+)
 
 NAMES = ("source", "target")
 SIDE_NAMES = ("side_0", "side_1")
@@ -22,6 +35,9 @@ _FEW_ROWS = 5  # In fewer rows, ids need not come again.
 # Small numbers meet by chance: two columns of them must share this part of their values, and,
 # unless the first column is a clock, this many.
 _LEAST_OVERLAP, _LEAST_COMMON = 0.3, 10
+
+_MANY_ROWS = 20  # In this many rows, a column is not sorted or without variety by chance.
+_FAR_MORE = 4  # Ids take over this many times as many values as a weight or a kind.
 
 _STUCK = re.compile(r".*\w[,;:]|[(\[{][^)\]}]*")
 
@@ -65,23 +81,62 @@ def declare_sides(one: str, two: str) -> bool:
     return (one, two) == SIDE_NAMES or headings.name_two_kinds(one, two)
 
 
-def _outdoes(other: Column, kept: Column, left_out: Column) -> bool:
+def _has_loops(one: Column, two: Column) -> bool:
+    return any(map(str.__eq__, one, two))
+
+
+def _is_attribute(column: Column, kept: Column, other: Column) -> bool:
+    """Whether `column` numbers, dates or sorts edges between `kept` and `other`.
+
+    This tells where the first rows of a sparse graph have few nodes at both ends.
+    """
+    alike = numeric(other) == numeric(kept) and is_time(other) == is_time(kept)
+    if len(column) < _MANY_ROWS or len(set(other)) < 3 or not alike:
+        return False
+    varied = as_varied(other, kept) or rises(other)
+    ours, theirs, nodes = len(shared(kept, column)), len(shared(kept, other)), len(set(kept))
+    similar = _FAR_MORE * len(set(other)) >= nodes and look_alike(kept, other)
+    if is_time(column) and not is_time([max(kept, key=len)]):
+        return varied or similar or rises(column)
+    if is_serial(column):
+        # The children of a tree count up too, but its parents are few, or are children themselves.
+        tree = nodes < _LEAST_COMMON or 2 * ours > nodes
+        meet = theirs > _LEAST_COMMON or _has_loops(column, kept)
+        return (varied and meet) or (similar and not tree)
+    few = _FAR_MORE * len(set(column)) < len(set(other)) and not rises(column)
+    return varied and (few or is_key(column)) and theirs > max(_LEAST_COMMON, 2 * ours)
+
+
+def _outdoes(other: Column, kept: Column, left_out: Column, *, leading: bool) -> bool:
     """Whether `other` is more like the far end of `kept`'s edges than `left_out` is."""
     ours, theirs = overlap(kept, left_out), overlap(kept, other)
+    numbered = leading and is_serial(left_out) and _has_loops(left_out, kept)
+    if is_serial(other) and not numbered and (ours or look_alike(kept, left_out)):
+        return False  # Record numbers take in the ids, if both count from 0 or 1.
+    if _is_attribute(left_out, kept, other):
+        return True
     if not numeric(other):
         return theirs > ours == 0
-    if theirs < _LEAST_OVERLAP or theirs <= ours:
+    if theirs < _LEAST_OVERLAP or theirs <= ours or not (leading or is_clock(left_out)):
         return False
-    if len(set(kept) & set(other)) < _LEAST_COMMON:
-        return not ours and len(set(other)) > 2 and is_clock(left_out)
+    if len(shared(kept, other)) < _LEAST_COMMON:
+        odd = is_clock(left_out) or (len(set(left_out)) == 1 and not rises(other))
+        apart = leading or not look_alike(kept, left_out)
+        return not ours and len(set(other)) > 2 and odd and apart
     # Weights may span the same range as the ids. Then the pair stands if it is seldom repeated.
     pairs = list(zip(kept, left_out, strict=True))
     repeated = 2 * len(set(pairs)) < len(pairs) or len(set(left_out)) == 1
     return not ours or is_key(left_out) or (theirs > 2 * ours and repeated)
 
 
-def _could_replace(other: Column, column: Column) -> bool:
-    """Whether `other` is of the same type as `column`, about as long and about as varied."""
+def _could_replace(other: Column, column: Column, partner: Column) -> bool:
+    """Whether `other` is as like `column` as `partner` is, about as long and about as varied."""
+    if (
+        is_serial(other)
+        or len(set(other)) < 3
+        or look_alike(partner, column) > look_alike(other, column)
+    ):
+        return False
     longer = max(map(len, other)) - max(map(len, column))
     return numeric(other) == numeric(column) and abs(longer) <= 1 and as_varied(other, column)
 
@@ -112,8 +167,7 @@ def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str 
         return f"column {(first if kinds[0] else second) + 1} holds {kinds[0] or kinds[1]}"
     rivals = [i for i in free[2 : 2 + _MOST_RIVALS] if not holds(values[i])]
     for rival, (kept, left_out) in product(rivals, [(second, first), (first, second)]):
-        suspect = left_out == first or is_clock(values[left_out])
-        if suspect and _outdoes(values[rival], values[kept], values[left_out]):
+        if _outdoes(values[rival], values[kept], values[left_out], leading=left_out == first):
             pair_name = f"columns {kept + 1} and {rival + 1}"
             return f"{pair_name} look more like ids than column {left_out + 1}"
     if rivals and counts_rows(values[first]) and not numeric(values[second]):
@@ -123,7 +177,7 @@ def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str 
         overlap(values[first], values[second]) > 0,  # Some nodes are at both ends.
         not is_key(values[first]),  # Some have several edges.
         len(values[second]) > 1 == len(set(values[second])),  # These are a hub's edges.
-        not any(_could_replace(values[i], values[second]) for i in rivals),
+        not any(_could_replace(values[i], values[second], values[first]) for i in rivals),
     )
     return None if any(signs) else f"no value in column {first + 1} comes again"
 

@@ -83,7 +83,14 @@ def is_adjacency(rows: Table, *, whole: bool) -> bool:
         if not _are_numbers([list(labels)]):
             return True
     binary = all(map(_is_bit, {cell for row in cells for cell in row}))
-    return binary or all(is_zero(row[i]) for i, row in enumerate(cells))
+    hollow = all(is_zero(row[i]) for i, row in enumerate(cells))
+    return binary or (hollow and not _is_triangle(rows))
+
+
+def _is_triangle(rows: Table) -> bool:
+    """Whether the rows start with the three edges of a triangle."""
+    nodes = {cell for row in rows for cell in row[:2]}
+    return len(rows) == len(nodes) == len({frozenset(r[:2]) for r in rows if r[0] != r[1]}) == 3
 
 
 def _is_bit(cell: str) -> bool:
@@ -109,6 +116,8 @@ def resembles(names: Sequence[str], rows: Table) -> bool:
     square = width - len(rows) in (0, 1) and _are_numbers(corner)
     if square and (width >= _WIDE or corner == list(zip(*corner, strict=True))):
         return True
+    if width == 3 and not names and all(map(is_number, starts)) and not all(map(_is_bit, starts)):
+        return False  # Numbered rows of two unnamed cells are likelier to be weighted edges.
     # Seldom are most edges those of nodes 0 and 1 while weights are often 0 as well.
     bits = all(_mostly(_is_bit, cells) and any(map(is_zero, cells)) for cells in (second, third))
     return bits and len(set(second)) > 1 and "" not in third

@@ -15,6 +15,7 @@ _UNLIKE_IDS = {
     "arrows": re.compile(r"<?[-=]+>|--"),
     "empty fields": re.compile(""),
 }
+_UNIX_TIME = re.compile(r"(1\d|[6-9])\d{8}(\d{3}){0,3}")  # From 1989, in seconds or finer.
 
 
 def holds(column: Column) -> str | None:
@@ -35,10 +36,34 @@ def is_key(column: Sequence[object]) -> bool:
     return len(set(column)) == len(column)
 
 
+def rises(column: Column) -> bool:
+    """Whether a column is sorted, and is not constant."""
+    return len(set(column)) > 1 and all((len(a), a) <= (len(b), b) for a, b in pairwise(column))
+
+
+def is_serial(column: Column) -> bool:
+    """Whether a column counts up by one."""
+    start = column[0][:18]
+    return start.isdecimal() and all(v == str(i) for i, v in enumerate(column, int(start)))
+
+
+def is_time(column: Column) -> bool:
+    """Whether a column may hold Unix times."""
+    return all(map(_UNIX_TIME.fullmatch, column))
+
+
 def is_clock(column: Column) -> bool:
     """Whether a column may number, date or label the rows: it rises, never repeats, or is words."""
-    rising = all((len(a), a) <= (len(b), b) for a, b in pairwise(column))
-    return len(set(column)) > 1 and (rising or is_key(column) or not numeric(column))
+    return len(set(column)) > 1 and (rises(column) or is_key(column) or not numeric(column))
+
+
+def look_alike(one: Column, two: Column) -> bool:
+    """Whether two columns have values with the same pattern of signs, words and digits."""
+    first, second = (
+        {re.sub(r"\d", "0", re.sub(r"[^\W\d]+", "a", value)) for value in set(column)}
+        for column in (one, two)
+    )
+    return not first.isdisjoint(second)
 
 
 def shared(one: Column, two: Column) -> set[str]:
