@@ -169,9 +169,13 @@ def _iterable(pairs: Iterable[Any]) -> Source:
         while part := list(islice(numbered, BATCH_ROWS)):
             for row, pair in part:
                 sized = isinstance(pair, tuple | list | set | frozenset) or np.ndim(pair) == 1
+                if isinstance(pair, str) and hasattr(pairs, "columns"):  # It gave their names.
+                    raise ReadError("make it a pandas frame first, as Dask's compute() does")
                 if not sized or len(pair) != 2:
                     raise ReadError(f"row {row:,} (counted from 0) is not a pair: {pair!r:.60}")
             left, right = zip(*(pair for _, pair in part), strict=True)
+            if not part[0][0]:
+                arrays.refuse_lists(left, right)
             yield arrays.from_objects(left, part[0][0]), arrays.from_objects(right, part[0][0])
 
     return Source(batches(), ["pairs"])

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from caronfox.io.shards.folder import is_folder
 from caronfox.io.shards.manifest import MANIFEST, SHARD, UNFINISHED
 from caronfox.io.source.build import Batch, Columns, Source
 from caronfox.io.source.options import Options
+from caronfox.io.table import headings
+from caronfox.io.table.rows import shown
 
 _DONE = "_SUCCESS"  # Spark and Hadoop leave it beside the parts.
 _PART = re.compile(r"(?i)part\b.*|.*\d.*\.(parquet|pq|csv|tsv|part)(\.(gz|bz2|xz))?")
@@ -111,6 +114,20 @@ def _refuse_decimals(graph: Graph) -> None:
             )
 
 
+def _refuse_ids_in_folders(file: Path, names: Sequence[str]) -> None:
+    """Refuse a partition such as source=3, unless the parts' columns `names` are likelier ids."""
+    own = headings.best_pairs(names)[0]
+    plausible = bool(names) and (own != headings.Match.NONE or headings.sound_like_ids(names))
+    for folder in takewhile(lambda folder: "=" in folder.name, file.parents):
+        key = folder.name.partition("=")[0]
+        paired = headings.best_pairs([key, *names])[0] < own
+        if paired or (headings.names_an_end(key) and not plausible):
+            raise ReadError(
+                f"the ids at one end may be in the names of folders such as {shown(folder.name)}; "
+                "load it as one table, as pyarrow.parquet.read_table does, and pass or save that"
+            )
+
+
 def parts_source(
     files: list[Path],
     options: Options,
@@ -119,10 +136,17 @@ def parts_source(
     """Part files as one source. The first says what they are, and the others must agree."""
     if not (files := _with_rows(files)):
         raise ReadError("its part files are empty")
+    largest, names = max(files, key=lambda file: file.stat().st_size), None
+    try:
+        with _inside(largest), open_source(largest, options) as typical:
+            names = typical.columns.names if typical.columns else None
+    finally:  # The lack of a column is also the likeliest cause of a failure.
+        if not options.columns:
+            _refuse_ids_in_folders(largest, names or ())
+    if typical.columns and "Parquet" not in typical.notes:
+        options = replace(options, format="edgelist")  # A short part may pass for a matrix.
     with _inside(files[0]), open_source(files[0], options) as first:
         notes = [plural(len(files), "part file"), *first.notes]
-    if first.columns and "Parquet" not in first.notes:
-        options = replace(options, format="edgelist")  # A short part may pass for a matrix.
 
     def batches() -> Iterator[Batch]:
         for file in files:

@@ -19,11 +19,15 @@ _NOT_GRAPHS = {
     rb"%PDF-\d": "a PDF document, not a graph",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
 }
+_DOT = (
+    r"(?is)(?:\s*+(?:(?://|#)[^\r\n]*+|/\*.*?\*/))*+\s*+"  # Its comments.
+    r"(strict\s+)?(di)?graph\b[^\n{\[]*+\s*+\{(?![}'])"
+)
 _OTHER_TEXT = {
     r"(?i)<(!doctype\s+html|html|head|body)\b": "a web page; the download may have failed",
     r"(?s)(<\?xml.*?)?<gexf\b": "GEXF; export it as GraphML",
     r"""\{\s*(["'][^\n]*["']\s*:|\})|\[\s*[\[{]""": "JSON; save the edges as CSV",
-    r"(strict\s+)?(di)?graph\b[^\n{\[]*+\s*+\{(?![}'])": "Graphviz DOT; convert it with `gv2gml`",
+    _DOT: "Graphviz DOT; convert it with `gv2gml`",
     r"(?i)dl[\s,]+n\s*=": "UCINET DL; export it as Pajek",
     r"(?i)nodedef>": "GDF; export it as GraphML",
 }

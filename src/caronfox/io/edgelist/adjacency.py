@@ -11,6 +11,7 @@ from caronfox.io.edgelist.sample import Sample
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
 from caronfox.io.table import matrices
+from caronfox.io.table.lists import marks_in, members
 from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
 
 Lines: TypeAlias = Iterable[tuple[int, str]]
@@ -18,7 +19,8 @@ Lists: TypeAlias = Iterator[tuple[str, Sequence[str]]]
 """Nodes, each with its neighbours."""
 
 _METIS_HEADER = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,9}))?)?")
-_WITH_COLON = re.compile(r"\s*([^\s:]+) ?:(?:\s+\[?(.*?)\]?)?\s*")  # As in "1: [2, 3]".
+_WITH_COLON = re.compile(r"([^:]+):(\s.*|)")  # As in "1: [2, 3]".
+_MADE_BY_R = re.compile(r"^X(?=[0-9]+$)")  # R puts it before a column's name that is a number.
 _TOTAL = re.compile(r"(?i)(grand )?totals?|sum|all")
 _SELDOM_NEARLY_SQUARE = 6  # From this size on, a side one longer than the other suggests damage.
 
@@ -58,11 +60,14 @@ def adjlist(lines: Lines, sample: Sample, options: Options) -> Source:
     """Each row is a node and its neighbours."""
     _allow(options, "an adjacency list")
 
+    tails = [found[2] for _, text in sample.plain if (found := _WITH_COLON.fullmatch(text))]
+    colons, marks = 2 * len(tails) > len(sample.plain), marks_in(tails)
+
     def lists() -> Lists:
         for row in _rows(lines, sample, options):
             node, *neighbours = row.fields
-            if found := _WITH_COLON.fullmatch(row.text):
-                node, neighbours = found[1], re.split(r"[\s,]+", found[2] or "")
+            if colons and (found := _WITH_COLON.fullmatch(row.text)):
+                node, neighbours = found[1].strip(), members(found[2], marks)
             if not node:
                 raise refusal(row, "has an empty id", "fill it in, or remove the line")
             yield node, list(filter(None, neighbours))
@@ -148,6 +153,9 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
         raise refusal(sample.rows[titles], f"should name {size:,} different columns", "mend it")
     _refuse_total(names[-1], "column", options)
     bipartite = options.bipartite
+    square = len(body) == size or (len(body) < size and not sample.whole)
+    if left and square and not bipartite and is_number(body[0][0]):
+        names = [_MADE_BY_R.sub("", name) for name in names]
     if bipartite is None and top and left:
         bipartite = _names_differ([row[0] for row in body], names)
     elif bipartite is None:
@@ -163,13 +171,14 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
             cells = row.fields[left:]
             if cells[size:] == [""]:
                 cells.pop()
-            if len(cells) != size or not all(map(is_number, set(cells) - {""})):
-                raise refusal(row, f"should be a row of {size:,} numbers", "mend it")
+            values = {cell: matrices.value(cell) for cell in set(cells)}
+            if len(cells) != size or None in values.values():
+                cause = f"should be a row of {size:,} numbers, as this is a matrix"
+                raise refusal(row, cause, "mend it, with 0 where there is no edge")
             if left and not row.fields[0]:
                 raise refusal(row, "has an empty id", "fill it in, or remove the line")
             unnamed = str(count) if bipartite or count >= size else names[count]
-            zeros = set(filter(matrices.is_zero, set(cells)))
-            linked = [name for name, cell in zip(names, cells, strict=True) if cell not in zeros]
+            linked = [name for name, cell in zip(names, cells, strict=True) if values[cell]]
             yield row.fields[0] if left else unnamed, linked
             count += 1
         _refuse_total(row.fields[0], "row", options)

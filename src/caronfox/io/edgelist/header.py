@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from caronfox.io.source.options import Options
 from caronfox.io.table import columns, headings
-from caronfox.io.table.rows import Row, counts_rows, is_number, refusal
+from caronfox.io.table.rows import MISSING, Row, counts_rows, is_number, refusal
 
 MAX_TITLES = 30
 CURE = "pass --header if it names the columns, or --no-header if it is an edge"
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "inf", "-", "?", "\\n"}
 
 
 @dataclass
@@ -39,6 +38,15 @@ def _stem(label: str) -> str:
 
 def _cells(rows: Sequence[Row]) -> set[str]:
     return {field for row in rows for field in row.fields}
+
+
+def _ids_below(first: Row, rest: Sequence[Row], places: headings.Pair) -> set[str]:
+    """The cells of the columns of ids, and of any column that shares a value with those."""
+    if headings.name_ends(first.fields):
+        places = headings.best_pairs(first.fields)[1][0]
+    table = [set(column) for column in zip_longest(*(row.fields for row in rest), fillvalue="")]
+    ids = {cell for i, column in enumerate(table) if i in places for cell in column} - {""}
+    return {cell for column in table if column & ids for cell in column}
 
 
 def _starts_with_numbers(row: Row) -> bool:
@@ -122,12 +130,12 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
         for i in range(min(len(first.fields), 50))
     ]
     ends = [first.fields[i] for i in places]
-    below = _cells(rest)
+    below = _ids_below(first, rest, places)
     again = [end for end in ends if end in below and not is_number(end)]
     named = [
         i
         for i, field in enumerate(first.fields[:50])
-        if numeric[i] and not is_number(field) and field.lower() not in _MISSING
+        if numeric[i] and not is_number(field) and field.lower() not in MISSING
         if field not in below
     ]
     if len(first.fields) > 2 and not first.fields[0] and all(first.fields[1:3]):

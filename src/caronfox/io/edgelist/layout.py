@@ -118,8 +118,9 @@ def _choose_columns(
         if wordy[2] and (wordy[0] or wordy[1]):
             cause = f"has {layout.width} words, which may be two names with spaces"
             raise refusal(body[0], cause, f"put the names in quotes, or {CHOOSE}")
+    table = [] if options.ids and layout.width == 2 else table
     try:
-        layout.pair = columns.ends(names or [], [] if options.ids and layout.width == 2 else table)
+        layout.pair = columns.ends(names or [], table, of_edges=options.format == "edgelist")
     except columns.UnclearError as error:
         if isinstance(error, columns.MatrixError):
             cure = "if it is one, pass --format matrix"

@@ -7,14 +7,15 @@ from caronfox.errors import ReadError
 from caronfox.io.edgelist import adjacency
 from caronfox.io.edgelist.sample import Sample
 from caronfox.io.table import matrices
+from caronfox.io.table.lists import VARIED, are_in_cells
 from caronfox.io.table.rows import is_number
 
 _DIMACS = re.compile(r"(c\b.*\n|\n)*+p +[a-z]+ +\d+ +\d+ *\n")
-_VARIED = 3  # Rows of this many lengths are not just edges, with and without a weight.
+_FIRST_MARK = re.compile(r"([^\t,;:| ]*)([\t,;:| ]?)(.*)")
 
 
-def _words(sample: Sample) -> list[list[str]]:
-    return [text.split() for _, text in sample.plain]
+def _words(sample: Sample, mark: str | None = None) -> list[list[str]]:
+    return [text.split(mark) for _, text in sample.plain]
 
 
 def _is_lgl(sample: Sample) -> bool:
@@ -49,9 +50,9 @@ def _is_sif(sample: Sample) -> bool:
     return few_words and apart and sum(row[1] == rows[0][1] for row in rows) > 1
 
 
-def _is_multiline(sample: Sample) -> bool:
+def _is_multiline(sample: Sample, mark: str | None) -> bool:
     """A line with a node and its degree, above a line for each neighbour."""
-    rows = iter(_words(sample))
+    rows = iter(_words(sample, mark))
     neighbours = []
     for row in rows:
         if len(row) != 2 or not re.fullmatch("[0-9]{1,9}", row[1]):
@@ -60,7 +61,25 @@ def _is_multiline(sample: Sample) -> bool:
         if sample.whole and len(below) < int(row[1]):
             return False
         neighbours += below
-    return len(neighbours) > 1 and all(len(row) == 1 or row[1][0] == "{" for row in neighbours)
+    return len(neighbours) > 1 and all(len(row) == 1 or row[1][:1] == "{" for row in neighbours)
+
+
+def _has_degrees(sample: Sample) -> bool:
+    """A node, its degree, and that many neighbours."""
+    rows = [list(filter(None, row.fields)) for row in sample.rows]
+    rows = rows[1:] if len(rows) > VARIED else rows  # The first may be a header.
+    counted = all(row[1:2] == [str(len(row) - 2)] for row in rows)
+    return counted and len(rows) >= VARIED and len(set(map(len, rows))) > 1
+
+
+def _has_two_marks(sample: Sample) -> bool:
+    """A node, one mark, and neighbours that are parted by another, as in `1:2,3,4`."""
+    parts = (_FIRST_MARK.findall(text.strip())[0] for _, text in sample.plain)
+    nodes, found, cells = zip(*parts, strict=True)
+    mark = max(found)
+    once = set(found) <= {mark, ""} and not any(mark in cell or cell[:1] == " " for cell in cells)
+    apart = mark != sample.delimiter and (mark, sample.delimiter) != ("\t", " ")
+    return once and apart and are_in_cells(nodes, cells)
 
 
 def _is_dynamic(sample: Sample) -> bool:
@@ -73,7 +92,14 @@ _REFUSED = [
     ("TGF", ".tgf", _is_tgf),
     ("SIF", ".sif", _is_sif),
     ("DIMACS", ".dimacs", lambda sample: _DIMACS.match(sample.text)),
-    ("a multi-line adjacency list", None, _is_multiline),
+    (
+        "a multi-line adjacency list",
+        None,
+        lambda s: any(_is_multiline(s, m) for m in (None, *"\t,;|")),
+    ),
+    ("an adjacency list with degrees", None, _has_degrees),
+    ("an adjacency list with two kinds of separator", None, _has_two_marks),
+    ("a triangular matrix", None, lambda s: matrices.is_triangular([r.fields for r in s.rows])),
     ("a dynamic KONECT file, in which -1 removes an edge", None, _is_dynamic),
 ]
 
@@ -102,7 +128,7 @@ def _is_adjlist(sample: Sample) -> bool:
         return True  # NetworkX wrote it.
     pairs = [(node, other) for node in lists for other in lists[node]]
     closed = all(other in lists and other != node for node, other in pairs)
-    return closed and (len(lengths) >= _VARIED or all(a in lists[b] for a, b in pairs))
+    return closed and (len(lengths) >= VARIED or all(a in lists[b] for a, b in pairs))
 
 
 def format_of(sample: Sample, extension: str) -> str:

@@ -108,6 +108,11 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def refuse_lists(one: Sequence[Any], two: Sequence[Any]) -> None:
+    """Refuse two columns of values of which one lists the neighbours of the other."""
+    columns.refuse_lists(*(list(map(_cell, side[: columns.SAMPLE_ROWS])) for side in (one, two)))
+
+
 def index_places(schema: Any, names: Sequence[str]) -> list[int]:
     """The places among `names` of the named index that pandas has recorded in an Arrow schema."""
     try:
@@ -127,6 +132,8 @@ def _ends(names: Sequence[str], head: Callable[[int], Sequence[Any]], index: Seq
         rows = list(zip(*(values[i] for i in order), strict=True)) if len(order) > 2 else []
     called = [names[i] for i in order]
     first, second = columns.ends([] if rows and counts_rows(called) else called, rows)
+    if not rows:
+        refuse_lists(head(order[first]), head(order[second]))
     return order[first], order[second]
 
 

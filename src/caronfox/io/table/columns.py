@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, product
 
 from caronfox.errors import ReadError
-from caronfox.io.table import headings, matrices
+from caronfox.io.table import headings, lists, matrices
 from caronfox.io.table.headings import Match, Pair
 from caronfox.io.table.rows import counts_rows, shown
 from caronfox.io.table.values import (
@@ -39,6 +39,7 @@ _LEAST_OVERLAP, _LEAST_COMMON = 0.3, 10
 _MANY_ROWS = 20  # In this many rows, a column is not sorted or without variety by chance.
 _FAR_MORE = 4  # Ids take over this many times as many values as a weight or a kind.
 
+_REWRITE = "give each edge a row of its own"
 _STUCK = re.compile(r".*\w[,;:]|[(\[{][^)\]}]*")
 
 
@@ -131,11 +132,8 @@ def _outdoes(other: Column, kept: Column, left_out: Column, *, leading: bool) ->
 
 def _could_replace(other: Column, column: Column, partner: Column) -> bool:
     """Whether `other` is as like `column` as `partner` is, about as long and about as varied."""
-    if (
-        is_serial(other)
-        or len(set(other)) < 3
-        or look_alike(partner, column) > look_alike(other, column)
-    ):
+    flag = len(set(other)) <= 2 < len(other)
+    if flag or is_serial(other) or look_alike(partner, column) > look_alike(other, column):
         return False
     longer = max(map(len, other)) - max(map(len, column))
     return numeric(other) == numeric(column) and abs(longer) <= 1 and as_varied(other, column)
@@ -182,32 +180,49 @@ def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str 
     return None if any(signs) else f"no value in column {first + 1} comes again"
 
 
-def ends(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Pair:
+def refuse_lists(one: Column, two: Column) -> None:
+    """Refuse two columns of which one lists the neighbours of the other."""
+    if lists.are_in_cells(one, two) or lists.are_in_cells(two, one):
+        raise ReadError(f"its cells hold lists of neighbours; {_REWRITE}, as explode() does")
+
+
+def _refuse_other_shapes(names: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if headings.best_pairs(names)[0] <= Match.IDS:
+        return
+    if matrices.resembles(names, rows):
+        raise MatrixError("it looks like an adjacency matrix, or a two-mode matrix")
+    if lists.are_padded(rows, named=bool(names)):
+        raise ReadError(f"its rows look like adjacency lists, padded with empty cells; {_REWRITE}")
+    if not names and matrices.is_on_its_side(rows):
+        raise ReadError(f"it looks like edges in long rows; {_REWRITE}")
+
+
+def ends(names: Sequence[str], rows: Sequence[Sequence[str]], *, of_edges: bool = False) -> Pair:
     """The columns of ids, from a table's names, if it has any, and its first rows as text.
 
     They are two columns that are named as a pair. Or else they are the first two that are not
     named as attributes, given a sign that they hold ids, and no pair that behaves more like it.
+    With `of_edges`, each row is known to be one edge.
 
     Raises:
         UnclearError: There is no such evidence.
     """
-    if headings.best_pairs(names)[0] > Match.IDS and matrices.resembles(names, rows):
-        raise MatrixError("it looks like an adjacency matrix, or a two-mode matrix")
-    if not names and matrices.is_on_its_side(rows):
-        raise ReadError("it looks like edges in long rows; save it with a row for each edge")
+    if not of_edges:
+        _refuse_other_shapes(names, rows)
     values: list[Column] = list(zip(*rows, strict=True)) or [()] * len(names)
     free = [i for i in range(len(values)) if not (names and headings.names_attribute(names[i]))]
     numbered = len(names) > 2 and headings.plain(names[0]) == "id"
 
     named = _named_pairs(names, values, leading=free[:2] == [0, 1] and not numbered)
     periods = len(values) > 3 and all(holds(values[i]) == "dates" for i in chain(*named))
-    if len(named) == 1 and not periods:  # In a wide table, from and to may be dates.
-        return named[0]
-    if named or numbered or len(free) < 2:
+    settled = len(named) == 1 and not periods  # In a wide table, from and to may be dates.
+    if not settled and (named or numbered or len(free) < 2):
         raise UnclearError(f"it is not clear which two of the columns {_listed(names)} hold ids")
 
-    pair = free[0], free[1]
-    if not rows:
+    pair = named[0] if settled else (free[0], free[1])
+    if not of_edges:
+        refuse_lists(values[pair[0]], values[pair[1]])
+    if settled or not rows:
         return pair
     if any(all(map(_STUCK.fullmatch, values[i])) for i in pair):
         raise ReadError("its ids are bracketed, or have a comma stuck to them; remove the marks")

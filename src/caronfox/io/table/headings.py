@@ -127,6 +127,11 @@ def sound_like_ids(names: Sequence[str]) -> bool:
     return letters or all(_has_word(name, _COLUMN_WORD) for name in names)
 
 
+def names_an_end(name: str) -> bool:
+    """Whether a name may be that of one column of ids, such as sender, u or user_id."""
+    return plain(name) in _MARKS or sound_like_ids([name])
+
+
 def names_attribute(name: str) -> bool:
     """Whether a name is that of a weight, a time, a row number or the like, or is empty."""
     return bool(_ATTRIBUTE.fullmatch(plain(name)))

@@ -1,23 +1,33 @@
 """Telling a matrix from a table of edges."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from caronfox.io.table.rows import counts_rows, is_number
+from caronfox.io.table.rows import MISSING, counts_rows, is_number
 
 Table: TypeAlias = Sequence[Sequence[str]]
 
 _WIDE = 6  # A table of edges with this many columns has more rows than that.
 _MOST_TITLES = 5  # Rows among which a row of names is looked for.
+_WORDS = {"": 0, "false": 0, "true": 1}
 
 
-def is_zero(cell: str) -> bool:
-    """Whether a cell is empty, or is a number that is zero."""
-    return cell in ("0", "") or (is_number(cell) and not float(cell.replace(",", ".")))
+def value(cell: str) -> float | None:
+    """The number in a cell, if it has one. True is 1, and False and an empty cell are 0."""
+    return float(cell.replace(",", ".")) if is_number(cell) else _WORDS.get(cell.lower())
+
+
+def _is_cell(cell: str) -> bool:
+    return value(cell) is not None or cell.lower() in MISSING
+
+
+def _is_zero(cell: str) -> bool:
+    return _is_cell(cell) and not value(cell)
 
 
 def _are_numbers(cells: Table) -> bool:
-    return all(not cell or is_number(cell) for row in cells for cell in set(row))
+    return all(_is_cell(cell) for row in cells for cell in set(row))
 
 
 class Margins(NamedTuple):
@@ -33,7 +43,7 @@ def margins(rows: Table) -> Margins:
     starts = [row[0] for row in body[:2]]
     if body and (len(first) == len(body[0]) - 1 or not first[0]):
         return Margins(top=True, left=True)
-    if not is_number(first[0]) and len(starts) == 2 and list(first[1:3]) == starts:
+    if not _is_cell(first[0]) and len(starts) == 2 and list(first[1:3]) == starts:
         return Margins(top=True, left=True)
     numbered = len(body) == len(first) > 2 and counts_rows(first)
     top = numbered or not _are_numbers([first[1:]])
@@ -83,7 +93,7 @@ def is_adjacency(rows: Table, *, whole: bool) -> bool:
         if not _are_numbers([list(labels)]):
             return True
     binary = all(map(_is_bit, {cell for row in cells for cell in row}))
-    hollow = all(is_zero(row[i]) for i, row in enumerate(cells))
+    hollow = all(_is_zero(row[i]) for i, row in enumerate(cells))
     return binary or (hollow and not _is_triangle(rows))
 
 
@@ -94,7 +104,7 @@ def _is_triangle(rows: Table) -> bool:
 
 
 def _is_bit(cell: str) -> bool:
-    return is_number(cell) and float(cell.replace(",", ".")) in (0, 1)
+    return bool(cell) and _is_cell(cell) and value(cell) in (0, 1, None)
 
 
 def _mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
@@ -106,7 +116,7 @@ def resembles(names: Sequence[str], rows: Table) -> bool:
     if len(rows) < 3 or len(rows[0]) < 3:
         return False
     starts, second, third, *_ = zip(*rows, strict=True)
-    if not _mostly(is_number, second):
+    if not _mostly(_is_cell, second):
         return False
     for top in names, *rows[:_MOST_TITLES]:
         if sum(not is_number(name) for name in {*top[1:]} & {*starts} - {""}) > 2:
@@ -119,8 +129,18 @@ def resembles(names: Sequence[str], rows: Table) -> bool:
     if width == 3 and not names and all(map(is_number, starts)) and not all(map(_is_bit, starts)):
         return False  # Numbered rows of two unnamed cells are likelier to be weighted edges.
     # Seldom are most edges those of nodes 0 and 1 while weights are often 0 as well.
-    bits = all(_mostly(_is_bit, cells) and any(map(is_zero, cells)) for cells in (second, third))
+    bits = all(_mostly(_is_bit, cells) and any(map(_is_zero, cells)) for cells in (second, third))
     return bits and len(set(second)) > 1 and "" not in third
+
+
+def is_triangular(rows: Table) -> bool:
+    """Whether each row has one number more than the last, or one fewer, and they are no ids."""
+    rows = rows[1:] if len(rows) > 3 else rows  # The first may hold names.
+    steps = {len(below) - len(row) for row, below in pairwise(rows)}
+    if len(rows) < 3 or steps not in ({1}, {-1}) or not _are_numbers([row[1:] for row in rows]):
+        return False
+    hollow = any(all(_is_zero(row[end]) for row in rows) for end in (0, -1))
+    return hollow or any(len(set(row)) < len(row) or "." in row[-1] for row in rows)
 
 
 def is_on_its_side(rows: Table) -> bool:

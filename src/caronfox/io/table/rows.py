@@ -12,6 +12,8 @@ from caronfox.errors import ReadError
 PADDING = " \t\xa0\u200b\u3000\ufeff"
 MAX_ROW_LINES = 1000
 _FENCE = re.compile(r"```\w*")  # Around a table that was pasted from Markdown.
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "inf", "-", "?", "\\n"})
+"""How a missing value is written, in small letters."""
 NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 
 

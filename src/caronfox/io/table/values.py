@@ -44,7 +44,8 @@ def rises(column: Column) -> bool:
 def is_serial(column: Column) -> bool:
     """Whether a column counts up by one."""
     start = column[0][:18]
-    return start.isdecimal() and all(v == str(i) for i, v in enumerate(column, int(start)))
+    several = len(column) > 1 and start.isdecimal()
+    return several and all(v == str(i) for i, v in enumerate(column, int(start)))
 
 
 def is_time(column: Column) -> bool:
