@@ -108,14 +108,15 @@ def _is_attribute(column: Column, kept: Column, other: Column) -> bool:
     return varied and (few or is_key(column)) and theirs > max(_LEAST_COMMON, 2 * ours)
 
 
+def _numbers_records(other: Column, one: Column, two: Column) -> bool:
+    """Whether `other` counts the edges between two columns, and so meets their ids by accident."""
+    numbered = is_serial(one) and _has_loops(one, two)
+    return is_serial(other) and not numbered and bool(shared(one, two) or look_alike(one, two))
+
+
 def _outdoes(other: Column, kept: Column, left_out: Column, *, leading: bool) -> bool:
     """Whether `other` is more like the far end of `kept`'s edges than `left_out` is."""
     ours, theirs = overlap(kept, left_out), overlap(kept, other)
-    numbered = leading and is_serial(left_out) and _has_loops(left_out, kept)
-    if is_serial(other) and not numbered and (ours or look_alike(kept, left_out)):
-        return False  # Record numbers take in the ids, if both count from 0 or 1.
-    if _is_attribute(left_out, kept, other):
-        return True
     if not numeric(other):
         return theirs > ours == 0
     if theirs < _LEAST_OVERLAP or theirs <= ours or not (leading or is_clock(left_out)):
@@ -156,8 +157,13 @@ def _named_pairs(names: Sequence[str], values: Sequence[Column], leading: bool) 
     return pairs[:1] if of_nodes and _same_nodes(values, *pairs[:2]) else pairs
 
 
-def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str | None:
-    """Why the first two `free` columns do not behave as ends, which may be `expected`."""
+def _doubt(
+    values: Sequence[Column], free: list[int], *, expected: bool, of_nodes: bool
+) -> str | None:
+    """Why the first two `free` columns do not behave as ends, which may be `expected`.
+
+    If they are named as columns `of_nodes`, neither is taken for an attribute on its own showing.
+    """
     first, second = pair = free[:2]
     kinds = [holds(values[i]) for i in pair]
     alike = kinds == ["fractions"] * 2 or (kinds == ["dates"] * 2 and len(values) <= 3)
@@ -165,7 +171,11 @@ def _doubt(values: Sequence[Column], free: list[int], *, expected: bool) -> str 
         return f"column {(first if kinds[0] else second) + 1} holds {kinds[0] or kinds[1]}"
     rivals = [i for i in free[2 : 2 + _MOST_RIVALS] if not holds(values[i])]
     for rival, (kept, left_out) in product(rivals, [(second, first), (first, second)]):
-        if _outdoes(values[rival], values[kept], values[left_out], leading=left_out == first):
+        other, end, suspect = values[rival], values[kept], values[left_out]
+        if _numbers_records(other, values[first], values[second]):
+            continue
+        attribute = not of_nodes and _is_attribute(suspect, end, other)
+        if attribute or _outdoes(other, end, suspect, leading=left_out == first):
             pair_name = f"columns {kept + 1} and {rival + 1}"
             return f"{pair_name} look more like ids than column {left_out + 1}"
     if rivals and counts_rows(values[first]) and not numeric(values[second]):
@@ -227,6 +237,7 @@ def ends(names: Sequence[str], rows: Sequence[Sequence[str]], *, of_edges: bool 
     if any(all(map(_STUCK.fullmatch, values[i])) for i in pair):
         raise ReadError("its ids are bracketed, or have a comma stuck to them; remove the marks")
     expected = headings.sound_like_ids([names[i] for i in pair]) if names else len(rows) < _FEW_ROWS
-    if cause := _doubt(values, free, expected=expected):
+    of_nodes = bool(names) and all(headings.names_nodes(names[i]) for i in pair)
+    if cause := _doubt(values, free, expected=expected, of_nodes=of_nodes):
         raise UnclearError(cause)
     return pair
