@@ -191,3 +191,19 @@ def test_a_frame_of_another_library():
 
     with pytest.raises(cf.ReadError, match=r"pandas frame.*compute\(\)"):
         cf.as_graph(Lazy())
+
+
+def test_names_with_commas_are_not_lists(tmp_path):
+    places = ["Portland,OR,USA", "Paris", "Austin,TX,USA", "Rome,Italy"]
+    homes = [(f"u{i}", places[i % 4]) for i in range(40)]
+    path = saved(tmp_path, "source\ttarget\n" + lines(homes, "\t"))
+    assert edges_of(cf.read_graph(path)) == edges_of(cf.as_graph(homes)) == simple(homes)
+
+
+def test_cells_like_lists_can_be_declared_ids(tmp_path):
+    genres = ["Action;Comedy", "Comedy;Drama;War", "Drama", "Action;Drama"]
+    films = [(f"f{i}", genres[i % 4]) for i in range(40)]
+    path = saved(tmp_path, "source,target\n" + lines(films))
+    with pytest.raises(cf.ReadError, match=r"lists of neighbours.*--format edgelist"):
+        cf.read_graph(path)
+    assert edges_of(cf.read_graph(path, format="edgelist")) == simple(films)

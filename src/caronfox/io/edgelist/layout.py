@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from caronfox._core.words import plural
-from caronfox.errors import CaronFoxWarning
+from caronfox.errors import CaronFoxWarning, ReadError
 from caronfox.io.edgelist import delimiters, header
 from caronfox.io.edgelist.sample import Sample
 from caronfox.io.source.directions import declares_directed
@@ -121,6 +121,8 @@ def _choose_columns(
     table = [] if options.ids and layout.width == 2 else table
     try:
         layout.pair = columns.ends(names or [], table, of_edges=options.format == "edgelist")
+    except columns.ShapeError as error:
+        raise ReadError(f"{error}; or, if each row is one edge, pass --format edgelist") from None
     except columns.UnclearError as error:
         if isinstance(error, columns.MatrixError):
             cure = "if it is one, pass --format matrix"

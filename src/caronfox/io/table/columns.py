@@ -47,6 +47,10 @@ class UnclearError(ReadError):
     """No two columns show themselves to be ids. The caller adds the way to choose them."""
 
 
+class ShapeError(ReadError):
+    """A row seems to hold several edges. The caller adds the way to say that it holds one."""
+
+
 class MatrixError(UnclearError):
     """The table may be a matrix. The caller adds the way to read it as one."""
 
@@ -193,7 +197,7 @@ def _doubt(
 def refuse_lists(one: Column, two: Column) -> None:
     """Refuse two columns of which one lists the neighbours of the other."""
     if lists.are_in_cells(one, two) or lists.are_in_cells(two, one):
-        raise ReadError(f"its cells hold lists of neighbours; {_REWRITE}, as explode() does")
+        raise ShapeError(f"its cells hold lists of neighbours; {_REWRITE}, as explode() does")
 
 
 def _refuse_other_shapes(names: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -202,7 +206,7 @@ def _refuse_other_shapes(names: Sequence[str], rows: Sequence[Sequence[str]]) ->
     if matrices.resembles(names, rows):
         raise MatrixError("it looks like an adjacency matrix, or a two-mode matrix")
     if lists.are_padded(rows, named=bool(names)):
-        raise ReadError(f"its rows look like adjacency lists, padded with empty cells; {_REWRITE}")
+        raise ShapeError(f"its rows look like adjacency lists, padded with empty cells; {_REWRITE}")
     if not names and matrices.is_on_its_side(rows):
         raise ReadError(f"it looks like edges in long rows; {_REWRITE}")
 

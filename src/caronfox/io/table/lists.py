@@ -26,6 +26,13 @@ def members(cell: str, marks: str) -> list[str]:
     return [single or double or bare.strip() for single, double, bare in found]
 
 
+def _change_places(lists: Sequence[Sequence[str]]) -> bool:
+    """Whether members move within lists. The parts of a name, as in `Austin,TX,USA`, do not."""
+    firsts, lasts = {ids[0] for ids in lists}, {ids[-1] for ids in lists}
+    late = any(firsts.intersection(ids[1:]) for ids in lists)
+    return late and any(lasts.intersection(ids[:-1]) for ids in lists)
+
+
 def are_in_cells(nodes: Column, cells: Column) -> bool:
     """Whether each of `cells` lists the neighbours of a node, and is not itself an id."""
     if not is_key(nodes) or marks_in(nodes) != _BLANKS:
@@ -42,7 +49,8 @@ def are_in_cells(nodes: Column, cells: Column) -> bool:
         return again == 1 and marks != _BLANKS and not cells[0].startswith("(")
     prose = marks == _BLANKS or (any(" " in cell for cell in cells) and not numeric(listed))
     bracketed = all(map(_BRACKETED.fullmatch, cells))
-    return bracketed or again >= 2 * _FAIR_PART or (lengths >= VARIED and not prose)
+    loose = lengths >= VARIED and not prose and (numeric(listed) or _change_places(long))
+    return bracketed or again >= 2 * _FAIR_PART or loose
 
 
 def are_padded(rows: Sequence[Sequence[str]], *, named: bool) -> bool:
