@@ -37,7 +37,9 @@ def pairs(graph):
     return graph.labels[graph.edges].tolist()
 
 
-@pytest.mark.parametrize("text", ["name,Ana,Bo,Cy\n", "user,item\n", "user_id,movie_id,rating\n"])
+@pytest.mark.parametrize(
+    "text", ["name,Ana,Bo,Cy\n", "user,item\n", "user_id,movie_id,rating\n", "user,friend,kind\n"]
+)
 def test_a_header_alone_is_no_edge(read, text):
     with pytest.raises(cf.ReadError, match=r"header with no rows.*--no-header"):
         read(text)

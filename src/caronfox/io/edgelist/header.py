@@ -80,7 +80,7 @@ def _is_lone_header(fields: Sequence[str]) -> bool:
     if any(map(is_number, words)) or any(word[0] == "{" for word in words):
         return False
     if len(words) == 3:
-        return all(map(headings.names_nodes, words[:2])) and headings.names_attribute(words[2])
+        return all(map(headings.names_nodes, words[:2]))
     return len(words) > 3 or (len(words) == 2 and headings.name_two_kinds(*words))
 
 
