@@ -133,7 +133,7 @@ def parts_source(
     options: Options,
     open_source: Callable[[Path, Options], AbstractContextManager[Source]],
 ) -> Source:
-    """Part files as one source. The first says what they are, and the others must agree."""
+    """Part files as one source. The largest shows the format; all must have the first's columns."""
     if not (files := _with_rows(files)):
         raise ReadError("its part files are empty")
     largest, names = max(files, key=lambda file: file.stat().st_size), None

@@ -8,6 +8,7 @@ from itertools import pairwise, zip_longest
 from caronfox.io.source.options import Options
 from caronfox.io.table import columns, headings
 from caronfox.io.table.rows import MISSING, Row, counts_rows, is_number, refusal
+from caronfox.io.table.values import is_key
 
 MAX_TITLES = 30
 CURE = "pass --header if it names the columns, or --no-header if it is an edge"
@@ -140,7 +141,7 @@ def find(rows: Sequence[Row], width: int, options: Options) -> Top:
     ]
     if len(first.fields) > 2 and not first.fields[0] and all(first.fields[1:3]):
         index = [fields[0] for fields in body]
-        if all(index) and len(set(index)) == len(index):
+        if all(index) and is_key(index):
             return Top(titles, True)
     if headings.name_ends(first.fields):
         if again and not named:

@@ -15,7 +15,7 @@ from caronfox.io.edgelist.layout import declares_bipartite
 from caronfox.io.source.build import Batch, Source
 from caronfox.io.source.directions import declares_directed
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import Row, is_number, refusal
+from caronfox.io.table.rows import Row, as_float, is_number, refusal
 
 ZERO_BASED = "% caronfox: the label of a node is its index less one"
 _BANNER = re.compile(r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)")
@@ -44,7 +44,7 @@ def _parse(line: int, block: bytes, shape: tuple[int, int], width: int) -> tuple
             cause = f"lies outside a matrix of {shape[0]:,} by {shape[1]:,}, counted from 1"
             raise refusal(row, cause, f"{_ANY_EDGE_LIST} and --skip")
         values = row.fields[2:]
-        if values and all(is_number(v) and not float(v.replace(",", ".")) for v in values):
+        if values and all(is_number(v) and not as_float(v) for v in values):
             zeros += 1
         else:
             pairs.append((i, j))

@@ -9,7 +9,7 @@ from caronfox.io.content.text import text_blocks
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import Row, is_number, refusal
+from caronfox.io.table.rows import Row, as_float, is_number, refusal
 
 _FIELD = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\S)|"([^"]*+)"(?!\S)|(\S++)')
 _NUMBER = re.compile("[0-9]{1,18}")
@@ -72,7 +72,7 @@ class _Network:
         ones = [
             str(column)
             for column, value in enumerate(row.fields, self.first_mode + 1)
-            if float(value.replace(",", "."))
+            if as_float(value)
         ]
         self.edges(row, [str(self.matrix_rows), *ones])
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from caronfox.io.table.rows import MISSING, counts_rows, is_number
+from caronfox.io.table.rows import MISSING, as_float, counts_rows, is_number
+from caronfox.io.table.values import is_key, numeric
 
 Table: TypeAlias = Sequence[Sequence[str]]
 
@@ -15,7 +16,7 @@ _WORDS = {"": 0, "false": 0, "true": 1}
 
 def value(cell: str) -> float | None:
     """The number in a cell, if it has one. True is 1, and False and an empty cell are 0."""
-    return float(cell.replace(",", ".")) if is_number(cell) else _WORDS.get(cell.lower())
+    return as_float(cell) if is_number(cell) else _WORDS.get(cell.lower())
 
 
 def _is_cell(cell: str) -> bool:
@@ -126,7 +127,7 @@ def resembles(names: Sequence[str], rows: Table) -> bool:
     square = width - len(rows) in (0, 1) and _are_numbers(corner)
     if square and (width >= _WIDE or corner == list(zip(*corner, strict=True))):
         return True
-    if width == 3 and not names and all(map(is_number, starts)) and not all(map(_is_bit, starts)):
+    if width == 3 and not names and numeric(starts) and not all(map(_is_bit, starts)):
         return False  # Numbered rows of two unnamed cells are likelier to be weighted edges.
     # Seldom are most edges those of nodes 0 and 1 while weights are often 0 as well.
     bits = all(_mostly(_is_bit, cells) and any(map(_is_zero, cells)) for cells in (second, third))
@@ -140,7 +141,7 @@ def is_triangular(rows: Table) -> bool:
     if len(rows) < 3 or steps not in ({1}, {-1}) or not _are_numbers([row[1:] for row in rows]):
         return False
     hollow = any(all(_is_zero(row[end]) for row in rows) for end in (0, -1))
-    return hollow or any(len(set(row)) < len(row) or "." in row[-1] for row in rows)
+    return hollow or any(not is_key(row) or "." in row[-1] for row in rows)
 
 
 def is_on_its_side(rows: Table) -> bool:

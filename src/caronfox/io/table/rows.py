@@ -22,9 +22,19 @@ def is_number(field: str) -> bool:
     return NUMBER.fullmatch(field) is not None
 
 
+def as_float(field: str) -> float:
+    """The value of a field that `is_number`."""
+    return float(field.replace(",", "."))
+
+
+def counts_from(start: int, values: Sequence[str]) -> bool:
+    """Whether `values` are `start`, `start` + 1..."""
+    return all(value == str(i) for i, value in enumerate(values, start))
+
+
 def counts_rows(values: Sequence[str]) -> bool:
     """Whether `values` are 0, 1, 2... or 1, 2, 3..."""
-    return any(all(v == str(i) for i, v in enumerate(values, start)) for start in (0, 1))
+    return counts_from(0, values) or counts_from(1, values)
 
 
 def shown(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-from caronfox.io.table.rows import is_number
+from caronfox.io.table.rows import counts_from, is_number
 
 Column: TypeAlias = Sequence[str]
 
@@ -15,6 +15,7 @@ _UNLIKE_IDS = {
     "arrows": re.compile(r"<?[-=]+>|--"),
     "empty fields": re.compile(""),
 }
+_MOST_DIGITS = 18  # A counter fits in 64 bits.
 _UNIX_TIME = re.compile(r"(1\d|[6-9])\d{8}(\d{3}){0,3}")  # From 1989, in seconds or finer.
 
 
@@ -43,9 +44,8 @@ def rises(column: Column) -> bool:
 
 def is_serial(column: Column) -> bool:
     """Whether a column counts up by one."""
-    start = column[0][:18]
-    several = len(column) > 1 and start.isdecimal()
-    return several and all(v == str(i) for i, v in enumerate(column, int(start)))
+    start = column[0][:_MOST_DIGITS]
+    return len(column) > 1 and start.isdecimal() and counts_from(int(start), column)
 
 
 def is_time(column: Column) -> bool:
