@@ -14,8 +14,8 @@ _DIMACS = re.compile(r"(c\b.*\n|\n)*+p +[a-z]+ +\d+ +\d+ *\n")
 _FIRST_MARK = re.compile(r"([^\t,;:| ]*)([\t,;:| ]?)(.*)")
 
 
-def _words(sample: Sample, mark: str | None = None) -> list[list[str]]:
-    return [text.split(mark) for _, text in sample.plain]
+def _words(sample: Sample) -> list[list[str]]:
+    return [text.split() for _, text in sample.plain]
 
 
 def _is_lgl(sample: Sample) -> bool:
@@ -50,9 +50,9 @@ def _is_sif(sample: Sample) -> bool:
     return few_words and apart and sum(row[1] == rows[0][1] for row in rows) > 1
 
 
-def _is_multiline(sample: Sample, mark: str | None) -> bool:
+def _is_multiline_with(sample: Sample, mark: str | None) -> bool:
     """A line with a node and its degree, above a line for each neighbour."""
-    rows = iter(_words(sample, mark))
+    rows = (text.split(mark) for _, text in sample.plain)
     neighbours = []
     for row in rows:
         if len(row) != 2 or not re.fullmatch("[0-9]{1,9}", row[1]):
@@ -62,6 +62,10 @@ def _is_multiline(sample: Sample, mark: str | None) -> bool:
             return False
         neighbours += below
     return len(neighbours) > 1 and all(len(row) == 1 or row[1][:1] == "{" for row in neighbours)
+
+
+def _is_multiline(sample: Sample) -> bool:
+    return any(_is_multiline_with(sample, mark) for mark in (None, *"\t,;|"))
 
 
 def _has_degrees(sample: Sample) -> bool:
@@ -92,11 +96,7 @@ _REFUSED = [
     ("TGF", ".tgf", _is_tgf),
     ("SIF", ".sif", _is_sif),
     ("DIMACS", ".dimacs", lambda sample: _DIMACS.match(sample.text)),
-    (
-        "a multi-line adjacency list",
-        None,
-        lambda s: any(_is_multiline(s, m) for m in (None, *"\t,;|")),
-    ),
+    ("a multi-line adjacency list", None, _is_multiline),
     ("an adjacency list with degrees", None, _has_degrees),
     ("an adjacency list with two kinds of separator", None, _has_two_marks),
     ("a triangular matrix", None, lambda s: matrices.is_triangular([r.fields for r in s.rows])),
