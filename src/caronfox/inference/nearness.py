@@ -78,7 +78,8 @@ def _top_hub(real: int, degrees: Floats, at_least: Floats, nodes: Figure) -> Fig
     all_below = np.exp(-at_least).mean(axis=0)
     # That is the chance of a top degree under d, which is d − 1 or less.
     quantiles = np.exp(np.interp(_QUANTILES, all_below, np.log(degrees))) - 0.5
-    return Figure(real, *np.minimum(quantiles, np.maximum(nodes[1:], 2) - 1).round().tolist())
+    other_nodes = np.maximum([nodes.twin, nodes.low, nodes.high], 2) - 1
+    return Figure(real, *np.minimum(quantiles, other_nodes).round().tolist())
 
 
 def nearness(graph: Graph, measures: Sequence[AnyMeasure]) -> Nearness:

@@ -42,6 +42,11 @@ def _pair(rng: Array, draft: Draft, pairs: Ints, row: Ints, place: Ints, group: 
                 break
 
 
+def _may_link(one: Ints, two: Ints) -> Array:
+    """Whether nodes of these poles may be linked: they are not both at −1, or both at 1."""
+    return np.asarray(one * two < 1)
+
+
 def _pairs(rng: np.random.Generator, ends: Ints, within: Ints, pole: Ints) -> Ints:
     """Random pairs of ends with the same value of `within`, from opposite poles if there are."""
     nodes = rng.permutation(np.repeat(np.arange(len(ends), dtype=np.int32), ends))
@@ -77,7 +82,7 @@ class Mender:
                 return
             pairs = _pairs(rng, missing, self._giant if step else self._community, self._pole)
             if self._two_mode or step < _PAIRINGS // 2:
-                pairs = pairs[self._pole[pairs].prod(axis=1) < 1]
+                pairs = pairs[_may_link(*self._pole[pairs].T)]
             self.link(stream, draft, pairs)
 
     def finish(self, rng: np.random.Generator, draft: Draft) -> Ints:
@@ -136,7 +141,7 @@ class Mender:
         strays = np.unique(piece[(self._giant | alone) & (piece != main)])
         hosts = np.empty_like(strays)
         for pole in np.unique(self._pole[strays]):
-            own, fitting = self._pole[strays] == pole, self._pole * pole < 1
+            own, fitting = self._pole[strays] == pole, _may_link(self._pole, pole)
             # The main piece has no fitting node only where the draft has no edge that fits.
             choices = [fitting & (piece == main), fitting if self._two_mode else piece == main]
             hosts[own] = rng.choice(np.flatnonzero(next(filter(np.any, choices))), own.sum())

@@ -112,15 +112,16 @@ def _cliques(
 ) -> Cliques:
     """Cliques for these slots: a sample of the real ones, whose seats take the nearest kinds."""
     kinds, real = profile.kinds, profile.cliques
-    poles, pole = profile.poles(), np.zeros(len(kinds.side), np.int8)
-    pole[profile.nodes.kind] = poles
-    nearness = places_in(np.lexsort((kinds.community, kinds.giant, pole)))
+    poles, kind_pole = profile.poles(), np.zeros(len(kinds.side), np.int8)
+    kind_pole[profile.nodes.kind] = poles
+    two_poles = poles.all()
+    nearness = places_in(np.lexsort((kinds.community, kinds.giant, kind_pole)))
     first_seat = np.cumsum(real.size) - real.size
     sizes, seats, kept = [real.size[:0]], [real.seat_kind[:0]], np.zeros(len(slot_node), bool)
     for size in np.unique(slot_size):
         slots = rng.permutation(np.flatnonzero(slot_size == size))
-        if poles.all():  # There are only bridges, and each takes a slot from either pole.
-            halves = [slots[pole[kind[slot_node[slots]]] == own] for own in (-1, 1)]
+        if two_poles:  # There are only bridges, and each takes a slot from either pole.
+            halves = [slots[kind_pole[kind[slot_node[slots]]] == pole] for pole in (-1, 1)]
             slots = np.concatenate([half[: min(map(len, halves))] for half in halves])
         count, firsts = len(slots) // size, first_seat[real.size == size]
         slots = slots[: count * size]
