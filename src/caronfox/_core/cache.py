@@ -20,21 +20,38 @@ from numba.core.sigutils import normalize_signature
 from caronfox._version import __version__
 
 _PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"from caronfox([\w.]*) import (\([^)]*\)|.*)")
 
 
 @functools.cache
-def _source_stamp() -> str:
-    """A digest of the version, each module that compiles code, and those it imports names from."""
-    sources = {path: path.read_bytes() for path in _PACKAGE.rglob("*.py") if path.is_file()}
-    compiled = {path for path, source in sources.items() if b"caronfox._core.jit" in source}
-    imported = {
-        _PACKAGE / f"{module.decode().replace('.', '/')}.py"
-        for path in compiled
-        for module in re.findall(rb"from caronfox\.([\w.]+) import", sources[path])
-    }
+def _source(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _imported(path: Path) -> set[Path]:
+    """The package's files that a file imports, or imports names from."""
+    found = set()
+    for module, names in _IMPORT.findall(_source(path)):
+        base = _PACKAGE.joinpath(*module.decode().split("."))
+        found.add(base.with_suffix(".py"))
+        found.update(base / f"{name}.py" for name in re.findall(r"\w+", names.decode()))
+    return set(filter(_source, found))
+
+
+@functools.cache
+def _source_stamp(path: Path) -> str:
+    """A digest of the version, a module, and all that its compiled code can draw on.
+
+    That is each module that it imports, and likewise for those of them that compile code.
+    """
+    reached, waiting = {path}, [path]
+    while waiting:
+        new = _imported(waiting.pop()) - reached
+        reached |= new
+        waiting += [other for other in new if b"caronfox._core.jit" in _source(other)]
     digest = hashlib.sha256(__version__.encode())
-    for path in sorted(compiled | imported):
-        digest.update(sources.get(path, b""))
+    for other in sorted(reached):
+        digest.update(_source(other))
     return digest.hexdigest()
 
 
@@ -67,7 +84,8 @@ class PackageCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, _source_stamp())
+        stamp = _source_stamp(Path(function.__code__.co_filename))
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """As Numba's, which first imports all of its compiler. Loading needs only its runtime."""
