@@ -1,6 +1,7 @@
 """`Graph`: a simple graph as an array of edges, with the user's labels."""
 
 from collections.abc import Mapping
+from enum import Enum
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -34,6 +35,19 @@ def optional_library(name: str) -> Any:
 def index_type(n_nodes: int) -> type[np.int32] | type[np.int64]:
     """The narrowest type that holds the indices of `n_nodes` nodes."""
     return np.int32 if n_nodes < 2**31 else np.int64
+
+
+class Kind(Enum):
+    """What a graph's edges are. Each value is the kind's name in messages."""
+
+    PLAIN = "plain"
+    DIRECTED = "directed"
+    TWO_MODE = "two-mode"
+
+    @property
+    def edge_word(self) -> str:
+        """What one edge is called."""
+        return "arc" if self is Kind.DIRECTED else "edge"
 
 
 class Graph:
@@ -83,6 +97,13 @@ class Graph:
     def n_edges(self) -> int:
         """The number of edges, or of arcs."""
         return len(self.edges)
+
+    @property
+    def kind(self) -> Kind:
+        """Plain, directed or two-mode. Sides come before directions."""
+        if self.sides is not None:
+            return Kind.TWO_MODE
+        return Kind.DIRECTED if self.directed else Kind.PLAIN
 
     @property
     def labels(self) -> Array:
@@ -182,6 +203,25 @@ class Graph:
 def node_arrays(graph: Graph) -> dict[str, Array]:
     """Those of `NODE_ARRAYS` that the graph has, by name."""
     return {name: values for name in NODE_ARRAYS if (values := getattr(graph, name)) is not None}
+
+
+def label_columns(graph: Graph) -> dict[str, Array]:
+    """The columns that name each node in a table: its label and, with two modes, its side."""
+    return {"label": graph.labels} | ({} if graph.sides is None else {"side": graph.sides})
+
+
+def by_side(graph: Graph, values: Array) -> list[Array]:
+    """The nodes' values, as one array for each side. A graph of one mode has one side."""
+    return [values] if graph.sides is None else [values[graph.sides == side] for side in (0, 1)]
+
+
+def degrees_by_kind(graph: Graph) -> dict[str, Ints]:
+    """The degrees that describe a graph of its kind, by name."""
+    if graph.kind is Kind.TWO_MODE:
+        return dict(zip(("side 0", "side 1"), by_side(graph, graph.degrees), strict=True))
+    if graph.kind is Kind.DIRECTED:
+        return {"out": graph.out_degrees, "in": graph.in_degrees}
+    return {"degree": graph.degrees}
 
 
 def ties(graph: Graph) -> tuple[Ints, Array]:
