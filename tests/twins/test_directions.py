@@ -6,7 +6,7 @@ from stats import assert_rejected, assert_within_error
 
 import caronfox as cf
 from caronfox.graph import reciprocity
-from caronfox.sampling.wiring.directions import resized_arcs
+from caronfox.twins.wiring.directions import resized_arcs
 
 
 def test_further_ends_follow_the_law_of_the_shares():

@@ -11,12 +11,12 @@ from stats import LEVEL
 from structured import teams
 
 from caronfox.sampling.shuffle import shuffle_ids
-from caronfox.sampling.wiring.wirer import Wirer
-from caronfox.structure import records
-from caronfox.structure.communities import merge_communities
+from caronfox.structure.communities import communities_of, merge_communities
 from caronfox.structure.forest import span
-from caronfox.structure.observed import communities_of, profile_of
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
+from caronfox.twins.profile import records
+from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.wiring.wirer import Wirer
 
 
 def up_lists(graph):

@@ -8,8 +8,8 @@ import pytest
 from structured import edge_set, simple, teams
 
 import caronfox as cf
-from caronfox.sampling.wiring.anchoring import anchored
 from caronfox.structure.statistics import degree_distance
+from caronfox.twins.wiring.anchoring import anchored
 
 GRAPH = teams()
 AWKWARD = {

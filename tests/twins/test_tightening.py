@@ -9,9 +9,10 @@ from structured import simple, teams
 
 import caronfox as cf
 from caronfox._core import seeds
-from caronfox.sampling.wiring import tightening
-from caronfox.sampling.wiring.draft import Draft, link
-from caronfox.structure.observed import communities_of, profile_of
+from caronfox.structure.communities import communities_of
+from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.wiring import tightening
+from caronfox.twins.wiring.draft import Draft, link
 
 WORST_CLUSTERING = 0.1  # What docs/twins.md promises.
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")

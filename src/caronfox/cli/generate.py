@@ -15,7 +15,7 @@ from caronfox.errors import CaronFoxError
 if TYPE_CHECKING:
     from caronfox.graph import Graph
     from caronfox.models.wiring import AnyMeasure
-    from caronfox.prediction.recipe import Twin
+    from caronfox.twins.recipe import Twin
 
 
 def generate(
@@ -54,8 +54,8 @@ def generate(
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
     """
-    from caronfox.prediction.recipe import Twin, refuse_exact_options
     from caronfox.sampling.generate import atoms_for
+    from caronfox.twins.recipe import Twin, refuse_exact_options
 
     running, options = running or ClusterOptions(), measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
@@ -117,8 +117,8 @@ def _tell(
 def _shards(
     source: "Twin | AnyMeasure", out: str, format: str, running: ClusterOptions, **exact: Any
 ) -> dict[str, Any]:
-    from caronfox.prediction.recipe import Twin
     from caronfox.streaming.generate import generate_shards
+    from caronfox.twins.recipe import Twin
 
     options: dict[str, Any] = {"format": format, "progress": True}
     options |= {"threads": running.threads, "scheduler": running.scheduler}
@@ -128,8 +128,8 @@ def _shards(
 
 
 def _graph(source: "Twin | AnyMeasure", running: ClusterOptions, **exact: Any) -> "Graph":
-    from caronfox.prediction.recipe import Twin
     from caronfox.sampling.generate import generate as draw
+    from caronfox.twins.recipe import Twin
 
     if isinstance(source, Twin):
         return source.graph(threads=running.threads, progress=True)

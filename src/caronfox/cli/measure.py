@@ -12,7 +12,7 @@ from caronfox.errors import CaronFoxError
 if TYPE_CHECKING:
     from caronfox.measures.base import Measure
     from caronfox.models.wiring import AnyMeasure
-    from caronfox.prediction.recipe import Recipe, Twin
+    from caronfox.twins.recipe import Recipe, Twin
 
 _flattened = Parameter(name="*", group=Group("Model", sort_key=10))
 _SIZES = ("eta", "log_eta", "nodes", "edges")
@@ -124,7 +124,7 @@ class MeasureOptions:
         self, *, loops: bool, seed: int, shuffle: bool, **wished: Any
     ) -> "Twin | AnyMeasure":
         """The twin that is `wished`, or else the measure at the draw that `seed` picks."""
-        from caronfox.prediction.recipe import Recipe, Twin, Wish
+        from caronfox.twins.recipe import Recipe, Twin, Wish
 
         if recipe := self._recipe():
             if not Wish(**wished).is_wired(recipe):

@@ -94,7 +94,7 @@ def twin(
         two_mode: Take the two columns as separate sides, though the file does not say so.
     """
     from caronfox.fits.twin import graph_recipe, wish_for, without_idle_directions
-    from caronfox.prediction.recipe import Twin
+    from caronfox.twins.recipe import Twin
 
     running, wish = running or ClusterOptions(), wish_for(times, scale_from(scale), degrees)
     to.check(file)

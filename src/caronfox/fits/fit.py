@@ -161,7 +161,7 @@ class Fit:
             **options: Those of `caronfox.generate`. With `times` or structure, only `shuffle` and
                 `threads` apply.
         """
-        from caronfox.prediction.recipe import Recipe, Twin, Wish, refuse_exact_options
+        from caronfox.twins.recipe import Recipe, Twin, Wish, refuse_exact_options
 
         wish = Wish(
             times=times, scale=scale, nodes=nodes, edges=edges, degrees=degrees, structure=structure

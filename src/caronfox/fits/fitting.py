@@ -112,7 +112,7 @@ def _completed(posterior: Posterior, graph: Graph, structure: bool) -> Posterior
     if graph.directed:
         posterior = _with_roles(posterior, graph)
     if structure:
-        from caronfox.structure.observed import communities_of
+        from caronfox.structure.communities import communities_of
 
         posterior = replace(
             posterior, communities=communities_of(graph, posterior.settings["seed"])

@@ -14,9 +14,9 @@ from caronfox.errors import CaronFoxError, ReadError, TooLargeError
 from caronfox.inference.posterior import Posterior
 from caronfox.models import records as measures
 from caronfox.models.wiring import AnyMeasure
-from caronfox.prediction.recipe import Recipe
-from caronfox.structure import records as profiles
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile import records as profiles
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.recipe import Recipe
 
 KIND, FORMAT_VERSION = "caronfox-model", 1
 _DRAWS = 32  # The posterior draws that are kept, evenly spaced.
@@ -35,7 +35,7 @@ def save_shared(posterior: Posterior, path: StrPath) -> None:
         "sample": posterior.sample,
         "measure": measures.as_record(posterior.central_measure()),
         "draws": [measures.as_record(posterior.measure_at(int(draw))) for draw in draws],
-        "profile": profiles.as_record(posterior.profile(structured)),
+        "profile": profiles.as_record(Recipe.of(posterior).profile(structured)),
     }
     with atomic_path(path) as scratch:
         scratch.write_text(json.dumps(record, separators=(",", ":")) + "\n", encoding="ascii")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from caronfox._core.types import StrPath
 from caronfox.fits.shared import is_shared, load_shared
-from caronfox.prediction.recipe import Recipe
+from caronfox.twins.recipe import Recipe
 
 
 def is_model(path: StrPath) -> bool:

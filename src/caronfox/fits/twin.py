@@ -17,9 +17,10 @@ from caronfox.inference.posterior import Posterior
 from caronfox.io.adapters import as_bipartite, as_graph
 from caronfox.io.shards.folder import names_folder
 from caronfox.io.source.build import AS_DECLARED
-from caronfox.prediction.recipe import Recipe, Twin, Wish
 from caronfox.streaming.generate import recorded_seed
-from caronfox.structure.observed import communities_of, profile_of
+from caronfox.structure.communities import communities_of
+from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.recipe import Recipe, Twin, Wish
 
 _NO_DIRECTIONS = "a two-mode graph has no directions; leave that option out"
 

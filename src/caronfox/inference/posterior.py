@@ -21,7 +21,6 @@ from caronfox.models.space import Space
 from caronfox.models.two_mode import TwoMode
 from caronfox.models.two_mode_space import space_of
 from caronfox.models.wiring import AnyMeasure, sides_of
-from caronfox.structure.profile import Profile
 
 SHARES = ("out_share", "in_share", "mutual_share")
 """A directed fit's shares of all the mass. Unlike the roles', they do not depend on any label."""
@@ -155,24 +154,6 @@ class Posterior:
     def pick_draw(self, seed: int) -> int:
         """Which of the `n_draws` draws a seed picks."""
         return int(seeds.generator(seed, "posterior draw").integers(self.n_draws))
-
-    def profile(self, structure: bool) -> Profile:
-        """The graph's profile, with its structure or of its degrees alone."""
-        from caronfox.structure.observed import communities_of, profile_of
-
-        if structure and self.structure is not None:
-            return self.structure
-        found = communities_of(self.graph, self.settings["seed"]) if structure else None
-        return profile_of(self.graph, found, two_mode=self.two_mode)
-
-    @cached_property
-    def structure(self) -> Profile | None:
-        """The profile that the fit's communities give, if it has them."""
-        from caronfox.structure.observed import profile_of
-
-        if self.communities is None:
-            return None
-        return profile_of(self.graph, self.communities, two_mode=self.two_mode)
 
     def central_measure(self) -> AnyMeasure:
         """The measure whose curve of log Ψ is nearest to the median, in height and in slope."""

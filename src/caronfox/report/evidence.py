@@ -16,8 +16,8 @@ from caronfox.inference.posterior import Posterior
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
-from caronfox.prediction.recipe import Recipe, Twin, Wish
 from caronfox.structure.statistics import Measured, measure_structure
+from caronfox.twins.recipe import Recipe, Twin, Wish
 
 _CURVES = 20  # The posterior draws in the plot of growth.
 # Twins are drawn until they hold about so many edges in all, within these limits.
@@ -76,15 +76,17 @@ def twin_structures(
     large = edges > MOST_COMMUNITY_EDGES
     count = min(_MOST_STRUCTURES, max(_LEAST_STRUCTURES, _STRUCTURE_EDGES // edges))
     thorough = 0 if large else max(1, _COMMUNITY_EDGES // edges)
-    structured = posterior.structure is not None  # Learnt here, once for all the threads.
+    structured = posterior.communities is not None
+    recipe = Recipe.of(posterior)
     if structured:
         count = min(count, _MOST_WIRED)
+        recipe.profile(True)  # Learnt here, once for all the threads.
 
     def measured(source: Twins, task: tuple[int, AnyMeasure]) -> Measured | None:
         index, measure = task
         own = seeds.child(seed, "structure", index)
         twin = (
-            Twin(Recipe.of(posterior), Wish(times=1), seed=own, shuffle=False).graph(threads=1)
+            Twin(recipe, Wish(times=1), seed=own, shuffle=False).graph(threads=1)
             if structured
             else source.draw(measure.scaled(posterior.sample), own)
         )

@@ -4,6 +4,8 @@ import numpy as np
 
 from caronfox._core.order import places_in
 from caronfox._core.types import Ints
+from caronfox.errors import CaronFoxError
+from caronfox.graph import Graph, skeleton
 
 _LARGE = 10**6  # From this many edges on, the search takes seconds, and is worth shortening.
 # The moves at one level end with a pass that gains less modularity than this: usually, or in haste.
@@ -56,3 +58,17 @@ def find_communities(edges: Ints, n_nodes: int, seed: int) -> Ints:
 def merge_communities(edges: Ints, communities: Ints, seed: int) -> Ints:
     """The communities, with those as one that gain modularity by it. No node moves alone."""
     return _louvain(communities[edges], int(communities.max()) + 1, seed)[communities]
+
+
+def is_no_loop(graph: Graph) -> Ints:
+    """For each edge. A graph of nothing but loops has no structure, and is refused."""
+    kept = np.asarray(graph.edges[:, 0] != graph.edges[:, 1])
+    if not kept.any():
+        raise CaronFoxError("the graph has no edge between two nodes")
+    return kept
+
+
+def communities_of(graph: Graph, seed: int) -> Ints:
+    """Each node's community, with loops and directions set aside."""
+    plain = skeleton(graph)
+    return find_communities(plain.edges[is_no_loop(plain)], graph.n_nodes, seed)

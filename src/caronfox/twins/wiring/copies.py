@@ -18,13 +18,13 @@ from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError
 from caronfox.graph import index_type
 from caronfox.sampling.shuffle import shuffle_ids
-from caronfox.sampling.wiring.directions import as_arcs, orient
-from caronfox.sampling.wiring.draft import Draft
-from caronfox.sampling.wiring.resizing import by_standing, evenly, resized
-from caronfox.sampling.wiring.seating import Seating, seat
-from caronfox.sampling.wiring.tightening import COPY_SLACK
-from caronfox.sampling.wiring.wirer import Wirer
-from caronfox.structure.profile import BRIDGE, Profile
+from caronfox.twins.profile.profile import BRIDGE, Profile
+from caronfox.twins.wiring.directions import as_arcs, orient
+from caronfox.twins.wiring.draft import Draft
+from caronfox.twins.wiring.resizing import by_standing, evenly, resized
+from caronfox.twins.wiring.seating import Seating, seat
+from caronfox.twins.wiring.tightening import COPY_SLACK
+from caronfox.twins.wiring.wirer import Wirer
 
 Degrees = Callable[[int], list[Ints]]
 """Takes a seed, and draws the rising degrees of each side."""

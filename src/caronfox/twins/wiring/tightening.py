@@ -14,10 +14,10 @@ import numpy as np
 
 from caronfox._core.jit import inline, kernel
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.sampling.wiring.draft import Draft, below, clash, link, neighbour, unlink
-from caronfox.sampling.wiring.resizing import evenly
-from caronfox.sampling.wiring.urns import NOBODY
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.draft import Draft, below, clash, link, neighbour, unlink
+from caronfox.twins.wiring.resizing import evenly
+from caronfox.twins.wiring.urns import NOBODY
 
 COPY_SLACK = 0.075
 """Swaps can take longer than all the wiring, so a copy gets them only if it is this far short."""

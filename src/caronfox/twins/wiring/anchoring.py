@@ -10,7 +10,7 @@ import numpy as np
 
 from caronfox._core.types import Ints
 from caronfox.errors import CaronFoxError
-from caronfox.sampling.wiring.resizing import evenly, whole, with_ends
+from caronfox.twins.wiring.resizing import evenly, whole, with_ends
 
 
 def _grown(rng: np.random.Generator, sampled: Ints, drawn: Ints, p: float) -> Ints:

@@ -5,7 +5,7 @@ import warnings
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -28,17 +28,18 @@ from caronfox.models.typical import warn_if_size_varies
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Twins
 from caronfox.sampling.generate import generate
-from caronfox.sampling.wiring.anchoring import anchored
-from caronfox.sampling.wiring.assemble import assemble
-from caronfox.sampling.wiring.copies import Copies
-from caronfox.sampling.wiring.resizing import evenly, resampled, resized
-from caronfox.sampling.wiring.scaling import scaled
-from caronfox.sampling.wiring.uniform import uniform
-from caronfox.streaming.copies import require_disk, write_copies
 from caronfox.streaming.generate import stream
 from caronfox.streaming.workspace import Workspace
-from caronfox.structure.observed import profile_of
-from caronfox.structure.profile import Profile
+from caronfox.structure.communities import communities_of
+from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.shards import require_disk, write_copies
+from caronfox.twins.wiring.anchoring import anchored
+from caronfox.twins.wiring.assemble import assemble
+from caronfox.twins.wiring.copies import Copies
+from caronfox.twins.wiring.resizing import evenly, resampled, resized
+from caronfox.twins.wiring.scaling import scaled
+from caronfox.twins.wiring.uniform import uniform
 
 _EDGE_BYTES, _NODE_BYTES = 20, 40  # Of a twin in memory, while its copies are put together.
 _COPY_BYTES = 64  # What each copy takes in the plan, however small it is.
@@ -64,8 +65,16 @@ class Recipe:
     @classmethod
     def of(cls, posterior: Posterior) -> "Recipe":
         """The recipe of a fit."""
-        structured = posterior.communities is not None
-        return cls(posterior.pick_measure, posterior.profile, structured, posterior.sample)
+        graph, known = posterior.graph, posterior.communities
+
+        @cache
+        def profile(structure: bool) -> Profile:
+            if not structure:
+                return profile_of(graph, None, two_mode=posterior.two_mode)
+            found = communities_of(graph, posterior.settings["seed"]) if known is None else known
+            return profile_of(graph, found, two_mode=posterior.two_mode)
+
+        return cls(posterior.pick_measure, profile, known is not None, posterior.sample)
 
     @classmethod
     def of_measure(cls, measure: AnyMeasure, seed: int) -> "Recipe":

@@ -8,8 +8,8 @@ import numpy as np
 
 from caronfox._core import memory
 from caronfox._core.types import Ints
-from caronfox.structure.anonymous import from_seats, seats_by_size
-from caronfox.structure.profile import BRIDGE, Kinds, Nodes, Profile, Table
+from caronfox.twins.profile.anonymous import from_seats, seats_by_size
+from caronfox.twins.profile.profile import BRIDGE, Kinds, Nodes, Profile, Table
 
 _KIND_KEYS = "community", "side", "giant", "clustering"
 _WAYS = 3  # Out, in and mutual.

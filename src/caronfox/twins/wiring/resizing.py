@@ -6,8 +6,8 @@ from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.words import plural
 from caronfox.errors import CaronFoxError
-from caronfox.sampling.wiring.directions import resized_arcs
-from caronfox.structure.profile import BRIDGE, Cliques, Nodes, Profile, Table
+from caronfox.twins.profile.profile import BRIDGE, Cliques, Nodes, Profile, Table
+from caronfox.twins.wiring.directions import resized_arcs
 
 _SAMPLES = 8  # A sample's ends turn on whether it catches the top hubs, so several are tried.
 _BALANCING_STEPS = 60

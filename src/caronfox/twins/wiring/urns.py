@@ -6,7 +6,7 @@ import numpy as np
 
 from caronfox._core.jit import inline
 from caronfox._core.types import Array, Ints
-from caronfox.sampling.wiring.draft import below
+from caronfox.twins.wiring.draft import below
 
 NOBODY = -1
 

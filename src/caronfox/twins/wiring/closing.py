@@ -14,9 +14,9 @@ import numpy as np
 
 from caronfox._core.jit import inline, kernel
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.sampling.wiring.draft import Draft, below, link
-from caronfox.sampling.wiring.urns import NOBODY, Urns, peek, put, take
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.draft import Draft, below, link
+from caronfox.twins.wiring.urns import NOBODY, Urns, peek, put, take
 
 _HALF = 0.5  # Triangles are whole, so a node is behind once it lacks this much of one.
 _RECENT = 16  # A partner's latest down-neighbours are candidates too, as they have free ends.

@@ -6,8 +6,8 @@ import numpy as np
 
 from caronfox._core.jit import kernel
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.sampling.wiring.draft import Draft, below, clash, link
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.draft import Draft, below, clash, link
 
 _TRIES = 8  # After this many slots that would repeat an edge, the last one is seated without it.
 

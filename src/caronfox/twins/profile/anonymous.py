@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from caronfox._core.types import Floats, Ints
-from caronfox.structure.profile import Cliques, Profile
+from caronfox.twins.profile.profile import Cliques, Profile
 
 _DIGITS = 2  # Of each node's share of closed pairs, and of each kind's clustering.
 

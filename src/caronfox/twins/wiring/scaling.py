@@ -6,11 +6,11 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Ints
-from caronfox.sampling.wiring.draft import Draft
-from caronfox.sampling.wiring.resizing import by_standing, resized
-from caronfox.sampling.wiring.seating import Seating, seat
-from caronfox.structure.learn import closed_shares
-from caronfox.structure.profile import Profile, Table
+from caronfox.twins.profile.learn import closed_shares
+from caronfox.twins.profile.profile import Profile, Table
+from caronfox.twins.wiring.draft import Draft
+from caronfox.twins.wiring.resizing import by_standing, resized
+from caronfox.twins.wiring.seating import Seating, seat
 
 
 def _dissolved(profile: Profile, seed: int) -> Profile:

@@ -4,10 +4,10 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox.graph import IN, MUTUAL, OUT
-from caronfox.sampling.wiring.draft import Draft
-from caronfox.sampling.wiring.mending import Mender
-from caronfox.structure.learn import Skeleton, learn
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile.learn import Skeleton, learn
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.draft import Draft
+from caronfox.twins.wiring.mending import Mender
 
 
 def uniform(profile: Profile, seed: int) -> Profile:

@@ -5,8 +5,8 @@ import numpy as np
 from caronfox._core.jit import kernel
 from caronfox._core.order import places_in
 from caronfox._core.types import Array, Ints
-from caronfox.sampling.wiring.draft import Draft, below, clash, link, neighbour, unlink
 from caronfox.structure.forest import span
+from caronfox.twins.wiring.draft import Draft, below, clash, link, neighbour, unlink
 
 _SWITCHES = 96  # Tries at finding an edge to switch with,
 _WIDEN_EVERY = 4  # in a window of nodes that doubles this often, and so can reach 16 million.

@@ -6,8 +6,8 @@ from caronfox._core.progress import Report
 from caronfox._core.types import Array, Ints
 from caronfox._core.workers import Workers
 from caronfox.graph import Graph
-from caronfox.sampling.wiring.copies import Copies, Copy
 from caronfox.structure.forest import span
+from caronfox.twins.wiring.copies import Copies, Copy
 
 _TASK_EDGES = 2**16  # Small copies are wired several to a task, about this many edges at a time.
 

@@ -14,11 +14,11 @@ from caronfox._core.workers import Workers
 from caronfox.graph import index_type
 from caronfox.io.shards.files import GROUP_EDGES
 from caronfox.io.shards.manifest import Manifest, Shard
-from caronfox.sampling.wiring.assemble import lots
-from caronfox.sampling.wiring.copies import Copies
 from caronfox.streaming import room
 from caronfox.streaming.stage import Stage
 from caronfox.streaming.workspace import Workspace
+from caronfox.twins.wiring.assemble import lots
+from caronfox.twins.wiring.copies import Copies
 
 _SHARDS = 32  # A twin has about this many shards, as far as their size allows.
 _LEAST_SHARD_EDGES, _MOST_SHARD_EDGES = 2**17, 2**23

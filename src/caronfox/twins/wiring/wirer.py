@@ -4,12 +4,12 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Array, Ints
-from caronfox.sampling.wiring.closing import Order, wire_table
-from caronfox.sampling.wiring.draft import Draft
-from caronfox.sampling.wiring.mending import Mender
-from caronfox.sampling.wiring.seating import Seating, seat
-from caronfox.sampling.wiring.tightening import COPY_SLACK, Tightener
-from caronfox.structure.profile import Profile
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.closing import Order, wire_table
+from caronfox.twins.wiring.draft import Draft
+from caronfox.twins.wiring.mending import Mender
+from caronfox.twins.wiring.seating import Seating, seat
+from caronfox.twins.wiring.tightening import COPY_SLACK, Tightener
 
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are as evenly mixed as any can be.
 _DENSE = 0.1  # A kind leans on itself if this share of its own pairs are linked,

@@ -8,10 +8,10 @@ import numpy as np
 from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph, arc_counts, skeleton
-from caronfox.structure.anonymous import anonymous
 from caronfox.structure.forest import span
-from caronfox.structure.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
+from caronfox.twins.profile.anonymous import anonymous
+from caronfox.twins.profile.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
 
 _ROLE_LEVELS = 3
 _LEAST_BRIDGES = 0.001  # The share of the edges that joins copies, even if all close triangles.
