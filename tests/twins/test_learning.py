@@ -10,12 +10,15 @@ from scipy import stats
 from stats import LEVEL
 from structured import teams
 
+from caronfox.graph import Graph
 from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.structure.communities import communities_of, merge_communities
 from caronfox.structure.forest import span
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
 from caronfox.twins.profile import records
 from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.wiring.resizing import resized
+from caronfox.twins.wiring.uniform import uniform
 from caronfox.twins.wiring.wirer import Wirer
 
 
@@ -70,6 +73,20 @@ def test_a_profile_counts_every_edge_once_and_comes_back_from_json():
     assert profile.table.edges.sum() + (sizes * (sizes - 1) // 2).sum() == graph.n_edges
     back = records.from_record(json.loads(json.dumps(records.as_record(profile))))
     assert np.array_equal(Wirer(back).wire(1), Wirer(profile).wire(1))
+
+
+def test_each_node_knows_the_real_one_that_it_takes_after():
+    plain = teams()
+    edges = np.vstack([[(0, 0), (1, 1)], plain.edges + 1])  # Node 0 has only a loop.
+    graph = Graph(edges, plain.n_nodes + 1, loops=True)
+    learnt = profile_of(graph, communities_of(graph, 1), two_mode=False)
+    degrees_only = profile_of(graph, None, two_mode=False)
+    pattern = np.repeat(np.arange(learnt.n_nodes), 2)
+    doubled = resized(np.random.default_rng(1), learnt, pattern, learnt.nodes.degree[pattern])
+    for profile in learnt, degrees_only, uniform(degrees_only, 1), doubled:
+        assert set(profile.origin) == set(range(1, graph.n_nodes))
+        assert np.array_equal(plain.degrees[profile.origin - 1], profile.nodes.degree)
+    assert records.from_record(records.as_record(learnt)).origin is None
 
 
 @pytest.mark.parametrize("sizes", [[1], [2], [3, 70], [1024], [1025, 1]])

@@ -130,7 +130,7 @@ def learn_degrees(skeleton: Skeleton) -> Profile:
     order, kind, kinds = _ranked(skeleton, zeros, np.full(len(zeros), _giant(skeleton).all()))
     degree = skeleton.degree[order]
     nodes = Nodes(kind, degree, zeros, degree, zeros.astype(float), skeleton.arcs[order])
-    return anonymous(Profile(kinds, nodes, Table(none, none, none), Cliques(*[none] * 4)))
+    return anonymous(Profile(kinds, nodes, Table(none, none, none), Cliques(*[none] * 4), order))
 
 
 def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
@@ -176,4 +176,4 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
     up, down = (np.bincount(ends, minlength=n_nodes) for ends in (later, earlier))
     nodes = Nodes(kind, degree, up, down, closed, skeleton.arcs[order])
     cliques = Cliques(sizes, kind[members], slot_node, slot_size)
-    return anonymous(Profile(kinds, nodes, Table(*_pairs(keys), count), cliques))
+    return anonymous(Profile(kinds, nodes, Table(*_pairs(keys), count), cliques, order))

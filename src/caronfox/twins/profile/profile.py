@@ -106,6 +106,8 @@ class Profile:
     nodes: Nodes
     table: Table
     cliques: Cliques
+    origin: Ints | None = None
+    """The node of the real graph that each node takes after. A shared model has none."""
 
     @property
     def n_nodes(self) -> int:
@@ -147,7 +149,12 @@ class Profile:
         slot_node = np.argsort(order)[self.cliques.slot_node]
         by_node = np.argsort(slot_node, kind="stable")
         slots = {"slot_node": slot_node[by_node], "slot_size": self.cliques.slot_size[by_node]}
-        return replace(self, nodes=self.nodes.at(order), cliques=self.cliques._replace(**slots))
+        nodes, cliques = self.nodes.at(order), self.cliques._replace(**slots)
+        return replace(self, nodes=nodes, cliques=cliques, origin=self.origin_of(order))
+
+    def origin_of(self, nodes: Ints) -> Ints | None:
+        """The real nodes that these take after, if that is known."""
+        return None if self.origin is None else self.origin[nodes]
 
     def sides(self) -> list[Ints]:
         """The nodes of each side. A one-mode graph has one."""

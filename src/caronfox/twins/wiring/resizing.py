@@ -1,5 +1,7 @@
 """A profile with other nodes and degrees: each new node takes after a real one, its *pattern*."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from caronfox._core.order import places_in
@@ -170,4 +172,5 @@ def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: I
     up = _ups(rng, real.kind, ends, share, np.bincount(table.later, table.edges, n_kinds))
     arcs = resized_arcs(rng, real.arcs, degree)
     nodes = Nodes(real.kind, degree, up, ends - up, real.closed, arcs)
-    return Profile(profile.kinds, nodes, table, cliques)
+    origin = profile.origin_of(pattern)
+    return replace(profile, nodes=nodes, table=table, cliques=cliques, origin=origin)

@@ -1,5 +1,7 @@
 """The profile of a graph with given degrees and no other structure."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from caronfox._core import seeds
@@ -26,4 +28,6 @@ def uniform(profile: Profile, seed: int) -> Profile:
     mender.fill(rng, stream, draft)
     edges = mender.finish(rng, draft)
     degree = np.bincount(edges.ravel(), minlength=len(side))
-    return learn(Skeleton(edges, degree, side, nodes.arcs), None)
+    learnt = learn(Skeleton(edges, degree, side, nodes.arcs), None)
+    assert learnt.origin is not None
+    return replace(learnt, origin=profile.origin_of(learnt.origin))
