@@ -24,6 +24,7 @@ from caronfox.inference.checkpoint import locked_checkpoint
 from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
+from caronfox.inference.misfit import misfits_of
 from caronfox.inference.network import Network, arrange
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import draw_roles
@@ -117,7 +118,7 @@ def _completed(posterior: Posterior, graph: Graph, structure: bool) -> Posterior
         posterior = replace(
             posterior, communities=communities_of(graph, posterior.settings["seed"])
         )
-    posterior.warnings.extend(advice.about_twins(posterior))
+    posterior.warnings.extend(misfits_of(posterior))
     return posterior
 
 

@@ -7,29 +7,19 @@ import numpy as np
 
 from caronfox._core.types import Floats
 from caronfox._core.words import plural
-from caronfox.graph import Graph, skeleton
+from caronfox.graph import Graph
 from caronfox.inference import diagnostics
-from caronfox.inference.nearness import expected_repeats
-from caronfox.inference.posterior import Posterior
-from caronfox.models.model import Model
+from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike, misfits_of
 from caronfox.models.prior_words import stated, value_at
 from caronfox.models.space import Free, Space
 from caronfox.models.two_mode_space import TwoModeModel, side_models
 from caronfox.priors import Distance, LogUniform, log_bounds_of
 
-_FEW_NODES = 30
-FEW_EDGES = 1000  # With more, a model that suits the graph has its parameters pinned down.
 _NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
 # Draws press on a bound that is nearer to their 95% interval than this share of its length. For a
 # normal likelihood, that is a bound within two sds of its peak.
 _PRESSING = 0.1
-_MOST_MERGED = 0.1  # Twins may lose this share of the edges to repeats without a warning.
-
-
-def is_starlike(graph: Graph) -> bool:
-    """Whether one node holds most of the edges."""
-    return bool(graph.degrees.max() > 0.5 * graph.n_edges)
 
 
 def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
@@ -42,7 +32,7 @@ def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
     sides = [graph.degrees[graph.sides == s] for s in (0, 1)] if two_mode else [graph.degrees]
     pairs = math.prod(map(len, sides)) if two_mode else math.comb(graph.n_nodes, 2)
     density, fewest = graph.n_edges / max(pairs, 1), min(map(len, sides))
-    if fewest < _FEW_NODES:
+    if fewest < FEW_NODES:
         part = "side" if two_mode else "graph"
         yield (
             f"a {part} of {plural(fewest, 'node')} cannot pin the parameters down, so the result "
@@ -138,37 +128,4 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
         )
 
 
-def _remedy(model: Model) -> str:
-    """What to try when a model's twins are unlike the graph."""
-    if model.fixed or model.priors:
-        return "try it without --fix and --prior"
-    if side_models(model)[0].name != "blend":
-        return "try --model blend"
-    return "try other --components, such as gg,gg,pgg, or `caronfox twin`, which keeps the degrees"
-
-
-def _lost_to_repeats(posterior: Posterior) -> float:
-    """The share of the edges that twins lose because their hubs meet more than the graph's do.
-
-    A fit follows the number of links, and infers repeated ones only where there is an edge. Hubs
-    that avoid each other leave few to infer, but in a twin they meet as chance has it.
-    """
-    graph = skeleton(posterior.graph)
-    if posterior.two_mode or graph.n_edges < FEW_EDGES or is_starlike(graph):
-        return 0.0
-    inferred = float(posterior.draws["links"].mean()) - graph.n_edges
-    return (expected_repeats(posterior.weights.mean) - inferred) / graph.n_edges
-
-
-def about_twins(posterior: Posterior) -> Iterator[str]:
-    """Ways in which the fit's twins are unlike the graph, by more than chance."""
-    near = posterior.nearness
-    if near and near.nodes.real >= _FEW_NODES and (faults := " and ".join(near.faults())):
-        remedy = _remedy(posterior.model)
-        yield f"this fit's twins are far from the graph in {faults}: {near}; {remedy}"
-    if _MOST_MERGED < (lost := _lost_to_repeats(posterior)) < 1:
-        yield (
-            "the graph's hubs are linked to each other less than chance would have them; in twins "
-            f"they share many links, which merge, so twins have about {lost:.0%} too few edges; "
-            "`caronfox twin` keeps the degrees, and who links to whom"
-        )
+about_twins = misfits_of

@@ -9,7 +9,7 @@ import numpy as np
 from caronfox._core.types import Ints
 from caronfox.fits.display import words
 from caronfox.graph import Graph
-from caronfox.inference.advice import FEW_EDGES, is_starlike
+from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike
 from caronfox.inference.nearness import Figure, Nearness
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import side_models
@@ -18,7 +18,6 @@ from caronfox.report.evidence import largest_degrees, own_distances
 from caronfox.report.gaps import Gap, faults
 
 _CLOSE, _ROUGH = 0.02, 0.1  # The highest ks that earns each of these grades.
-_FEW_NODES = 30  # With fewer, a poor model can match by chance.
 LEAST_TWINS = 5  # Fewer cannot show how large a ks chance gives.
 _WORSENING = ("match", "close", "unknown", "rough", "poor")
 
@@ -63,7 +62,7 @@ def _degrees(
             "No twin could be drawn to compare with: the network does not "
             "bound the weights, or memory is short."
         )
-    if np.median(prediction.edges) == 0 and nodes >= _FEW_NODES:
+    if np.median(prediction.edges) == 0 and nodes >= FEW_NODES:
         return "poor", "Most of the twins have no edge at all."
     own = own_distances(prediction)
     said = (
@@ -76,14 +75,14 @@ def _degrees(
     said += (
         f" Tested in the same way, 19 in 20 of the twins themselves score {_two(chance)} or less"
     )
-    far = nodes >= _FEW_NODES and _is_far_in_size(prediction, degrees, graph)
+    far = nodes >= FEW_NODES and _is_far_in_size(prediction, degrees, graph)
     if far and ks <= max(chance, _ROUGH):
         return "poor", f"{said}. But ks hardly counts the hubs, or the network's size."
     if ks > chance:
         grade = "close" if ks <= _CLOSE else "rough" if ks <= _ROUGH else "poor"
         gap = "small, but more than chance" if grade == "close" else "more than chance"
         return grade, f"{said}, so the gap is {gap}."
-    if chance > _ROUGH or nodes < _FEW_NODES or is_starlike(graph):
+    if chance > _ROUGH or nodes < FEW_NODES or is_starlike(graph):
         return "unknown", f"{said}: the gap is within chance, but a poor model could pass too."
     if ks > _CLOSE:
         return "match", f"{said}, so twins differ too much to tell this gap from chance."
@@ -123,7 +122,7 @@ def _advice(
         yield "Finish the fit: repeat the `caronfox fit` command with `--resume`."
     elif not posterior.converged:
         yield "Fit again for longer: leave out `--draws`, or raise `--max-draws`."
-    if is_starlike(posterior.graph) and posterior.graph.n_nodes >= _FEW_NODES:
+    if is_starlike(posterior.graph) and posterior.graph.n_nodes >= FEW_NODES:
         yield "One node holds most of the edges. Fit the network without it."
     elif grade == "unknown" and posterior.graph.n_edges < FEW_EDGES:
         yield "Use a larger network, or add what you know with `--prior` or `--fix`."
