@@ -6,6 +6,8 @@ import pytest
 from clusters import local_cluster
 
 from caronfox.cli import run
+from caronfox.io.shards import files
+from caronfox.sampling.exact import plan, tiles
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -36,3 +38,11 @@ def cluster(tmp_path_factory):
     """The address of a real Dask scheduler on loopback, with two worker processes."""
     with local_cluster(tmp_path_factory.mktemp("cluster")) as started:
         yield started.scheduler_address
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Gives a graph of some ten thousand edges the many blocks, tiles and groups of a large one."""
+    monkeypatch.setattr(plan, "BLOCK_ENDS", 2**10)
+    monkeypatch.setattr(tiles, "TILE_LINKS", (2**9, 2**11))
+    monkeypatch.setattr(files, "GROUP_EDGES", 100)
