@@ -1,7 +1,7 @@
 """`caronfox generate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -12,22 +12,18 @@ from caronfox.cli.measure import MeasureOptions
 from caronfox.cli.running import ClusterOptions
 from caronfox.errors import CaronFoxError
 
-if TYPE_CHECKING:
-    from caronfox.graph import Graph
-    from caronfox.models.wiring import AnyMeasure
-    from caronfox.twins.recipe import Twin
-
 
 def generate(
     *,
     to: Destination,
     measure: MeasureOptions | None = None,
     times: float | None = None,
+    copies: int | None = None,
     degrees: Literal["observed", "model"] | None = None,
     structure: Annotated[bool | None, Parameter(negative="--no-structure")] = None,
     redraw: bool = False,
     grow: bool = False,
-    shuffle: bool = False,
+    shuffle: Annotated[bool | None, Parameter(negative="--no-shuffle")] = None,
     loops: bool = False,
     method: Literal["exact", "size-biased"] = "exact",
     atoms: int | None = None,
@@ -39,13 +35,14 @@ def generate(
     """Draw a graph from a model, or one like a fitted network at any size.
 
     Args:
-        times: This many times the nodes and the edges, each node as busy as before.
+        times: The network at this many times its edges, grown: its degrees grow too.
+        copies: This many linked copies, each with degrees like those of one graph.
         degrees: The fitted graph's own, or draws from the model. By default, its own under
-            --times, and the model's under --scale.
+            --times and --copies, and the model's under --scale.
         structure: Whether to have communities and triangles. By default, if the fit has them.
         redraw: Keep the fitted graph's nodes and labels, and draw new links: a null model.
         grow: Keep the fitted graph whole, and add the newcomers of a sample --scale times as large.
-        shuffle: Put the ids in random order.
+        shuffle: Whether the ids are in random order, as they are by default.
         loops: Keep loops.
         method: Exact, or the paper's approximation by the first size-biased weights.
         atoms: How many size-biased weights to draw. It warns if they are too few.
@@ -54,8 +51,8 @@ def generate(
         weights: Also write each node's true weight to this CSV or Parquet file.
         spill: A folder for the temporary files behind shards; by default, the output folder.
     """
+    from caronfox.fits.generating import graph_from, shards_from
     from caronfox.sampling.generate import atoms_for
-    from caronfox.twins.recipe import Twin, refuse_exact_options
 
     running, options = running or ClusterOptions(), measure or MeasureOptions()
     atoms = atoms_for(method, atoms)
@@ -65,7 +62,8 @@ def generate(
         flag = "grow" if grow else "redraw"
         switches = {"structure": structure, "shuffle": shuffle, "loops": loops}
         others: dict[str, Any] = {name: True for name, on in switches.items() if on}
-        others |= {"times": times, "degrees": degrees, "atoms": atoms, "spill": spill}
+        others |= {"times": times, "copies": copies, "degrees": degrees}
+        others |= {"atoms": atoms, "spill": spill}
         refuse_conflicts(flag, options, to, scheduler=running.scheduler, **others)
         to.check(options.from_, format, weights)
         seed = to.seed(running.seed)
@@ -85,19 +83,23 @@ def generate(
     to.check(options.from_, format, weights)
     seed = to.seed(running.seed)
 
-    source = options.twin_or_measure(
-        times=times, degrees=degrees, structure=structure, loops=loops, seed=seed, shuffle=shuffle
+    recipe, wish = options.recipe_and_wish(
+        times=times, copies=copies, degrees=degrees, structure=structure, loops=loops, seed=seed
     )
-    if to.communities and not (isinstance(source, Twin) and source.structured):
+    if to.communities and not recipe.is_structured(wish):
         raise CaronFoxError("--communities needs structure; fit with --structure")
-    exact: dict[str, Any] = {"seed": seed, "loops": loops, "shuffle": shuffle}
-    if isinstance(source, Twin):
-        refuse_exact_options(loops=loops, weights=weights, method=atoms, spill=spill)
+    how: dict[str, Any] = {"seed": seed, "loops": loops, "shuffle": shuffle is not False}
+    how |= {"threads": running.threads, "progress": True}
     if to.is_folder():
-        manifest = _shards(source, to.out, format or "parquet", running, spill=spill, **exact)
-        nodes, edges, directed = manifest["nodes"], manifest["edges"], "directed" in manifest
+        how |= {"format": format or "parquet", "spill": spill, "scheduler": running.scheduler}
+        manifest = shards_from(recipe, wish, to.out, **how)
+        nodes, edges, directed = (
+            manifest["nodes"],
+            manifest["edges"],
+            bool(manifest.get("directed")),
+        )
     else:
-        graph = _graph(source, running, weights=bool(weights), method=method, atoms=atoms, **exact)
+        graph = graph_from(recipe, wish, weights=bool(weights), method=method, atoms=atoms, **how)
         to.write(graph, format, weights)
         nodes, edges, directed = graph.n_nodes, graph.n_edges, graph.directed
     _tell(to, running, nodes, edges, seed, directed)
@@ -112,25 +114,3 @@ def _tell(
         output.print_json({"nodes": nodes, "edges": edges, "seed": seed})
     else:
         print(to.summary(nodes, edges, seed, directed))
-
-
-def _shards(
-    source: "Twin | AnyMeasure", out: str, format: str, running: ClusterOptions, **exact: Any
-) -> dict[str, Any]:
-    from caronfox.streaming.generate import generate_shards
-    from caronfox.twins.recipe import Twin
-
-    options: dict[str, Any] = {"format": format, "progress": True}
-    options |= {"threads": running.threads, "scheduler": running.scheduler}
-    if isinstance(source, Twin):
-        return source.shards(out, **options)
-    return generate_shards(source, out, **options, **exact)
-
-
-def _graph(source: "Twin | AnyMeasure", running: ClusterOptions, **exact: Any) -> "Graph":
-    from caronfox.sampling.generate import generate as draw
-    from caronfox.twins.recipe import Twin
-
-    if isinstance(source, Twin):
-        return source.graph(threads=running.threads, progress=True)
-    return draw(source, threads=running.threads, **exact)

@@ -12,7 +12,8 @@ from caronfox.errors import CaronFoxError
 if TYPE_CHECKING:
     from caronfox.measures.base import Measure
     from caronfox.models.wiring import AnyMeasure
-    from caronfox.twins.recipe import Recipe, Twin
+    from caronfox.twins.recipe import Recipe
+    from caronfox.twins.wish import Wish
 
 _flattened = Parameter(name="*", group=Group("Model", sort_key=10))
 _SIZES = ("eta", "log_eta", "nodes", "edges")
@@ -52,7 +53,8 @@ class MeasureOptions:
         model: The family: mgg (the default), or another that a flag below names.
         eta: The size.
         log_eta: The log of the size, in place of --eta.
-        nodes: Solve for the eta with this expected number of nodes.
+        nodes: Solve for the eta with this expected number of nodes. With --from, and --times or
+            --edges, the nodes of the grown graph.
         edges: Solve for the eta with this expected number of edges.
         from_: A saved fit or a shared model, in place of the parameters.
         scale: Multiply eta by this. Edges grow as its square. Two modes may have one each, as 2,1.
@@ -90,53 +92,43 @@ class MeasureOptions:
             size["eta"] = 1.0
         return family(**{name: getattr(self, name) for name in given}, **size)
 
-    def _recipe(self) -> "Recipe | None":
+    def _recipe(self, path: Path) -> "Recipe":
         """That of the file that --from names."""
-        if len(sizes := self._given(*_SIZES)) > 1:
-            raise CaronFoxError(f"give only one of {flags_text(sizes)}")
-        if self.from_ is None:
-            return None
-        if extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
-            raise CaronFoxError(f"--from takes the place of {flags_text(extra)}")
         from caronfox.fits.sources import load_recipe
 
-        return load_recipe(self.from_)
-
-    def _sized(self, recipe: "Recipe | None", loops: bool, seed: int | None) -> "AnyMeasure":
-        from caronfox.models.expectations import resize
-        from caronfox.models.typical import warn_if_size_varies
-        from caronfox.models.wiring import scaled
-
-        measure = recipe.measure(seed) if recipe else self._by_parameters()
-        if self._given("nodes", "edges"):
-            measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
-        if self.scale is not None:
-            measure = scaled(measure, scale_from(self.scale))
-        if seed is not None and self._given("nodes", "edges"):  # There is a graph to be drawn.
-            warn_if_size_varies(measure)
-        return measure
+        if extra := self._given("model", *_parameter_help(), "eta", "log_eta"):
+            raise CaronFoxError(f"--from takes the place of {flags_text(extra)}")
+        return load_recipe(path)
 
     def resolve(self, *, loops: bool) -> "AnyMeasure":
         """The measure. From a fit, it is the central draw."""
-        return self._sized(self._recipe(), loops, None)
+        from caronfox.models.expectations import resize
+        from caronfox.models.wiring import scaled
 
-    def twin_or_measure(
-        self, *, loops: bool, seed: int, shuffle: bool, **wished: Any
-    ) -> "Twin | AnyMeasure":
-        """The twin that is `wished`, or else the measure at the draw that `seed` picks."""
-        from caronfox.twins.recipe import Recipe, Twin, Wish
+        if len(sizes := self._given(*_SIZES)) > 1:
+            raise CaronFoxError(f"give only one of {flags_text(sizes)}")
+        measure = (
+            self._recipe(self.from_).used_measure(None) if self.from_ else self._by_parameters()
+        )
+        if self._given("nodes", "edges"):
+            measure = resize(measure, nodes=self.nodes, edges=self.edges, loops=loops)
+        return measure if self.scale is None else scaled(measure, scale_from(self.scale))
 
-        if recipe := self._recipe():
-            if not Wish(**wished).is_wired(recipe):
-                return self._sized(recipe, loops, seed)
-            wished |= {"scale": scale_from(self.scale), "nodes": self.nodes, "edges": self.edges}
-        else:
-            measure = self._sized(None, loops, seed)
-            recipe = Recipe.of_measure(measure, seed)
-            if not Wish(**wished).is_wired(recipe):
-                return measure
-            wished["degrees"] = wished["degrees"] or "model"
-        return Twin(recipe, Wish(**wished), seed=seed, shuffle=shuffle)
+    def recipe_and_wish(self, *, loops: bool, seed: int, **wished: Any) -> "tuple[Recipe, Wish]":
+        """What `generate` works from. Without --from, `wished` grows the measure of these flags."""
+        from caronfox.models.typical import warn_if_size_varies
+        from caronfox.twins.recipe import Recipe
+        from caronfox.twins.wish import Wish
+
+        if self.from_:
+            sizes = {"scale": scale_from(self.scale), "nodes": self.nodes, "edges": self.edges}
+            wish = Wish(**wished | sizes)
+            return self._recipe(self.from_), wish
+        measure = self.resolve(loops=loops)
+        if self._given("nodes", "edges"):
+            warn_if_size_varies(measure)
+        wished["degrees"] = wished["degrees"] or "model"
+        return Recipe.of_measure(measure, seed), Wish(**wished)
 
 
 def with_family_flags() -> Any:

@@ -76,6 +76,9 @@ def twin(
     *,
     to: Destination,
     times: float | None = None,
+    edges: float | None = None,
+    nodes: float | None = None,
+    copies: int | None = None,
     scale: str | None = None,
     degrees: Literal["observed", "model"] | None = None,
     two_mode: bool = False,
@@ -85,45 +88,59 @@ def twin(
     """Draw a graph with a network's degrees, communities, triangles and mixing, at any size.
 
     Args:
-        file: The graph, or - for standard input.
-        times: This many times the nodes and the edges, each node as busy as now. By default, 1.
-        scale: In place of --times, this many times the population, who can all meet. Edges grow
-            as its square. Two modes may have one each, as 2,1.
+        file: The graph, or - for standard input; or a saved fit or a shared model.
+        times: The network at this many times its edges, grown as real ones grow: its hubs have
+            about the square root of this times their degrees. By default, 1.
+        edges: In place of --times, the number of edges to grow to.
+        nodes: With --times or --edges, the number of nodes, if you know it.
+        copies: In place of --times, this many linked copies, each with today's degrees.
+        scale: In place of --times, the population of which the graph is a random sample of one
+            node in this many. Edges grow as its square. Two modes may have one each, as 2,1.
         degrees: The graph's own (the default), or new draws from a fitted blend. Under --scale,
             its own grow as the blend says that a sample's do.
         two_mode: Take the two columns as separate sides, though the file does not say so.
     """
-    from caronfox.fits.twin import graph_recipe, wish_for, without_idle_directions
-    from caronfox.twins.recipe import Twin
+    from caronfox.fits.twin import Source, is_fitted, wish_for, without_idle_directions
+    from caronfox.twins.twin import Twin
 
-    running, wish = running or ClusterOptions(), wish_for(times, scale_from(scale), degrees)
+    size = {"times": times, "edges": edges, "nodes": nodes, "copies": copies}
+    running, wish = (
+        running or ClusterOptions(),
+        wish_for(**size, scale=scale_from(scale), degrees=degrees),
+    )
     to.check(file)
     seed = to.seed(running.seed)
     options: dict[str, Any] = {"threads": running.threads, "scheduler": running.scheduler}
-    graph = read(file, reading_for(ModelOptions(two_mode=two_mode), reading), as_declared=True)
-    if graph.directed and not (reading and reading.directed):
-        graph = without_idle_directions(graph)
-        if not graph.directed:
-            output.note("its directions tell nothing more, so the twin is undirected")
-    recipe = graph_recipe(graph, wish, seed, progress=True, **options)
-    wanted = Twin(recipe, wish, seed=seed, shuffle=True)
+    options["progress"] = True
+    if is_fitted(file):
+        source = Source.of_model(file)
+    else:
+        graph = read(file, reading_for(ModelOptions(two_mode=two_mode), reading), as_declared=True)
+        if graph.directed and not (reading and reading.directed):
+            graph = without_idle_directions(graph)
+            if not graph.directed:
+                output.note("its directions tell nothing more, so the twin is undirected")
+        source = Source.of_graph(graph, seed, **options)
+    wanted = Twin(source.recipe, wish, seed=seed, shuffle=True)
 
     if to.is_folder():
-        manifest = wanted.shards(to.out, progress=True, **options)
+        manifest = wanted.shards(to.out, **options)
         record = {"nodes": manifest["nodes"], "edges": manifest["edges"]}
-        most = max(1, int(_MOST_MEASURED_EDGES / graph.n_edges))
-        if wish.times and wish.times > most:
-            output.note(f"the measures are those of a twin of {most} times the graph")
-            wanted = Twin(recipe, wish_for(most, None, degrees), seed=seed, shuffle=True)
-        drawn = wanted.graph(progress=True, **options)
     else:
-        drawn = wanted.graph(progress=True, **options)
+        drawn = wanted.graph(**options)
         to.write(drawn)
         record = {"nodes": drawn.n_nodes, "edges": drawn.n_edges}
-
-    output.note(to.summary(record["nodes"], record["edges"], seed, graph.directed))
-    record |= {"seed": seed, **_distances(graph, drawn), **_fidelity(graph, drawn, seed)}
+    output.note(to.summary(record["nodes"], record["edges"], seed, wanted.profile.directed))
+    output.note(f"it was made {wanted.growth}")
+    record |= {"seed": seed, "growth": wanted.growth.record()["growth"]}
+    if source.graph is not None:
+        if to.is_folder():
+            measured = wanted.at_most(_MOST_MEASURED_EDGES)
+            if measured is not wanted:
+                output.note(f"the measures are those of a twin made {measured.growth}")
+            drawn = measured.graph(**options)
+        record |= _distances(source.graph, drawn) | _fidelity(source.graph, drawn, seed)
     if running.json:
         output.print_json(record)
-    else:
-        _print(graph, record)
+    elif source.graph is not None:
+        _print(source.graph, record)

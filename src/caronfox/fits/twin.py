@@ -2,17 +2,19 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from caronfox._core import seeds
-from caronfox._core.types import StrPath
+from caronfox._core.types import Ints, StrPath
 from caronfox.errors import CaronFoxError, CaronFoxWarning
-from caronfox.fits.fit import Fit, posterior_of
+from caronfox.fits.fit import Fit, load_fit, posterior_of
 from caronfox.fits.fitting import finished_fit
+from caronfox.fits.shared import is_shared
 from caronfox.fits.sources import is_model, load_recipe
 from caronfox.graph import MUTUAL, Graph, ties
-from caronfox.inference.advice import about_twins
+from caronfox.inference.misfit import misfits_of, warn_of
 from caronfox.inference.posterior import Posterior
 from caronfox.io.adapters import as_bipartite, as_graph
 from caronfox.io.shards.folder import names_folder
@@ -20,7 +22,9 @@ from caronfox.io.source.build import AS_DECLARED
 from caronfox.streaming.generate import recorded_seed
 from caronfox.structure.communities import communities_of
 from caronfox.twins.profile.observed import profile_of
-from caronfox.twins.recipe import Recipe, Twin, Wish
+from caronfox.twins.recipe import Recipe
+from caronfox.twins.twin import Twin
+from caronfox.twins.wish import NODES_ALONE, Wish
 
 _NO_DIRECTIONS = "a two-mode graph has no directions; leave that option out"
 
@@ -45,7 +49,7 @@ def _graph(source: Any, directed: bool | None, two_mode: bool) -> Graph:
     return as_graph(source, directed=directed)
 
 
-def graph_recipe(graph: Graph, wish: Wish, seed: int, **running: Any) -> Recipe:
+def _graph_recipe(graph: Graph, communities: Callable[[], Ints], **fitting: Any) -> Recipe:
     """A graph's structure, and a blend that is fitted only if a twin needs its degrees."""
     two_mode = graph.sides is not None
     if two_mode and graph.directed:
@@ -54,33 +58,63 @@ def graph_recipe(graph: Graph, wish: Wish, seed: int, **running: Any) -> Recipe:
     @cache
     def posterior() -> Posterior:
         with warnings.catch_warnings(action="ignore", category=CaronFoxWarning):
-            fit = finished_fit(graph, model="blend", two_mode=two_mode, seed=seed, **running)
-        # With observed degrees, the blend's own hubs and size play no part in the twin.
-        idle = set(about_twins(posterior_of(fit)) if wish.degrees == "observed" else ())
-        for text in fit.warnings:
-            if text not in idle:
-                warnings.warn(text, CaronFoxWarning, stacklevel=2)
+            fit = finished_fit(graph, model="blend", two_mode=two_mode, **fitting)
+        misfits = misfits_of(posterior_of(fit))  # The recipe says these where they matter.
+        warn_of([text for text in fit.warnings if text not in misfits])
         return posterior_of(fit)
 
     return Recipe(
         lambda draw: posterior().pick_measure(draw),
-        cache(lambda _: profile_of(graph, communities_of(graph, seed), two_mode=two_mode)),
+        cache(lambda _: profile_of(graph, communities(), two_mode=two_mode)),
         structured=True,
         sample=graph.info.get("sample", 1.0),
+        misfits=lambda: misfits_of(posterior()),
     )
 
 
-def wish_for(times: float | None, scale: Any, degrees: str | None) -> Wish:
-    """What `twin` draws: a graph with structure, by default of the same size."""
-    if times is None and scale is None:
-        times = 1
-    return Wish(times=times, scale=scale, degrees=degrees or "observed", structure=True)
+def wish_for(*, degrees: str | None = None, **size: Any) -> Wish:
+    """What `twin` makes: a graph with structure and its own degrees, by default of its own size."""
+    if size.get("times") is None and size.get("edges") is None and size.get("nodes") is not None:
+        raise CaronFoxError(NODES_ALONE)
+    if all(value is None for value in size.values()):
+        size["times"] = 1
+    return Wish(**size, degrees=degrees or "observed", structure=True)
+
+
+class Source(NamedTuple):
+    """What twins are made from, with the real graph and its communities unless it is shared."""
+
+    recipe: Recipe
+    graph: Graph | None = None
+    communities: Callable[[], Ints | None] = lambda: None
+
+    @classmethod
+    def of_graph(cls, graph: Graph, seed: int, **running: Any) -> "Source":
+        """A graph as it is."""
+        communities = cache(lambda: communities_of(graph, seed))
+        return cls(_graph_recipe(graph, communities, seed=seed, **running), graph, communities)
+
+    @classmethod
+    def of_model(cls, model: Fit | StrPath) -> "Source":
+        """A fit, a saved one, or a shared model."""
+        if not isinstance(model, Fit) and is_shared(model):
+            return cls(load_recipe(model))
+        posterior = posterior_of(model if isinstance(model, Fit) else load_fit(model))
+        return cls(Recipe.of(posterior), posterior.graph, lambda: posterior.communities)
+
+
+def is_fitted(source: Any) -> bool:
+    """Whether `source` is a fit, a saved one or a shared model, and so takes no reading option."""
+    return isinstance(source, Fit) or (isinstance(source, str | os.PathLike) and is_model(source))
 
 
 def twin(
     source: Any,
     *,
     times: float | None = None,
+    edges: float | None = None,
+    nodes: int | None = None,
+    copies: int | None = None,
     scale: Any = None,
     degrees: str | None = None,
     directed: bool | None = None,
@@ -91,16 +125,20 @@ def twin(
     scheduler: Any = None,
     progress: bool = False,
 ) -> Any:
-    """A new graph with the degrees, communities, triangles and mixing of a real one.
+    """A new graph with the degrees, communities, triangles and mixing of a real one, at any size.
 
     It has directions and two sides where the source declares them, and its ids are in random
     order. Its `communities` are those that were planted.
 
     Args:
         source: Anything that `as_graph` takes; or a `Fit`, a saved one, or a shared model.
-        times: This many times the nodes and the edges, each node as busy as now. By default, 1.
-        scale: In place of `times`, this many times the population, who can all meet. Edges grow
-            as its square. A graph is first fitted with a blend.
+        times: The network at this many times its edges, grown as real ones grow: its hubs have
+            about √times times their degrees. Any positive number; by default, 1.
+        edges: In place of `times`, the number of edges to grow to.
+        nodes: With `times` or `edges`, the number of nodes, if you know it.
+        copies: In place of `times`, this many linked copies, each with today's degrees.
+        scale: In place of `times`, the population of which the graph is a random sample of one
+            node in `scale`. Edges grow as its square. A graph is first fitted with a blend.
         degrees: "observed", the default, or "model" for new draws from the fit. Under `scale`,
             the observed ones grow as the fit says that a sample's do.
         directed: Whether to keep directions. By default, if the source declares them and some
@@ -115,22 +153,21 @@ def twin(
     Returns:
         A `Graph` or, with `out`, the manifest that `generate_shards` describes.
     """
-    wish = wish_for(times, scale, degrees)
+    wish = wish_for(
+        times=times, edges=edges, nodes=nodes, copies=copies, scale=scale, degrees=degrees
+    )
     if out is not None and not names_folder(os.fspath(out)):
         raise CaronFoxError(f"out is a folder for shards, and {out} names a file; use write_graph")
     seed = seeds.resolve(recorded_seed(out) if seed is None and out is not None else seed)
     running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
-    is_saved = isinstance(source, str | os.PathLike) and is_model(source)
-    if (is_saved or isinstance(source, Fit)) and (two_mode or directed is not None):
+    if not is_fitted(source):
+        known = Source.of_graph(_graph(source, directed, two_mode), seed, **running)
+    elif two_mode or directed is not None:
         raise CaronFoxError(
             "a fit has its directions or sides already, and takes neither directed nor two_mode; "
             "to change them, give the graph"
         )
-    if isinstance(source, Fit):
-        recipe = Recipe.of(posterior_of(source))
-    elif is_saved:
-        recipe = load_recipe(source)
     else:
-        recipe = graph_recipe(_graph(source, directed, two_mode), wish, seed, **running)
-    drawn = Twin(recipe, wish, seed=seed, shuffle=True)
-    return drawn.graph(**running) if out is None else drawn.shards(out, **running)
+        known = Source.of_model(source)
+    made = Twin(known.recipe, wish, seed=seed, shuffle=True)
+    return made.graph(**running) if out is None else made.shards(out, **running)

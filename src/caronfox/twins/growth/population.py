@@ -1,6 +1,7 @@
 """The profile of a larger population, of which the graph is a p-sample, or of a smaller one."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,11 +25,11 @@ def _dissolved(profile: Profile, seed: int) -> Profile:
     pairs = up * (up - 1) / 2
     triangles = np.minimum(own + nodes.closed * (pairs - own), pairs)
     closed = closed_shares(triangles, pairs, nodes.kind, profile.kinds)
-    return Profile(
-        profile.kinds,
-        nodes._replace(up=up, down=down, closed=closed),
-        Table.of(*map(np.concatenate, entries)),
-        profile.cliques.of_sizes(0, 0),
+    return replace(
+        profile,
+        nodes=nodes._replace(up=up, down=down, closed=closed),
+        table=Table.of(*map(np.concatenate, entries)),
+        cliques=profile.cliques.of_sizes(0, 0),
     )
 
 
@@ -59,7 +60,7 @@ def _stirred(rng: np.random.Generator, profile: Profile, unseen: float, unplaced
         np.concatenate([table.earlier, np.minimum(one, other)]),
         np.concatenate([table.edges - moved, np.ones_like(one)]),
     )
-    return Profile(kinds, profile.nodes, table, profile.cliques)
+    return replace(profile, table=table)
 
 
 def scaled(profile: Profile, degrees: list[Ints], seed: int) -> Profile:

@@ -1,4 +1,4 @@
-"""A twin on its way to shards. Each shard is a run of its copies, and needs no spill."""
+"""From a plan to shards. Each shard is a run of its parts, and needs no spill."""
 
 import math
 import zlib
@@ -17,8 +17,8 @@ from caronfox.io.shards.manifest import Manifest, Shard
 from caronfox.streaming import room
 from caronfox.streaming.stage import Stage
 from caronfox.streaming.workspace import Workspace
-from caronfox.twins.wiring.assemble import lots
-from caronfox.twins.wiring.copies import Copies
+from caronfox.twins.growth.plan import Plan
+from caronfox.twins.sinks.memory import edges_of
 
 _SHARDS = 32  # A twin has about this many shards, as far as their size allows.
 _LEAST_SHARD_EDGES, _MOST_SHARD_EDGES = 2**17, 2**23
@@ -26,7 +26,7 @@ _SHARD_BYTES = 40  # For each edge of a shard: two copies of two ids, some of th
 
 
 class _Job(NamedTuple):
-    copies: Copies
+    plan: Plan
     workspace: Workspace
 
 
@@ -36,12 +36,12 @@ def _groups(edges: Ints) -> Iterator[Ints]:
 
 
 def _write(job: _Job, task: tuple[int, range]) -> Shard:
-    (copies, workspace), (number, lot) = job, task
+    (plan, workspace), (number, lot) = job, task
     workspace.require_reach()
     name = workspace.shard_name(number)
     if shard := workspace.finished(name):
         return shard
-    edges = np.concatenate([copies.copy(copy).edges for copy in lot])
+    edges = edges_of(plan, lot)
     return workspace.write(name, _groups(edges), len(edges), edges.dtype.name)
 
 
@@ -52,19 +52,17 @@ def require_disk(workspace: Workspace, nodes: float, edges: float) -> None:
     room.require_disk(workspace.out, workspace.spill, sizes, f"a twin of {edges:.3g} edges")
 
 
-def write_copies(
-    copies: Copies, workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]
+def write_shards(
+    plan: Plan, workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]
 ) -> Manifest:
     """Write all shards that are not there yet."""
-    edges = copies.profile.n_edges
-    wanted = min(max(copies.count * edges / _SHARDS, _LEAST_SHARD_EDGES), _MOST_SHARD_EDGES)
-    size = int(_SHARD_BYTES * max(wanted, edges)) + Copies.BYTES_AN_EDGE * edges
-    check = zlib.crc32(copies.copy(0).edges.data)
+    wanted = plan.n_parts * plan.part_pairs / _SHARDS
+    wanted = min(max(wanted, _LEAST_SHARD_EDGES), _MOST_SHARD_EDGES)
+    size = int(_SHARD_BYTES * max(wanted, plan.part_pairs)) + plan.part_bytes
+    check = zlib.crc32(plan.edges(0).data)
     workspace.begin(check, intact)
     stage = Stage(pool, report, room.BUDGET, "wiring shards", (0, 1), lambda _: size)
-    shards = list(stage.map(_write, _Job(copies, workspace), enumerate(lots(copies, wanted))))
-    manifest = workspace.manifest(
-        copies.n_nodes, index_type(copies.n_nodes).__name__, check, shards
-    )
-    sides = copies.side_sizes if copies.profile.two_mode else None
-    return replace(manifest, sides=sides, directed=copies.profile.directed)
+    shards = list(stage.map(_write, _Job(plan, workspace), enumerate(plan.lots(wanted))))
+    manifest = workspace.manifest(plan.n_nodes, index_type(plan.n_nodes).__name__, check, shards)
+    sides = plan.side_sizes if plan.profile.two_mode else None
+    return replace(manifest, sides=sides, directed=plan.profile.directed)

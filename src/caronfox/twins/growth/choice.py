@@ -1,0 +1,34 @@
+"""Which way of growing gives a graph at K times its edges."""
+
+from caronfox.errors import CaronFoxError
+from caronfox.twins.growth.copies import Copies
+from caronfox.twins.growth.gluing import Gluing
+from caronfox.twins.growth.groups import is_in_large_piece
+from caronfox.twins.growth.plan import Growth
+from caronfox.twins.growth.sample import Sample
+from caronfox.twins.profile.profile import Profile
+
+
+def _why_degrees_stay(profile: Profile) -> str:
+    """Why the graph grows by more of the same and is not glued, if it does."""
+    if not is_in_large_piece(profile).any():
+        return "it has only small pieces"
+    if profile.n_edges < profile.n_nodes and profile.kinds.giant.all():
+        return "it has no cycle, and gluing would make some"
+    return ""
+
+
+def to_size(profile: Profile, times: float, nodes: int | None) -> Growth:
+    """The way to `times` times the edges, and to `nodes` if that is given."""
+    reason = _why_degrees_stay(profile)
+    if nodes is not None and reason:
+        raise CaronFoxError(
+            f"this graph's nodes grow as its edges do, as {reason}; leave nodes out"
+        )
+    if nodes is not None:
+        return Gluing(times, nodes) if times > 1 else Sample(times, nodes)
+    if times < 1:
+        return Sample(times, reason=reason)
+    if times == 1 or reason:
+        return Copies(times, reason)
+    return Gluing(times)

@@ -1,0 +1,151 @@
+"""`Gluing`: a network at K times its edges is K twins of it, glued at their nodes.
+
+`spans` says how many of the twin's nodes a model node becomes, `layout` how many copies that takes,
+and `runs` which of them share a node.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from caronfox._core import seeds
+from caronfox._core.types import Floats, Ints
+from caronfox.errors import CaronFoxError
+from caronfox.graph import index_type
+from caronfox.structure.forest import span
+from caronfox.structure.triangles import UpLists, count_triangles
+from caronfox.twins.growth import spans
+from caronfox.twins.growth.groups import dressed, is_in_large_piece, with_leaves_mixed
+from caronfox.twins.growth.layout import Layout, Layouts
+from caronfox.twins.growth.plan import (
+    MOST_WIRINGS,
+    NodePart,
+    Part,
+    Plan,
+    Setting,
+    Wiring,
+    copy_seed,
+)
+from caronfox.twins.growth.runs import FIRST_ID, glue
+from caronfox.twins.growth.stated_nodes import with_nodes
+from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.wirer import Wirer
+
+_PART_WEIGHT = _PART_NODES = 2**17
+_SHORT = 0.99  # Runs that hold less than this share of the edges that are due are too few,
+_MORE_RUNS = 1.2  # and are made this many times as many.
+
+
+def _closed(n_nodes: int, wiring: Wiring) -> Floats:
+    """The square of each node's local clustering."""
+    one, other = wiring.pairs.T
+    keys = np.sort(np.maximum(one, other).astype(np.int64) << 32 | np.minimum(one, other))
+    later, earlier = keys >> 32, keys.astype(np.int32)
+    ups = np.bincount(later, minlength=n_nodes)
+    _, triangles = count_triangles(UpLists(np.concatenate([[0], np.cumsum(ups)]), earlier))
+    degree = ups + np.bincount(earlier, minlength=n_nodes)
+    linked = np.bincount(later, triangles, n_nodes) + np.bincount(earlier, triangles, n_nodes)
+    return np.asarray((linked / np.maximum(degree * (degree - 1.0), 1)) ** 2)
+
+
+class _GluedPlan(Plan):
+    def __init__(
+        self,
+        profile: Profile,
+        wirings: list[Wiring],
+        layouts: Layouts,
+        layout: Layout,
+        model: Ints,
+        setting: Setting,
+    ) -> None:
+        """Node v of the layout stands for the model node `model[v]`."""
+        side = profile.of_nodes(profile.kinds.side)[model]
+        sizes = [int(layout.n_ids[side == own].sum()) for own in range(1 + profile.two_mode)]
+        super().__init__(profile, sizes, setting)
+        self.wirings, self._ways = wirings, np.concatenate([wiring.ways for wiring in wirings])
+        self._gluer, self._links = layout.gluer, layouts.links
+        by_id = np.argsort(layout.gluer.nodes[:, FIRST_ID])
+        self._first_ids, self._model = layout.gluer.nodes[by_id, FIRST_ID], model[by_id]
+
+        self.n_copies = layout.gluer.orders.shape[1] + 1
+        # A part has whole pairs of model nodes, and about `_PART_WEIGHT` in all their copies.
+        uses = (self.n_copies - 1) / layout.gluer.wirings
+        weights = np.concatenate([wiring.weights for wiring in wirings])[self._links.source]
+        before = np.concatenate([[0], np.cumsum(weights)])[layouts.starts[:-1]]
+        is_first = np.diff(before * uses // _PART_WEIGHT, prepend=-1) > 0
+        self._starts = np.append(layouts.starts[:-1][is_first], len(weights))
+        self.n_parts = len(self._starts) - 1
+        self.part_pairs = math.ceil(len(weights) * uses / self.n_parts)
+        self.n_node_parts = math.ceil(self.n_nodes / _PART_NODES)
+
+    def part(self, number: int) -> Part:
+        """All copies of some pairs of model nodes."""
+        links = self._links.at(slice(*self._starts[number : number + 2]))
+        pairs, source, copy = glue(self._gluer, links, index_type(self.n_nodes))
+        return Part(self._final(pairs), self._ways[source], source, copy)
+
+    def node_part(self, number: int) -> NodePart:
+        """The runs of some model nodes."""
+        ids = np.arange(number * _PART_NODES, min((number + 1) * _PART_NODES, self.n_nodes))
+        model = self._model[np.searchsorted(self._first_ids, ids, "right") - 1]
+        return NodePart(self._final(ids), model, 0)
+
+
+@dataclass(frozen=True)
+class Gluing:
+    """`times` > 1 times the edges, by the Caron-Fox law, and with `nodes` if that is set."""
+
+    times: float
+    nodes: int | None = None
+    is_exact = True
+
+    def _wirings(self, profile: Profile, setting: Setting) -> list[Wiring]:
+        count = min(MOST_WIRINGS, math.ceil(self.times))
+        wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
+        wirings = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
+        if setting.dress:
+            return dressed(wirings, profile, setting.dress)
+        rng = seeds.generator(setting.seed, "leaves")
+        return wirings[:1] + [with_leaves_mixed(rng, wiring, profile) for wiring in wirings[1:]]
+
+    def _runs(self, profile: Profile, wirings: list[Wiring], setting: Setting) -> spans.Runs:
+        rng, glued = seeds.generator(setting.seed, "spans"), is_in_large_piece(profile)
+        closed = np.mean(list(setting.pool.map(_closed, profile.n_nodes, wirings)), axis=0)
+        runs = spans.by_law(rng, profile, self.times, closed)
+        # A small piece is in every whole copy, and by chance in one more.
+        whole, fraction = divmod(self.times, 1)
+        piece, _ = span(wirings[int(whole) % len(wirings)].pairs, profile.n_nodes)
+        copies = whole + (rng.random(profile.n_nodes) < fraction)[piece]
+        return runs._replace(number=np.where(glued, runs.number, copies), glued=glued)
+
+    def plan(self, profile: Profile, setting: Setting) -> Plan:
+        """Wire the profile a few times, and work out how the copies are glued."""
+        wirings, seed = self._wirings(profile, setting), setting.seed
+        due = self.times * float(np.mean([wiring.weights.sum() for wiring in wirings]))
+        runs, model = self._runs(profile, wirings, setting), np.arange(profile.n_nodes)
+        glued = wirings
+        if self.nodes is not None:
+            rng = seeds.generator(seed, "splitting")
+            glued, runs, model = with_nodes(rng, wirings, runs, int(self.times), self.nodes)
+        side = profile.of_nodes(profile.kinds.side)[model]
+        while True:
+            layouts = Layouts(glued, runs, side, self.times, seed)
+            layout = layouts.nearest(due)
+            if layout.size >= _SHORT * due - 1 or (runs.number >= self.times)[runs.glued].all():
+                return _GluedPlan(profile, wirings, layouts, layout, model, setting)
+            if self.nodes is not None:
+                raise CaronFoxError(
+                    f"{self.nodes:,} nodes are too few: this graph's communities would be so "
+                    f"dense that they hold only {layout.size / due:.0%} of the edges"
+                )
+            more = np.minimum(_MORE_RUNS * runs.number, self.times)
+            runs = runs._replace(number=np.where(runs.glued, more, runs.number))
+
+    def record(self) -> dict[str, Any]:
+        """As in `Growth`."""
+        return {"growth": "gluing", "times": self.times, "nodes": self.nodes}
+
+    def __str__(self) -> str:
+        return f"by gluing, at {self.times:,.4g} times the size, so its degrees have grown too"

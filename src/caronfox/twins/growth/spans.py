@@ -1,0 +1,54 @@
+"""The law of growth: how many nodes of the twin each model node becomes.
+
+A Caron-Fox graph with K times the edges is like K p-samples of itself, with p = 1/√K, and an atom
+is in √K of them. It is seen in each if it has an edge there, which it has with the chance
+1 − e^(−λ). So an atom that is seen once stands in
+
+    span = 1 + (√K − 1)(1 − e^(−λ))
+
+copies, and the K copies of a model node are K / span nodes of the twin. Given its degree d, a
+node's rate λ is Gamma(d − σ, 1), where σ is the share of its side's nodes that have degree 1.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from caronfox._core.types import Array, Floats, Ints
+from caronfox.twins.profile.profile import Profile
+
+_MOST_SIGMA = 0.99  # A side of nothing but leaves would have no rate at all.
+_HALF = 0.499  # Rounds as 1/2 does, but sums of halves make no ties.
+
+
+class Runs(NamedTuple):
+    """For each model node, the expected number of the twin's nodes that stand for it."""
+
+    number: Floats
+    alone: Floats
+    """The share of those that stand alone in one copy."""
+    glued: Array
+    """If not, it stands alone in each of its first `number` copies, and is in no other."""
+
+
+def by_law(rng: np.random.Generator, profile: Profile, times: float, closed: Floats) -> Runs:
+    """The runs at `times` times the edges.
+
+    A node stands alone in a copy with the chance `closed`: a neighbourhood that is all linked,
+    such as the authors of one paper, seldom comes again.
+    """
+    degree, sigma = profile.nodes.degree, np.empty(profile.n_nodes)
+    for nodes in profile.sides():
+        sigma[nodes] = min(np.mean(degree[nodes] == 1), _MOST_SIGMA)
+    span = 1 - (math.sqrt(times) - 1) * np.expm1(-rng.standard_gamma(degree - sigma))
+    alone = times * closed
+    count = alone + (times - alone) / span
+    return Runs(count, alone / count, np.ones(profile.n_nodes, bool))
+
+
+def rounded(counts: Floats, order: Ints) -> Ints:
+    """Whole numbers whose running sum, in this order, is the nearest to that of the counts."""
+    whole = np.empty(len(counts), np.int64)
+    whole[order] = np.diff(np.floor(np.cumsum(counts[order]) + _HALF), prepend=0)
+    return whole
