@@ -1,5 +1,6 @@
 import copy
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -9,6 +10,7 @@ import pytest
 
 import caronfox as cf
 from caronfox.fits.display import words
+from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import Prediction
 from caronfox.report import gaps
 from caronfox.structure.statistics import Measured
@@ -123,8 +125,8 @@ def test_a_single_edge_proves_nothing(quiet_fit, text_of):
 
 
 def test_a_fit_whose_twins_are_too_large_to_draw(fit, text_of):
-    huge = copy.copy(fit)
-    huge.draws = fit.draws | {"log_eta": fit.draws["log_eta"] + 30}
+    draws = fit.draws | {"log_eta": fit.draws["log_eta"] + 30}
+    huge = cf.Fit(replace(posterior_of(fit), draws=draws))
     assert "No twin could be drawn" in text_of(huge)
 
 

@@ -44,13 +44,6 @@ class Check:
         return f"<Check of {self.fit.model.name} at p = {self.p:.3g}: ks = {self.ks:.3g}>"
 
 
-class _Unset(str):
-    """A default that can be told from the same text given by the user."""
-
-
-_DEFAULT_MODEL = _Unset("mgg")
-
-
 def _given_fit(source: Any) -> Fit | None:
     """The fit that `source` is, or the saved one that it names."""
     from caronfox.fits.saved import is_saved_fit
@@ -71,7 +64,7 @@ def _settings_of(fit: Fit) -> dict[str, Any]:
 def check(
     graph: Any,
     *,
-    model: str | Model | Fit | tuple[str | Model, str | Model] = _DEFAULT_MODEL,
+    model: str | Model | Fit | tuple[str | Model, str | Model] | None = None,
     two_mode: bool = False,
     directed: bool | None = None,
     p: float | None = None,
@@ -98,7 +91,7 @@ def check(
         progress: Show a progress bar.
     """
     if own := _given_fit(graph):
-        if model is not _DEFAULT_MODEL or two_mode or directed is not None:
+        if model is not None or two_mode or directed is not None:
             raise CaronFoxError(
                 "a fit has its model already, and takes no model, two_mode or directed; "
                 "to check another, give its graph"
@@ -109,7 +102,7 @@ def check(
         seed = model.settings["seed"] if seed is None else seed
         directed = model.graph.directed if directed is None else directed
         model = model.model
-    model = wanted_model(str(model) if model is _DEFAULT_MODEL else model, two_mode)
+    model = wanted_model(model or "mgg", two_mode)
     graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
     check_size(p, None)
     train, test = split(graph_for(model, graph, None, directed), p=p, seed=seed)

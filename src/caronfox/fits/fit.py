@@ -1,8 +1,7 @@
 """`Fit`: a posterior, and what can be done with it."""
 
-import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 from caronfox._core import seeds
 from caronfox._core.types import Floats, StrPath
@@ -22,44 +21,42 @@ if TYPE_CHECKING:
     from caronfox.prediction.forecast import Forecast
     from caronfox.prediction.null_test import NullTest
 
-T = TypeVar("T")
-
-
-class _Field(Generic[T]):
-    """An attribute of a `Fit` that is its posterior's field of the same name."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, fit: "Fit | None", owner: type) -> T:
-        return cast(T, self if fit is None else getattr(posterior_of(fit), self.name))
-
-    def __set__(self, fit: "Fit", value: Any) -> None:
-        Fit.__init__(fit, dataclasses.replace(posterior_of(fit), **{self.name: value}))
-
 
 class Fit:
-    """The posterior of a model given a graph. Get one from `fit` or `load_fit`.
-
-    Attributes:
-        graph: The graph that was fitted.
-        model: The `Model`, with a blend's components as chosen.
-        draws: By name, the (chains, draws) of the parameters, of the unseen mass `w_star`, and
-            of whatever else convergence is judged on.
-        converged: Whether all that is monitored has R-hat ≤ 1.01 and bulk ESS ≥ 400.
-        warnings: What was said about the fit when it was made.
-        settings: How it was made: `seed`, `method`, `chains`, `draws`, `sample` and more.
-    """
-
-    graph = _Field[Graph]()
-    model = _Field[Model]()
-    draws = _Field[dict[str, Floats]]()
-    converged = _Field[bool]()
-    warnings = _Field[list[str]]()
-    settings = _Field[dict[str, Any]]()
+    """The posterior of a model given a graph. Get one from `fit` or `load_fit`."""
 
     def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that was fitted."""
+        return self._posterior.graph
+
+    @property
+    def model(self) -> Model:
+        """The model, with its family and a blend's components as chosen."""
+        return self._posterior.model
+
+    @property
+    def draws(self) -> dict[str, Floats]:
+        """By name, the (chains, draws) of the parameters, `w_star` and all that is monitored."""
+        return self._posterior.draws
+
+    @property
+    def converged(self) -> bool:
+        """Whether all that is monitored has R-hat ≤ 1.01 and bulk ESS ≥ 400."""
+        return self._posterior.converged
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was said about the fit when it was made."""
+        return self._posterior.warnings
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How it was made: `seed`, `method`, `chains`, `draws`, `sample` and more."""
+        return self._posterior.settings
 
     @property
     def priors(self) -> dict[str, str]:
