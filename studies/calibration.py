@@ -70,7 +70,7 @@ def _quantities(model: cf.Model, measure: Measure, graph: cf.Graph) -> dict[str,
         moments = measure.log_tilted_moment([1, 2, 8, 1], [u, u, u, 0])
         found = dict(zip(("κ(1, u)", "κ(2, u)", "κ(8, u)", "κ(1, 0)"), moments, strict=True))
     else:
-        free = (*model.priors, "log_eta")
+        free = (*(key.strip("1-") for key in model.priors), "log_eta")
         found = {name: value for name, value in measure.parameters.items() if name in free}
     return found | {"Ψ(u)": measure.laplace_exponent(u)}
 

@@ -31,10 +31,10 @@ class Scenario(NamedTuple):
 
 _MGG_BY_ETA = {"beta": LogNormal(-1, 0.7), "c": LogUniform(0.2, 0.4), "eta": Gamma(40, 0.4)}
 _MGG_BY_MASS = {"beta": LogNormal(-1, 1), "c": LogNormal(-1.5, 1), "mass": Gamma(40, 2)}
-_GG_BY_ETA = {"sigma": Uniform(0.3, 1.1), "tau": Gamma(16, 4), "eta": LogNormal(4.1, 0.2)}
-_GG_BY_MASS = {"sigma": LogNormal(-0.3, 0.6), "tau": LogNormal(1.6, 0.6), "mass": Gamma(50, 2)}
-_BLEND = {"sigma": LogNormal(0, 0.8), "tau": LogNormal(2, 1), "mass": LogNormal(2.4, 0.25)}
-_PGG = _GG_BY_MASS | {"tau": LogNormal(2.5, 0.6), "tail": LogNormal(0.3, 0.3)}
+_GG_BY_ETA = {"1-sigma": Uniform(0.3, 1.1), "tau": Gamma(16, 4), "eta": LogNormal(4.1, 0.2)}
+_GG_BY_MASS = {"1-sigma": LogNormal(-0.3, 0.6), "tau": LogNormal(1.6, 0.6), "mass": Gamma(50, 2)}
+_BLEND = {"1-sigma": LogNormal(0, 0.8), "tau": LogNormal(2, 1), "mass": LogNormal(2.4, 0.25)}
+_PGG = _GG_BY_MASS | {"tau": LogNormal(2.5, 0.6), "tail-1": LogNormal(0.3, 0.3)}
 _RANGE = {"s_min": Uniform(0, 1), "s_max": Uniform(0, 1)}
 _TWO_MODES = TwoModeModel(
     cf.Model("mgg", priors=_MGG_BY_MASS | {"mass": Gamma(30, 2)}),
@@ -70,11 +70,10 @@ def draw_prior(rng: np.random.Generator, prior: Any) -> float:
 def _draw_component(rng: np.random.Generator, family: type[Family], model: cf.Model) -> Family:
     while True:
         values = {name: draw_prior(rng, prior) for name, prior in model.priors.items()}
-        # The priors are on 1 − σ and on tail − 1.
-        if "sigma" in values:
-            values["sigma"] = 1 - values["sigma"]
-        if "tail" in values:
-            values["tail"] += 1
+        if "1-sigma" in values:
+            values["sigma"] = 1 - values.pop("1-sigma")
+        if "tail-1" in values:
+            values["tail"] = 1 + values.pop("tail-1")
         values |= model.fixed
         if values.get("s_min", 0) < values.get("s_max", 1):
             break

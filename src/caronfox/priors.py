@@ -1,7 +1,6 @@
 """Priors for `Model`, which also takes SciPy's frozen distributions.
 
-Each is a law on a positive number. For `sigma` that number is 1 − σ, and for `tail` it is a − 1,
-unless the prior is wrapped in `Itself`. Every prior is saved as text.
+Each is the law of what its key in the model names. Every prior is saved as text.
 """
 
 import math
@@ -15,7 +14,7 @@ from caronfox._core import validate
 from caronfox._core.types import Floats
 from caronfox.errors import CaronFoxError
 
-__all__ = ["Gamma", "Itself", "LogNormal", "LogUniform", "Uniform"]
+__all__ = ["Gamma", "LogNormal", "LogUniform", "Uniform"]
 
 _SCIPY = "scipy."  # In text, what comes before the name of one of SciPy's distributions.
 
@@ -205,23 +204,8 @@ class Uniform(_Bounded):
 
 
 @dataclass(frozen=True)
-class Itself:
-    """Puts a prior on `sigma` or `tail` itself, and not on 1 − σ or a − 1.
-
-    Args:
-        prior: Any prior, such as `Uniform(-1, 0.5)` or `scipy.stats.beta(2, 2)`.
-    """
-
-    prior: Any
-
-    def __post_init__(self) -> None:
-        inner = as_prior(self.prior)
-        object.__setattr__(self, "prior", inner.prior if isinstance(inner, Itself) else inner)
-
-
-@dataclass(frozen=True)
 class Distance(Prior):
-    """The law of x, where 1 + `sign` x has the law `original`. Samplers see `Itself` as this."""
+    """The law of x, where 1 + `sign` x has the law `original`. Samplers see σ's prior so."""
 
     original: Prior
     sign: int
@@ -269,18 +253,16 @@ def draw_logs(prior: Prior, rng: np.random.Generator, size: int) -> Floats:
         return np.log(prior._draw(rng, size))
 
 
-def scaled_prior(prior: Prior | Itself, factor: float) -> Prior:
+def scaled_prior(prior: Prior, factor: float) -> Prior:
     """The law of `factor` times x."""
-    law: _SciPy = (prior.prior if isinstance(prior, Itself) else prior)._as_scipy()
+    law: _SciPy = prior._as_scipy()
     *shapes, loc, scale = law.numbers
     return _SciPy(law.name, (*shapes, loc * factor, scale * factor))
 
 
-def _from_text(text: str) -> Prior | Itself:
+def _from_text(text: str) -> Prior:
     name, _, rest = text.partition(":")
     name = name.strip().lower()
-    if name == "itself":
-        return Itself(rest)
     if name.startswith(_SCIPY):
         return _SciPy.of(name.removeprefix(_SCIPY), *(rest.split(",") if rest else ()))
     kind = _BY_NAME.get(name.replace("-", "").replace("_", ""))
@@ -292,9 +274,9 @@ def _from_text(text: str) -> Prior | Itself:
     return kind(*rest.split(","))
 
 
-def as_prior(given: Any) -> Prior | Itself:
+def as_prior(given: Any) -> Prior:
     """A prior, from itself, from text such as "gamma:2,1", or from a frozen SciPy distribution."""
-    if isinstance(given, Prior | Itself):
+    if isinstance(given, Prior):
         return given
     if isinstance(given, str):
         return _from_text(given)
@@ -310,16 +292,11 @@ def as_prior(given: Any) -> Prior | Itself:
     return _SciPy.of(name, *given.args, **given.kwds)
 
 
-def text_of(prior: Prior | Itself) -> str:
+def text_of(prior: Prior) -> str:
     """The text that `as_prior` reads."""
-    return f"itself:{text_of(prior.prior)}" if isinstance(prior, Itself) else prior._text
+    return prior._text
 
 
 def words_of(prior: Prior) -> str:
     """The law with its arguments named, such as "Gamma(shape=2, rate=1)"."""
     return prior._words
-
-
-def is_in_version_1(prior: Prior | Itself) -> bool:
-    """Whether version 1 of the saved formats has this kind of prior."""
-    return type(prior) in _BY_NAME.values()

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 
@@ -42,11 +41,9 @@ def test_coarse_degrees_keep_the_nodes_the_low_degrees_and_nearly_the_links():
     assert np.array_equal(start.coarsened(start.tally(np.bincount([7, 7]))), [[7], [2]])
 
 
-def test_a_pareto_tail_is_chosen_and_takes_version_2(tailed, tmp_path):
+def test_a_pareto_tail_is_chosen_and_saved(tailed, tmp_path):
     fit = cf.fit(tailed, model="blend", out=tmp_path / "fit.nc", **SHORT)
     assert fit.model.components[-1] == "pgg"
-    with h5py.File(tmp_path / "fit.nc") as file:
-        assert file.attrs["caronfox_format_version"] == 2
     assert cf.load_fit(tmp_path / "fit.nc").measure() == fit.measure()
 
 

@@ -59,7 +59,7 @@ def test_free_parameters_are_integrated_over_their_prior():
     assert max(logs[0], logs[-1]) < logs.max() - 4
     density = -((grid - 0.3) ** 2) / 2 - math.log(math.tau**0.5 * 0.758)
     exact = logsumexp(logs + density) + math.log(grid[1] - grid[0])
-    free = evidence(fixed=fixed, priors={"sigma": "itself:scipy.norm:0.3,1"})
+    free = evidence(fixed=fixed, priors={"sigma": "scipy.norm:0.3,1"})
     assert free == pytest.approx(exact, abs=0.12)
 
 

@@ -26,7 +26,7 @@ from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
 from studies.scenarios import draw_measure
 
 MGG = {"beta": LogNormal(-1, 0.7), "c": LogNormal(-1.3, 0.5), "mass": Gamma(30, 5)}
-GG = {"sigma": LogNormal(-0.4, 0.5), "tau": LogNormal(0.7, 0.5), "mass": Gamma(30, 5)}
+GG = {"1-sigma": LogNormal(-0.4, 0.5), "tau": LogNormal(0.7, 0.5), "mass": Gamma(30, 5)}
 MODELS = {
     "mgg": cf.Model("mgg", priors=MGG),
     "gg": cf.Model("gg", priors=GG),

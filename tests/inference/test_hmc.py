@@ -21,7 +21,7 @@ TARGETS = [
 ]
 MODELS = {
     "mgg": cf.Model("mgg", priors={"beta": LogNormal(-1, 1), "c": LogNormal(-1, 0.7)}),
-    "gg": cf.Model("gg", priors={"sigma": LogNormal(-0.5, 0.5), "tau": LogNormal(0, 1)}),
+    "gg": cf.Model("gg", priors={"1-sigma": LogNormal(-0.5, 0.5), "tau": LogNormal(0, 1)}),
 }
 
 

@@ -1,6 +1,8 @@
 """Priors: what they are taken to mean, what is said about them, and how they are kept."""
 
 import json
+import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -13,10 +15,11 @@ from caronfox.inference.checkpoint import Checkpoint
 from caronfox.models.prior_draws import draw_points
 from caronfox.models.prior_words import prior_lines, priors_by_name
 from caronfox.models.space import Space
-from caronfox.priors import Gamma, Itself, LogNormal, LogUniform, Uniform
+from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
-NEW_KINDS = cf.Model("gg", priors={"sigma": Itself(stats.norm(0, 0.5)), "tau": stats.halfcauchy()})
+RELEASED = Path(__file__).with_name("released")
+NEW_KINDS = cf.Model("gg", priors={"sigma": stats.norm(0, 0.5), "tau": stats.halfcauchy()})
 
 
 @pytest.fixture(scope="module")
@@ -24,24 +27,28 @@ def graph():
     return cf.generate(cf.GeneralizedGamma(sigma=0.2, tau=1, eta=60), seed=1)
 
 
-def space_with(name, prior, family="pgg"):
-    """A space whose first coordinate is that of `name`, and is the only one but for the size's."""
+def named(key):
+    return key.strip("1- ")
+
+
+def space_with(key, prior, family="pgg"):
+    """A space whose first coordinate is that of `key`, and is the only one but for the size's."""
     others = {"pgg": {"sigma": 0.2, "tau": 1, "tail": 2}, "mgg": {"beta": 1, "c": 1}}[family]
-    fixed = {key: value for key, value in (others | {"eta": 1}).items() if key != name}
-    return Space(cf.Model(family, priors={name: prior}, fixed=fixed), 100)
+    fixed = {name: value for name, value in (others | {"eta": 1}).items() if name != named(key)}
+    return Space(cf.Model(family, priors={key: prior}, fixed=fixed), 100)
 
 
 @pytest.mark.parametrize(
     ("name", "prior", "law"),
     [
-        ("sigma", "uniform:0,0.5", stats.uniform(0.5, 0.5)),
-        ("sigma", stats.uniform(0, 0.5), stats.uniform(0.5, 0.5)),
-        ("sigma", "itself:uniform:-1,0.5", stats.uniform(-1, 1.5)),
-        ("sigma", Itself(stats.beta(2, b=5)), stats.beta(2, 5)),
-        ("sigma", Itself(stats.norm(0.5, 1)), stats.truncnorm(-np.inf, 0.5, 0.5, 1)),
-        ("tail", Gamma(2, 3), stats.gamma(2, loc=1, scale=1 / 3)),
-        ("tail", Itself(LogUniform(1.5, 4)), stats.loguniform(1.5, 4)),
-        ("tau", Itself(LogNormal(1, 0.5)), stats.lognorm(0.5, scale=np.e)),
+        ("1-sigma", "uniform:0,0.5", stats.uniform(0.5, 0.5)),
+        ("1 - sigma", stats.uniform(0, 0.5), stats.uniform(0.5, 0.5)),
+        ("sigma", "uniform:-1,0.5", stats.uniform(-1, 1.5)),
+        ("sigma", stats.beta(2, b=5), stats.beta(2, 5)),
+        ("sigma", stats.norm(0.5, 1), stats.truncnorm(-np.inf, 0.5, 0.5, 1)),
+        ("tail-1", Gamma(2, 3), stats.gamma(2, loc=1, scale=1 / 3)),
+        ("tail", LogUniform(1.5, 4), stats.loguniform(1.5, 4)),
+        ("tau", LogNormal(1, 0.5), stats.lognorm(0.5, scale=np.e)),
         ("tau", "scipy.halfnorm:0,2", stats.halfnorm(scale=2)),
         ("eta", stats.gamma(3, scale=7), stats.gamma(3, scale=7)),
         ("s_max", stats.beta(3, 2), stats.beta(3, 2)),
@@ -52,7 +59,7 @@ def test_the_density_and_the_draws_are_those_of_the_law_meant(name, prior, law):
 
     def parameter(x):
         values = space.values(x)
-        return np.exp(values["log_eta"]) if name == "eta" else values[name]
+        return np.exp(values["log_eta"]) if name == "eta" else values[named(name)]
 
     x = np.linspace(-12, 12, 12_001)[:, None]
     order = np.argsort(parameter(x))
@@ -67,15 +74,15 @@ def test_the_density_and_the_draws_are_those_of_the_law_meant(name, prior, law):
 @pytest.mark.parametrize(
     ("name", "prior", "text"),
     [
-        ("sigma", "uniform:0,0.5", "1 - sigma ~ Uniform(low=0, high=0.5), so 0.5 < sigma < 1"),
-        ("sigma", "itself:uniform:0,0.5", "sigma ~ Uniform(low=0, high=0.5)"),
-        ("sigma", Itself(stats.norm()), "sigma ~ scipy.norm(loc=0, scale=1), cut to sigma < 1"),
-        ("tail", "gamma:2,1", "tail - 1 ~ Gamma(shape=2, rate=1), so tail > 1"),
+        ("1-sigma", "uniform:0,0.5", "1 - sigma ~ Uniform(low=0, high=0.5), so 0.5 < sigma < 1"),
+        ("sigma", "uniform:0,0.5", "sigma ~ Uniform(low=0, high=0.5)"),
+        ("sigma", stats.norm(), "sigma ~ scipy.norm(loc=0, scale=1), cut to sigma < 1"),
+        ("tail-1", "gamma:2,1", "tail - 1 ~ Gamma(shape=2, rate=1), so tail > 1"),
         ("tau", stats.norm(3), "tau ~ scipy.norm(loc=3, scale=1), cut to tau > 0"),
     ],
 )
 def test_a_prior_is_stated_as_understood(name, prior, text):
-    assert priors_by_name(space_with(name, prior)) == {name: text}
+    assert priors_by_name(space_with(name, prior)) == {named(name): text}
 
 
 def test_what_components_share_is_stated_once():
@@ -91,11 +98,11 @@ def test_what_components_share_is_stated_once():
 @pytest.mark.parametrize(
     ("family", "priors", "pressed"),
     [
-        ("gg", {"sigma": "uniform:0,0.5"}, "sigma sits on a bound of its prior, at 0.5,"),
-        ("gg", {"sigma": "itself:uniform:-1,0"}, "sigma sits on a bound of its prior, at 0,"),
+        ("gg", {"1-sigma": "uniform:0,0.5"}, "sigma sits on a bound of its prior, at 0.5,"),
+        ("gg", {"sigma": "uniform:-1,0"}, "sigma sits on a bound of its prior, at 0,"),
         ("gg", {"eta": stats.uniform(200, 100)}, "eta sits on a bound of its prior, at 200,"),
         ("pgg", {"tau": Uniform(0, 0.2)}, "tau sits on a bound of its prior, at 0.2,"),
-        ("gg", {"sigma": "itself:uniform:-0.5,0.6", "tau": Uniform(0, 1000)}, None),
+        ("gg", {"sigma": "uniform:-0.5,0.6", "tau": Uniform(0, 1000)}, None),
     ],
 )
 def test_draws_that_press_on_a_bound_are_warned_of(graph, family, priors, pressed):
@@ -106,7 +113,7 @@ def test_draws_that_press_on_a_bound_are_warned_of(graph, family, priors, presse
 
 def test_each_side_has_its_priors_stated_and_judged():
     side = cf.GeneralizedGamma(sigma=0.2, tau=1, eta=60)
-    models = cf.Model("gg", priors={"sigma": "uniform:0,0.5"}), NEW_KINDS
+    models = cf.Model("gg", priors={"1-sigma": "uniform:0,0.5"}), NEW_KINDS
     graph = cf.generate(cf.TwoMode(side, side), seed=1)
     fit = cf.fit(graph, model=models, two_mode=True, seed=1, draws=100, chains=2)
     assert [text.split()[0] for text in fit.warnings if "so the bound" in text] == ["sigma_side0"]
@@ -120,7 +127,7 @@ def test_new_kinds_survive_a_file_a_checkpoint_and_a_cluster(graph, tmp_path, cl
     back = cf.load_fit(options["out"])
     assert (back.model, back.priors) == (NEW_KINDS, fit.priors)
     with h5py.File(options["out"]) as file:
-        assert file.attrs["caronfox_format_version"] == 2
+        assert file.attrs["caronfox_format_version"] == 3
     assert np.array_equal(
         cf.fit(graph, **options, scheduler=cluster).draws["tau"], fit.draws["tau"]
     )
@@ -155,10 +162,10 @@ class Flat(stats.rv_continuous):
         ({"tau": stats.gamma(-1)}, "does not allow"),
         ({"tau": "scipy.gamma"}, "takes a, loc, scale"),
         ({"tau": "scipy.describe:1"}, "no continuous distribution"),
-        ({"tau": "uniform:-1,1"}, "0 <= low"),
-        ({"sigma": stats.norm()}, "applies to 1 - sigma.*itself:scipy.norm"),
-        ({"sigma": "uniform:-1,0.5"}, "write itself:uniform:-1.0,0.5"),
-        ({"sigma": "itself:uniform:2,3"}, "leave no value"),
+        ({"tau": "uniform:-2,-1"}, "leave no value"),
+        ({"sigma": "gamma:2,1", "1-sigma": "gamma:2,1"}, "only one of sigma and 1-sigma"),
+        ({"1-tau": "gamma:2,1"}, "no parameter 1-tau"),
+        ({"sigma": "uniform:2,3"}, "leave no value"),
     ],
 )
 def test_bad_priors_are_refused(priors, cause):
@@ -172,9 +179,11 @@ def test_the_command_and_the_notebook_state_the_priors(graph, cli, tmp_path):
     run = cli(*command, "--seed=1", "--out", tmp_path / "fit.nc")
     fit = cf.load_fit(tmp_path / "fit.nc")
     assert all(f"prior: {text}\n" in run.out for text in fit.priors.values())
-    assert "itself:uniform:LOW,HIGH" in run.err
+    assert 0 < fit.draws["sigma"].min() < fit.draws["sigma"].max() < 0.5
+    other = cli(*command[:3], "--prior=1-sigma=uniform:0,0.5", "--draws=8", "--json").json
+    assert other["parameters"]["sigma"]["q025"] > 0.5
     assert json.loads(cli(*command, "--json").out)["priors"] == fit.priors
-    assert "so 0.5 &lt; sigma &lt; 1" in fit._repr_html_()
+    assert "sigma ~ Uniform(low=0, high=0.5)" in fit._repr_html_()
 
 
 def test_a_blends_table_leads_with_its_sums_and_hides_what_overflows(graph, capsys):
@@ -188,3 +197,30 @@ def test_a_blends_table_leads_with_its_sums_and_hides_what_overflows(graph, caps
     names = [row[0] for row in rows]
     assert "log_eta_2" in names
     assert "eta_2" not in names
+
+
+def test_the_priors_of_a_released_fit_keep_their_meaning(tmp_path):
+    """The words and the evidence are those that the release gave."""
+    cf.load_fit(RELEASED / "fit-v2-priors.nc").save(tmp_path / "fit.nc")
+    for fit in map(cf.load_fit, [RELEASED / "fit-v2-priors.nc", tmp_path / "fit.nc"]):
+        assert [fit.priors[name] for name in ("sigma_1", "sigma_2", "tail_2", "tau_1")] == [
+            "1 - sigma_1 ~ Uniform(low=0.2, high=1.5), so -0.5 < sigma_1 < 0.8",
+            "sigma_2 ~ Uniform(low=-1, high=0.5)",
+            "tail_2 - 1 ~ Gamma(shape=4, rate=4), so tail_2 > 1",
+            "tau_1 ~ Uniform(low=-1, high=500), cut to 0 < tau_1 < 500",
+        ]
+    assert fit.log_evidence == pytest.approx(-682.543, abs=1e-3)
+
+
+def test_the_priors_of_a_released_checkpoint_keep_their_meaning(tmp_path):
+    shutil.copy(RELEASED / "v2-priors.nc.checkpoint", tmp_path / "fit.nc.checkpoint")
+
+    def resume(key):
+        model = cf.Model("blend", priors={key: "uniform:0.2,1.5", "tau": "gamma:2,1"})
+        edges = RELEASED.parents[1] / "fixtures" / "checkpoint-v1-edges.txt"
+        options = {"draws": 32, "chains": 2, "track": 2, "out": tmp_path / "fit.nc"}
+        return cf.fit(edges, model=model, resume=True, **options)
+
+    with pytest.raises(cf.CaronFoxError, match="another model"):
+        resume("sigma")
+    assert resume("1-sigma").priors["sigma_1"].endswith("so -0.5 < sigma_1 < 0.8")

@@ -22,7 +22,7 @@ from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel
 from caronfox.priors import Gamma, LogNormal, Uniform
 from studies.scenarios import draw_measure
 
-SHAPE = {"sigma": Uniform(1.2, 2.5), "tau": LogNormal(1.3, 0.5)}
+SHAPE = {"1-sigma": Uniform(1.2, 2.5), "tau": LogNormal(1.3, 0.5)}
 MODEL = TwoModeModel(
     cf.Model("gg", priors=SHAPE | {"mass": Gamma(30, 5)}),
     cf.Model("blend", components=2, priors=SHAPE | {"mass": LogNormal(1, 0.3)}),

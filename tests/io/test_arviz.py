@@ -11,7 +11,7 @@ import caronfox as cf
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 OLD = az.__version__.startswith("0.")
 SIDE = cf.GeneralizedGamma(sigma=0.2, tau=1, eta=30)
-PRIORS = {"sigma": "itself:uniform:-0.5,0.7", "tau": "gamma:4,4"}
+PRIORS = {"sigma": "uniform:-0.5,0.7", "tau": "gamma:4,4"}
 VIEWS = {"pgg": ["degree"], "directed": ["degree", "out_degree", "in_degree"]}
 VIEWS["two modes"] = ["degree", "degree_side0", "degree_side1"]
 

@@ -1,5 +1,6 @@
 """The flags that say what to fit."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +19,7 @@ def _settings(flag: str, items: list[str] | None, example: str) -> dict[str, Any
         name, equals, value = item.partition("=")
         if not equals:
             raise CaronFoxError(f"write {flag} as in {flag} {example}, not {item}")
-        settings[name.strip().replace("-", "_")] = value
+        settings[re.sub(r"(?<=[a-z])-(?=[a-z])", "_", name.strip())] = value  # s-min, not tail-1.
     return settings
 
 
@@ -31,9 +32,8 @@ class ModelOptions:
         model: mgg, gg, pgg or blend.
         components: For a blend: a number of GG components, or families such as mgg,gg. By
             default the fit chooses.
-        prior: A prior, as in beta=gamma:2,1 or c=lognormal:-5,2 or tau=loguniform:0.1,100. One
-            on sigma applies to 1 - sigma, and one on tail to tail - 1, unless it is written as in
-            sigma=itself:uniform:0,0.5. SciPy's are written as in scipy.beta:2,5. May be repeated.
+        prior: A prior, as in beta=gamma:2,1 or c=lognormal:-5,2 or sigma=uniform:0,0.5 or
+            1-sigma=loguniform:0.1,10. SciPy's are written as in scipy.beta:2,5. May be repeated.
         fix: Hold a parameter at a value, as in c=1. May be repeated.
         infer_s_range: Infer the mGG's s_min and s_max, under uniform priors.
         two_mode: Read the graph as bipartite, and fit a measure to each side. --model may then

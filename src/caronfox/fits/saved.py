@@ -18,14 +18,13 @@ from caronfox.fits.consistency import is_consistent
 from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import Roles
+from caronfox.models.model import upgraded
 from caronfox.models.two_mode_space import model_from, model_record
-from caronfox.priors import is_in_version_1
 
 if TYPE_CHECKING:
     import xarray as xr
 
-FORMAT_VERSION = 2
-_FAMILIES_OF_VERSION_1 = {"mgg", "gg"}
+FORMAT_VERSION = 3
 _COMMUNITIES = "structure/community"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"  # How every HDF5 file, and so every netCDF-4 file, starts.
 _DRAW = ("chain", "draw")
@@ -97,19 +96,10 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
     return record, variables
 
 
-def _format_version(posterior: Posterior) -> int:
-    """The earliest version that holds the fit, so that earlier releases open what they can."""
-    if not set(posterior.model.components or ()) <= _FAMILIES_OF_VERSION_1:
-        return 2
-    if not all(map(is_in_version_1, posterior.model.priors.values())):
-        return 2
-    return 2 if posterior.communities is not None or posterior.two_mode or posterior.roles else 1
-
-
 def _write(posterior: Posterior, file: BinaryIO) -> None:
     record, variables = _contents(posterior)
     with h5netcdf.File(file, "w", libver=checksum.SUPERBLOCK_0) as root:
-        root.attrs["caronfox_format_version"] = _format_version(posterior)
+        root.attrs["caronfox_format_version"] = FORMAT_VERSION
         root.attrs["caronfox_version"] = posterior.settings["version"]
         root.attrs[_KEEPS_CHECKSUM] = 1
         root.attrs["seed"] = str(posterior.settings["seed"])
@@ -178,7 +168,10 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array], bool]:
             if name not in ("node", "edge", "end")
             and (parent, name) != ("constant_data", "tracked")
         }
-        return json.loads(root.attrs["record"]), arrays, verified
+        record = json.loads(root.attrs["record"])
+        if version < 3:
+            record["model"] = upgraded(record["model"])
+        return record, arrays, verified
 
 
 def load_posterior(path: StrPath) -> Posterior:

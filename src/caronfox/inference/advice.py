@@ -13,7 +13,7 @@ from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike, misfits
 from caronfox.models.prior_words import stated, value_at
 from caronfox.models.space import Free, Space
 from caronfox.models.two_mode_space import TwoModeModel, side_models
-from caronfox.priors import Distance, LogUniform, log_bounds_of
+from caronfox.priors import LogUniform, log_bounds_of
 
 _NEARLY_COMPLETE = 0.9  # A share of all pairs.
 _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
@@ -90,12 +90,9 @@ def _pressed_bound(free: Free) -> str | None:
     if gaps[bound] > _PRESSING * (last - first):
         return None
     name, value = free.name, value_at(free.link, math.exp(bound))
-    remedy = "widen it, unless you are sure of that bound"
-    if free.link.sign and not isinstance(free.prior, Distance):
-        remedy += f"; for a prior on {name} itself, write it as itself:uniform:LOW,HIGH"
     return (
         f"{name} sits on a bound of its prior, at {value:.6g}, so the bound and not the data sets "
-        f"that figure: the prior is {stated(free, name)}; {remedy}"
+        f"that figure: the prior is {stated(free, name)}; widen it, unless you are sure of it"
     )
 
 

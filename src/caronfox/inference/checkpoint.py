@@ -18,12 +18,11 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.graph import Graph
 from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
-from caronfox.models.model import Model, with_components
+from caronfox.models.model import Model, upgraded, with_components
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import model_from, model_record
 
-FORMAT_VERSION = 2
-_FIRST_DIMENSION = 3  # A proposal for more coordinates has terms that version 1 lacks.
+FORMAT_VERSION = 3
 _SECONDS = 2.0  # The least wait between checkpoints,
 _WAIT_PER_WRITE = 20  # and the least in multiples of the time that one takes to write.
 _COUNTERS = ("segments", "window", "goal", "finished")
@@ -49,7 +48,7 @@ class Checkpoint:
         self._header: dict[str, Any] = {}
         self._arrays: Arrays = {}
         self._identity: dict[str, Any] = {}
-        self._choice: dict[str, Any] = {"format_version": 1}
+        self._choice: dict[str, Any] = {}
         self._due = time.monotonic() + _SECONDS
         self._failing = False
         if self._path and resume and self._path.exists():
@@ -60,7 +59,10 @@ class Checkpoint:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
                 self._arrays = dict(archive)
             self._header = json.loads(self._arrays.pop("header").item())
-            version = self._header["format_version"]
+            if (version := self._header["format_version"]) < 3:
+                for holder, key in (self._header["identity"], "model"), (self._header, "chosen"):
+                    if key in holder:
+                        holder[key] = upgraded(holder[key])
         except Exception as error:
             raise ReadError(f"{path} is damaged; leave out --resume to start again") from error
         if version > FORMAT_VERSION:
@@ -80,7 +82,9 @@ class Checkpoint:
             self._start_afresh(self._path)
             return None
         recorded = self._header["identity"]
-        if other := [k for k, v in self._identity.items() if k != "version" and recorded[k] != v]:
+        if other := [
+            k for k, v in self._identity.items() if k != "version" and recorded.get(k) != v
+        ]:
             raise CaronFoxError(
                 f"{self._path} is of a fit with another {' and '.join(other)}; "
                 "repeat that fit's command, or leave out --resume to start again"
@@ -107,10 +111,8 @@ class Checkpoint:
         return with_components(model, ("gg",) * (len(run.states[0]["x"]) // each if each else 1))
 
     def keep_choice(self, chosen: Model) -> None:
-        """Record the components that a search chose. That takes version 2 of the format."""
-        record = model_record(chosen)
-        if record != self._identity.get("model"):
-            self._choice = {"format_version": FORMAT_VERSION, "chosen": record}
+        """Record the model that the chains run on, whose components a search may have chosen."""
+        self._choice = {"chosen": model_record(chosen)}
 
     def _start_afresh(self, path: Path) -> None:
         if self._resume:
@@ -126,9 +128,7 @@ class Checkpoint:
         began = time.monotonic()
         if self._path is None or not (now or began >= self._due):
             return
-        header = self._choice | {"identity": self._identity}
-        if len(run.tuning.get("centre", ())) > _FIRST_DIMENSION:
-            header["format_version"] = FORMAT_VERSION
+        header = {"format_version": FORMAT_VERSION, "identity": self._identity, **self._choice}
         header |= {name: getattr(run, name) for name in _COUNTERS}
         groups = {"tuning": run.tuning}
         for chain, (state, trace) in enumerate(zip(run.states, run.traces, strict=True)):

@@ -49,7 +49,7 @@ def _sweeps(posterior: Posterior) -> int:
     return min(max(math.ceil(_TIMES * links.size / effective), _LEAST_SWEEPS), _MOST_SWEEPS)
 
 
-def _conditional(terms: Terms, degrees: Ints) -> Conditional:
+def conditional_given(terms: Terms, degrees: Ints) -> Conditional:
     histogram = tally(np.bincount(degrees))
     work = workspace(histogram, terms)
     if saddle(terms, histogram, ROOT_TOLERANCE, work)[1] == -math.inf:
@@ -94,7 +94,7 @@ class JointDraws:
         for _ in range(self._sweeps):
             for terms, nodes, own_hubs in by_side:
                 own_ends, drawn = ends[nodes], np.empty(len(nodes))
-                conditional = _conditional(terms, own_ends)
+                conditional = conditional_given(terms, own_ends)
                 mass = conditional.draw(rng, own_ends, None, drawn) + drawn.sum()
                 weights[nodes] = drawn
                 given = network, own_hubs, terms, network.degrees, conditional.coupling

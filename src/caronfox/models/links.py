@@ -1,4 +1,4 @@
-"""How a parameter stands to the positive number x that its prior is on."""
+"""How a parameter stands to the positive number x whose log the samplers move."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.types import Floats
-from caronfox.priors import Distance, Itself, Prior
+from caronfox.priors import Distance, Prior
 
 
 class Link(NamedTuple):
@@ -26,12 +26,13 @@ class Link(NamedTuple):
         """log x, from the parameter."""
         return np.log(self.sign * (values - 1) if self.sign else values)
 
-    def prior_on_x(self, given: Prior | Itself) -> Prior:
-        """The law of x that a user's prior stands for."""
-        if not isinstance(given, Itself):
-            return given
-        inner: Prior = given.prior
-        return Distance(inner, self.sign) if self.sign else inner
+    def key_of_x(self, name: str) -> str:
+        """The key under which a model takes a prior on x, such as "1-sigma"."""
+        return self.subject.format(name).replace(" ", "")
+
+    def prior_on_x(self, prior: Prior) -> Prior:
+        """The law of x, from that of the parameter."""
+        return Distance(prior, self.sign) if self.sign else prior
 
 
 def _one_less(log_x: Floats) -> Floats:

@@ -9,8 +9,10 @@ from caronfox._core import validate
 from caronfox.errors import CaronFoxError
 from caronfox.measures import FAMILIES
 from caronfox.models.links import LINKS
-from caronfox.priors import Itself, Prior, Uniform, as_prior, scaled_prior, support_of, text_of
+from caronfox.priors import as_prior, scaled_prior, text_of
 
+AUTO = "auto"
+"""The name of the model that leaves the family to the evidence."""
 SIZES = ("eta", "log_eta", "mass")
 """The names of a measure's size. `mass` is its expected total weight."""
 
@@ -32,21 +34,22 @@ def _families(components: int | Sequence[str] | None) -> tuple[str, ...] | None:
     return tuple(components)
 
 
-def _check_support(key: str, prior: Prior) -> None:
-    """Refuse a prior that reaches below 0 where that shows a misunderstanding."""
-    if support_of(prior)[0] >= 0:
-        return
-    for family in FAMILIES.values():
-        for parameter in family.shape:
-            link = LINKS[parameter.link]
-            if link.sign and parameter.name in (key, key.rpartition("_")[0]):
-                raise CaronFoxError(
-                    f"a prior on {key} applies to {link.subject.format(key)}, which is positive, "
-                    f"and this one reaches below 0; for {key} itself, write "
-                    f"itself:{text_of(prior)}, or wrap it in priors.Itself"
-                )
-    if isinstance(prior, Uniform):
-        raise CaronFoxError(f"a prior on {key} needs 0 <= low < high, not {text_of(prior)}")
+def _keys(family: str, suffix: str = "") -> dict[str, str]:
+    """The keys that a component's priors may have, each with the parameter that it settles."""
+    names = [*(parameter.name for parameter in FAMILIES[family].shape), *SIZES]
+    keys = {name + suffix: name + suffix for name in names}
+    for parameter in FAMILIES[family].shape:
+        keys[LINKS[parameter.link].key_of_x(parameter.name + suffix)] = parameter.name + suffix
+    return keys
+
+
+def _implied(keys: set[str], components: object) -> str:
+    """What "auto" stands for, once these settings are given."""
+    if components is not None:
+        return "blend"
+    if not keys:
+        return AUTO
+    return max(dict.fromkeys(["mgg", *FAMILIES]), key=lambda name: len(keys & _keys(name).keys()))
 
 
 class Model:
@@ -55,11 +58,13 @@ class Model:
     In a blend, `tau` stands for every component's τ, and `tau_2` for that of the second alone.
 
     Args:
-        name: "mgg", "gg", "pgg" or "blend".
+        name: "mgg", "gg", "pgg", "blend", or "auto" to choose by evidence. Settings leave "auto"
+            no choice: `components` make it a blend, and priors or fixed values make it the first
+            of those three families that has their parameters.
         priors: By parameter, a prior from `caronfox.priors`, a frozen SciPy distribution, or text
-            such as "gamma:2,1". One on `sigma` applies to 1 − σ, and one on `tail` to a − 1,
-            unless it is wrapped in `priors.Itself`. One on `s_min` or `s_max` has that bound
-            inferred. One on `mass`, the expected total weight, replaces one on `eta`.
+            such as "gamma:2,1". The keys "1-sigma" and "tail-1" take a prior on that difference.
+            One on `s_min` or `s_max` has that bound inferred. One on `mass`, the expected total
+            weight, replaces one on `eta`.
         fixed: By parameter, a value to hold it at.
         components: For a blend, a number of GG components, or a list of families such as
             `["mgg", "gg"]`. By default the fit chooses GG components, and perhaps a pGG.
@@ -73,34 +78,30 @@ class Model:
         fixed: Mapping[str, float] | None = None,
         components: int | Sequence[str] | None = None,
     ) -> None:
-        if name not in (*FAMILIES, "blend"):
-            raise CaronFoxError(f"model must be {', '.join(FAMILIES)} or blend, not {name}")
-        if components is not None and name != "blend":
-            raise CaronFoxError("components are for the model blend only")
-        self.name = name
-        self.components = _families(components) if name == "blend" else (name,)
-        self.priors = {key: as_prior(prior) for key, prior in (priors or {}).items()}
+        if name not in (AUTO, *FAMILIES, "blend"):
+            raise CaronFoxError(f"model must be {AUTO}, {', '.join(FAMILIES)} or blend, not {name}")
+        self.priors = {key.replace(" ", ""): as_prior(law) for key, law in (priors or {}).items()}
         self.fixed = {key: validate.real(key, value) for key, value in (fixed or {}).items()}
+        self.name = _implied({*self.priors, *self.fixed}, components) if name == AUTO else name
+        if components is not None and self.name != "blend":
+            raise CaronFoxError("components are for the model blend only")
+        self.components = (self.name,) if self.name in FAMILIES else _families(components)
         self._check_names()
-        for key, prior in self.priors.items():
-            if not isinstance(prior, Itself):
-                _check_support(key, prior)
 
     def _check_names(self) -> None:
-        known = {
-            own + suffix
-            for position, family in enumerate(self.components or ["gg"])
-            for own in (*(parameter.name for parameter in FAMILIES[family].shape), *SIZES)
-            for suffix in {"", suffix_of(self, position) if self.components else ""}
-        }
-        for key in (*self.priors, *self.fixed):
-            if key not in known:
-                listed = ", ".join(sorted(known))
-                raise CaronFoxError(f"this model has no parameter {key}; it has {listed}")
-            if key in self.priors and key in self.fixed:
-                raise CaronFoxError(f"{key} cannot both be fixed and have a prior")
-        if any(key.startswith("log_eta") for key in self.priors):
-            raise CaronFoxError("put the prior on eta; a log-normal one is normal in log_eta")
+        known: dict[str, str] = {}
+        for position, family in enumerate(self.components or ["gg"]):
+            known |= _keys(family)
+            known |= _keys(family, suffix_of(self, position) if self.components else "")
+        names = set(known.values())
+        if unknown := (self.priors.keys() - known.keys()) | (self.fixed.keys() - names):
+            listed = ", ".join(sorted(names))
+            raise CaronFoxError(f"this model has no parameter {min(unknown)}; it has {listed}")
+        for key in self.priors:
+            if known[key] in self.fixed:
+                raise CaronFoxError(f"{known[key]} cannot both be fixed and have a prior")
+            if key.startswith("log_eta"):
+                raise CaronFoxError("put the prior on eta; a log-normal one is normal in log_eta")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and record_of(other) == record_of(self)
@@ -120,6 +121,21 @@ def record_of(model: Model) -> dict[str, Any]:
     listed = list(model.components) if model.components and model.name == "blend" else None
     priors = {key: text_of(prior) for key, prior in model.priors.items()}
     return {"name": model.name, "priors": priors, "fixed": model.fixed, "components": listed}
+
+
+def upgraded(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The record of a model from versions 1 and 2 of the saved formats, in today's terms.
+
+    There a prior on `sigma` is on 1 − σ, and one on `tail` is on a − 1, unless its text begins
+    with "itself:".
+    """
+    if "sides" in record:
+        return {**record, "sides": [upgraded(side) for side in record["sides"]]}
+    priors = {}
+    for key, text in record["priors"].items():
+        meant = {"sigma": f"1-{key}", "tail": f"{key}-1"}.get(key.partition("_")[0], key)
+        priors[key if text.startswith("itself:") else meant] = text.removeprefix("itself:")
+    return {**record, "priors": priors}
 
 
 def with_components(model: Model, families: tuple[str, ...]) -> Model:

@@ -93,15 +93,18 @@ class Component:
     ) -> tuple[str, Prior | None, float | None]:
         """Which of `names` the user has set, with its prior or its value."""
         for suffix in (self.suffix, ""):
-            given = [name for name in names if name + suffix in model.priors | model.fixed]
+            keys = {name + suffix: name for name in names}
+            keys |= {link.key_of_x(key): name for key, name in keys.items()}
+            given = [key for key in keys if key in model.priors | model.fixed]
             if len(given) > 1:
                 raise CaronFoxError(f"set only one of {' and '.join(given)}")
             if given:
-                key = given[0] + suffix
+                key, name = given[0], keys[given[0]]
                 if key in model.fixed:
-                    return given[0], None, model.fixed[key]
-                self.chosen.append(given[0])
-                return given[0], link.prior_on_x(model.priors[key]), None
+                    return name, None, model.fixed[key]
+                self.chosen.append(name)
+                prior = model.priors[key]
+                return name, link.prior_on_x(prior) if key == name + suffix else prior, None
         return names[0], None, None
 
     def _log_unit_size(self, unit: Terms) -> Array | float:
