@@ -4,7 +4,9 @@ from scipy import integrate, stats
 from stats import assert_rejected, assert_within_error, z_score
 
 import caronfox as cf
-from caronfox.prediction.links import _chance
+from caronfox.fits.fit import posterior_of
+from caronfox.prediction.links import Pulls, any_link
+from caronfox.prediction.redraw import Redraws
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 
@@ -13,37 +15,55 @@ pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 def fit(request):
     measure = cf.MixedGeneralizedGamma(beta=1, c=1, eta=25)
     graph = cf.generate(measure, seed=2, loops=request.param)
-    return cf.fit(graph, seed=1, track=graph.n_nodes, chains=2, draws=1600, threads=1)
+    return cf.fit(graph, model="mgg", seed=1, chains=2, draws=400, threads=1)
 
 
-@pytest.mark.parametrize(
-    ("mean", "shape"),
-    [((1e-4, 1e-5), (0.3, 0.05)), ((0.5, 0.7), (2, 0.4)), ((3, 2), (1, 1)), ((1, 0.3), (1e4, 50))],
-)
-def test_the_rule_against_adaptive_quadrature(mean, shape):
-    def given(level):
-        w = stats.gamma.ppf(level, shape[1], scale=mean[1] / shape[1])
-        return -np.expm1(-shape[0] * np.log1p(2 * w * mean[0] / shape[0]))
+@pytest.mark.parametrize(("mean", "shape"), [(1e-4, 0.05), (0.01, 0.4), (0.05, 2), (1, 1e4)])
+def test_pulls_against_adaptive_quadrature(mean, shape):
+    """Among 400 like nodes. In a posterior, u w has a scale of about 1 or less, as it has here."""
+    pulls = Pulls.of(np.full(400, mean), np.full(400, mean / shape**0.5), None)
+    u = 2 * pulls.mean.sum()
 
-    exact = integrate.quad(given, 0, 1, epsabs=0, epsrel=1e-6)[0]
-    found = _chance(np.array(mean)[:, None], np.array(shape)[:, None], np.array([False]))
-    assert found[0] == pytest.approx(exact, rel=1e-4)
+    def given(level, power):
+        w = max(stats.gamma.ppf(level, shape, scale=mean / shape), 1e-100)
+        return w**power / -np.expm1(-u * w)
+
+    exact = [integrate.quad(given, 0, 1, (power,), epsrel=1e-5)[0] for power in (1, 2)]
+    assert [pulls.mean[0], pulls.paired[0]] == pytest.approx(exact, rel=5e-3)
 
 
-def test_against_full_draws(fit):
-    draws = fit.weight_draws()
-    labels = draws.columns[[0, 1, 2, 3, 5, 8, 13, 21, 50, -1]].to_numpy()
-    i, j = np.triu_indices(len(labels), 0 if fit.graph.loops else 1)
-    w = draws[labels].to_numpy()
-    chances = -np.expm1(-np.where(i == j, 1, 2) * w[:, i] * w[:, j])
-    # Batch means are near enough independent, and near enough normal unless the draws are skewed.
-    usable = chances.std(axis=0) < 3 * np.minimum(chances.mean(axis=0), 1 - chances.mean(axis=0))
-    batches = chances[:, usable].reshape(50, 64, -1).mean(axis=1)
-    assert usable.sum() > 25
-    assert_within_error(z_score(batches, fit.edge_probability(labels[i], labels[j])[usable]))
-    mean = fit.sociability().set_index("label")["mean"][labels].to_numpy()
-    plug_in = -np.expm1(-np.where(i == j, 1, 2) * mean[i] * mean[j])
-    assert_rejected(z_score(batches, plug_in[usable]))
+def test_the_chance_of_any_link_is_that_of_each_named_law():
+    laws = [stats.binom(1, 0.3), stats.binom(4, 0.9), stats.poisson(2), stats.nbinom(0.5, 0.2)]
+    mean, variance = np.array([law.stats() for law in laws]).T
+    found = any_link(mean, (variance - mean) / mean**2)
+    assert found == pytest.approx([law.sf(0) for law in laws])
+
+
+def test_against_redrawn_graphs(fit):
+    """The edges between each two classes of degree, and the loops."""
+    graph = fit.graph
+    classes = np.eye(4)[np.digitize(graph.degrees, [2, 4, 16])]
+
+    def counts(table):
+        between = (classes.T @ table @ classes)[np.triu_indices(4)]
+        return np.append(between, table.trace()) if graph.loops else between
+
+    redraws = Redraws(posterior_of(fit))
+    drawn = [counts(redraws.draw(seed).to_scipy().toarray()) for seed in range(100)]
+    table = fit.edge_probability(graph.labels[:, None], graph.labels)
+    assert_within_error(z_score(drawn, counts(table)))
+    mean = fit.sociability()["mean"].to_numpy()
+    assert_rejected(z_score(drawn, counts(-np.expm1(-2 * np.outer(mean, mean)))))
+
+
+@pytest.mark.parametrize("two_mode", [False, True])
+def test_the_chances_of_a_graph_of_leaves_add_up_to_its_edges(two_mode):
+    measure = cf.GeneralizedGamma(sigma=0.85, tau=5, eta=15)
+    graph = cf.generate(cf.TwoMode(measure, measure.scaled(2)) if two_mode else measure, seed=1)
+    fit = cf.fit(graph, model="gg", two_mode=two_mode, chains=1, draws=64, seed=1)
+    total = fit.edge_probability(graph.labels[:, None], graph.labels).sum() / 2
+    assert np.mean(graph.degrees == 1) > 0.8
+    assert abs(total - graph.n_edges) < graph.n_edges**0.5
 
 
 def test_shapes_symmetry_and_the_diagonal(fit):
