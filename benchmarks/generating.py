@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -73,6 +73,15 @@ def _seconds_by_threads(measure: cf.MixedGeneralizedGamma, repeats: int) -> list
     return list(in_turn(rivals, repeats).values())
 
 
+def _seconds_by_order(measure: cf.MixedGeneralizedGamma, repeats: int) -> list[float]:
+    """With the ids shuffled, and without."""
+
+    def rival(shuffle: bool) -> Callable[[int], float]:
+        return lambda s: timed(cf.generate, measure, seed=s, shuffle=shuffle, threads=THREADS)[0]
+
+    return list(in_turn({shuffle: rival(shuffle) for shuffle in (True, False)}, repeats).values())
+
+
 def run(settings: Settings) -> Iterator[dict]:
     """Rows of results."""
     edges = 1e6 if settings.quick else 1e7
@@ -95,5 +104,8 @@ def run(settings: Settings) -> Iterator[dict]:
         one, two, plain_one, plain_two = _seconds_by_threads(measure, 5 * settings.repeats)
         against = f"{one:.3f} s on one; plain arithmetic gains {plain_one / plain_two:.2f}"
         yield row("… on two threads", f"{two:.3f} s", against, one / two, "at least 1.7")
+        shuffled, unshuffled = _seconds_by_order(measure, 5 * settings.repeats)
+        against = f"{unshuffled:.3f} s with ids as drawn"
+        yield row("… shuffled", f"{shuffled:.3f} s", against, shuffled / unshuffled, "at most 1.25")
         size = isolated(_bytes_per_edge, measure)
         yield row("… peak memory", f"{size:.1f} B an edge", "40 B", size / 40, "at most 1")

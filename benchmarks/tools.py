@@ -71,4 +71,4 @@ def in_turn(rivals: dict[Any, Callable[[int], float]], repeats: int) -> dict[Any
 
 def warm_up() -> None:
     """Compile or load every kernel of `generate` and `fit`."""
-    cf.fit(cf.generate(cf.MixedGeneralizedGamma(beta=1, c=1, eta=600), seed=1), seed=1)
+    cf.fit(cf.generate(cf.MixedGeneralizedGamma(beta=1, c=1, eta=600), seed=1), model="mgg", seed=1)

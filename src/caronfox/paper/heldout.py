@@ -26,6 +26,7 @@ def _size(graph: Graph) -> Numbers:
 def _measure(graph: Graph, what: str, p: float | None, setting: Setting) -> tuple[Numbers, Check]:
     checked = check(
         graph,
+        model="mgg",
         p=p,
         graphs=20 if setting.quick else 200,
         seed=setting.seed,
@@ -60,7 +61,9 @@ def measure_simulated(setting: Setting) -> tuple[Numbers, Check]:
     """The check of a graph from the model itself, at the paper's p."""
     truth = FLICKR_SIZED.scaled(0.1) if setting.quick else FLICKR_SIZED
     size = "a hundredth of Flickr's edges" if setting.quick else "Flickr's size"
-    graph = generate(truth, seed=setting.seed_for("figure 3"), threads=setting.threads)
+    graph = generate(
+        truth, seed=setting.seed_for("figure 3"), shuffle=False, threads=setting.threads
+    )
     what = f"Simulated, not Flickr: an mGG graph of {size}"
     numbers, checked = _measure(graph, what, FLICKR_P, setting)
     numbers["true"] = {"beta": truth.beta, "c": truth.c, "eta": truth.eta * FLICKR_P}

@@ -33,7 +33,9 @@ def _is_readable(graph: Graph) -> bool:
 def measure(setting: Setting) -> Numbers:
     """The first draw that is of a size to read, and has something to show at t = `EARLY`."""
     seeds = (setting.seed_for("figure 1", attempt) for attempt in itertools.count())
-    graphs = (generate(MEASURE, seed=seed, weights=True, locations=True) for seed in seeds)
+    graphs = (
+        generate(MEASURE, seed=seed, weights=True, locations=True, shuffle=False) for seed in seeds
+    )
     graph = next(filter(_is_readable, graphs))
     return {
         "measure": repr(MEASURE),

@@ -32,12 +32,14 @@ def measure(setting: Setting) -> Numbers:
     """Fit one graph. Its hubs, and a random sample of the other nodes, get 95% intervals."""
     truth = MixedGeneralizedGamma(beta=1, c=2, eta=80 if setting.quick else 400)
     seed, threads = setting.seed_for("recovery"), setting.threads
-    graph = generate(truth, seed=seed, weights=True, threads=threads)
+    graph = generate(truth, seed=seed, weights=True, shuffle=False, threads=threads)
     ranked = np.argsort(-graph.degrees, kind="stable")
     others = seeds.generator(seed, "tracked").permutation(ranked[_SHOWN:])[:_SAMPLED]
     others = others[np.argsort(-graph.degrees[others], kind="stable")]
     nodes = np.append(ranked[:_SHOWN], others)
-    fitted = fit(graph, track=nodes, seed=seed, threads=threads, progress=setting.progress)
+    fitted = fit(
+        graph, model="mgg", track=nodes, seed=seed, threads=threads, progress=setting.progress
+    )
 
     parameters = {name: _parameter(getattr(truth, name), fitted.draws[name]) for name in _SYMBOLS}
     low, high = np.quantile(fitted.weight_draws()[nodes], [0.025, 0.975], axis=0)

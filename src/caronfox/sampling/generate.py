@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from caronfox._core import memory, seeds, validate
+from caronfox._core.order import places_in
 from caronfox._core.workers import thread_count, workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, TooLargeError
-from caronfox.graph import Graph
+from caronfox.graph import Graph, by_side
 from caronfox.models.directed import Directed
 from caronfox.models.expectations import expect
 from caronfox.models.records import as_record
 from caronfox.models.wiring import TWO_MODE, AnyMeasure, require_measure, require_wired, wiring_of
-from caronfox.sampling.exact.assemble import assemble
+from caronfox.sampling.exact.assemble import assemble_blocks
 from caronfox.sampling.exact.blocks import draw_table
 from caronfox.sampling.exact.limits import can_stream
-from caronfox.sampling.shuffle import shuffled
+from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.sampling.size_biased.truncated import truncated_graph
 
 _BYTES_PER_LINK = 14  # The buffer, and the tiles in flight. Past 2^30 links, ids take twice that.
@@ -29,9 +30,7 @@ _BYTES_PER_HUB_END = 32  # A block that one hub dominates cannot be cut, and nee
 MAX_BLOCK_ENDS = 2**31 - 1
 
 
-def provenance(
-    measure: AnyMeasure, seed: int, loops: bool, shuffle: bool = False
-) -> dict[str, Any]:
+def provenance(measure: AnyMeasure, seed: int, loops: bool, shuffle: bool) -> dict[str, Any]:
     """All that is needed to draw the same graph again."""
     record = as_record(measure) | {"seed": seed, "loops": loops}
     if shuffle:
@@ -60,7 +59,13 @@ def _require_memory(measure: AnyMeasure, seed: int, links: float, size: float) -
 
 
 def _exact(
-    measure: AnyMeasure, seed: int, loops: bool, weights: bool, locations: bool, threads: int | None
+    measure: AnyMeasure,
+    seed: int,
+    loops: bool,
+    weights: bool,
+    locations: bool,
+    shuffle: bool,
+    threads: int | None,
 ) -> Graph:
     per_link = _BYTES_PER_LINK + (_BYTES_FOR_WEIGHTS if weights else 0)
     per_link += _BYTES_FOR_LOCATIONS if locations else 0
@@ -81,8 +86,17 @@ def _exact(
             _require_memory(measure, seed, table.links, size)
             if HITS_PER_END * largest > MAX_BLOCK_ENDS:
                 raise TooLargeError(f"{size_in_words(measure, table.links)} has too large a hub")
-            graph = assemble(table, pool, weights)
+            graph = assemble_blocks(table, pool, weights, seed if shuffle else None).graph
     return graph
+
+
+def _follow_shuffled_ids(graph: Graph, seed: int) -> None:
+    """Move the weights and the locations from the order of the draw to that of the ids."""
+    ids = np.arange(graph.n_nodes, dtype=graph.edges.dtype)
+    drawn = places_in(shuffle_ids(ids, list(map(len, by_side(graph, ids))), seed), ids.dtype)
+    graph.weights, graph.locations = (
+        None if values is None else values[drawn] for values in (graph.weights, graph.locations)
+    )
 
 
 def atoms_for(method: str, atoms: int | None) -> int | None:
@@ -103,7 +117,7 @@ def generate(
     loops: bool = False,
     weights: bool = False,
     locations: bool = False,
-    shuffle: bool = False,
+    shuffle: bool = True,
     method: str = "exact",
     atoms: int | None = None,
     threads: int | None = None,
@@ -116,7 +130,7 @@ def generate(
         loops: Keep loops, and the nodes that have nothing else.
         weights: Also set `graph.weights`. The edges stay the same.
         locations: Also set `graph.locations`, for `graph.until`. The edges stay the same.
-        shuffle: Put the ids in random order. Otherwise hubs tend to have neighbouring ids.
+        shuffle: Put the ids in random order. Otherwise they rise or fall with degree.
         method: "exact", or "size-biased" for the paper's approximation. That links the weights
             of `size_biased`, and turns the mass left into nodes of degree 1 and weight 0.
         atoms: How many size-biased weights to draw. It warns if they are too few.
@@ -126,14 +140,18 @@ def generate(
     seed, loops = seeds.resolve(seed), bool(loops)
     record = provenance(measure, seed, loops, bool(shuffle))
     if (atoms := atoms_for(method, atoms)) is None:
-        graph = _exact(measure, seed, loops, weights, locations, threads)
+        graph = _exact(measure, seed, loops, weights, locations, shuffle, threads)
     else:
         thread_count(threads)
         graph = truncated_graph(require_measure(measure), atoms, seed, loops)
         graph.weights = graph.weights if weights else None
+        if shuffle:
+            shuffle_ids(graph.edges, [graph.n_nodes], seed)
         record |= {"method": method, "atoms": atoms}
     graph.loops = loops
     graph.info = {"generator": record}
     if locations:
         graph.locations = seeds.generator(seed, "locations").random(graph.n_nodes)
-    return shuffled(graph, seed) if shuffle else graph
+    if shuffle and (weights or locations):
+        _follow_shuffled_ids(graph, seed)
+    return graph

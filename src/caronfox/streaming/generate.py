@@ -47,7 +47,7 @@ def generate_shards(
     *,
     seed: seeds.Seed = None,
     loops: bool = False,
-    shuffle: bool = False,
+    shuffle: bool | None = None,
     format: str = "parquet",
     spill: StrPath | None = None,
     threads: int | None = None,
@@ -63,7 +63,8 @@ def generate_shards(
         out: A new or empty folder, as a path or an fsspec URL.
         seed: Fixes the graph. By default it is that of the run in `out`, or else a new one.
         loops: Keep loops, and the nodes that have nothing else.
-        shuffle: Put the ids in random order.
+        shuffle: Put the ids in random order. By default they are, unless the run in `out` has them
+            as they are drawn.
         format: "parquet" or "text".
         spill: A folder for temporary files, of about the size of Parquet shards. By default, `out`.
         threads: The most to use; by default, one for each core.
@@ -82,6 +83,9 @@ def generate_shards(
     def write(workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]) -> Manifest:
         return ExactWriter(measure, workspace, here=scheduler is None).write(pool, report, intact)
 
+    if shuffle is None:
+        record, _ = earlier(Folder.at(out))
+        shuffle = record is None or record.generator.get("shuffle", False)
     generator = provenance(measure, seed, bool(loops), bool(shuffle))
     running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
     return stream(out, generator, write, format=format, spill=spill, **running)

@@ -82,6 +82,8 @@ def require_same(out: Folder, record: Record, generator: dict[str, Any], format:
                 if isinstance(value, list | dict)
                 else f"{key} {old.get(key)}, not {value}"
             )
+            if (version := old.get("version")) != new["version"]:
+                detail += f" (it was begun with caronfox {version}, which can resume it)"
             raise CaronFoxError(f"{out.shown} holds another run, with {detail}; {_ELSEWHERE}")
 
 

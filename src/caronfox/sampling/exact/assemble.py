@@ -4,6 +4,7 @@ One buffer serves twice. It first holds the links' ends, tile after tile, and th
 never take more room than the ends that they are merged from. Arcs can, so they get their own.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,16 +15,27 @@ from caronfox.graph import Graph, index_type
 from caronfox.sampling.exact.arcs import count_arcs, draw_ties, write_arcs
 from caronfox.sampling.exact.blocks import Linked, LinkTable, fill_ends
 from caronfox.sampling.exact.tiles import Merged, merge, segments, tiles, write_edges
+from caronfox.sampling.shuffle import shuffle_ids
+
+Renumber = Callable[[Ints], Ints]
+"""Gives a tile's edges their final ids, in place, while they are still in the processor's cache."""
 
 
-def _edges(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool: Workers) -> Ints:
+def _edges(
+    table: LinkTable,
+    buffer: Ints,
+    origins: Ints,
+    first_node: Ints,
+    renumber: Renumber,
+    pool: Workers,
+) -> Ints:
     all_tiles = tiles(table)
 
     def edges_of(_: None, tile: int) -> Ints:
         pairs = merge(table, all_tiles[tile], buffer, origins[tile])
         edges = np.empty((pairs.size.sum(), 2), buffer.dtype)
         write_edges(buffer, pairs, first_node, edges)
-        return edges.ravel()
+        return renumber(edges).ravel()
 
     done = 0
     for edges in pool.map(edges_of, None, range(len(all_tiles))):
@@ -33,7 +45,14 @@ def _edges(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool
     return buffer
 
 
-def _arcs(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool: Workers) -> Ints:
+def _arcs(
+    table: LinkTable,
+    buffer: Ints,
+    origins: Ints,
+    first_node: Ints,
+    renumber: Renumber,
+    pool: Workers,
+) -> Ints:
     all_tiles = tiles(table)
 
     def tie(_: None, tile: int) -> tuple[Merged, Array, int]:
@@ -48,6 +67,7 @@ def _arcs(table: LinkTable, buffer: Ints, origins: Ints, first_node: Ints, pool:
     def write(_: None, tile: int) -> None:
         out = arcs[starts[tile] : starts[tile + 1]]
         write_arcs(buffer, all_pairs[tile], first_node, all_ties[tile], out)
+        renumber(out)
 
     list(pool.map(write, None, range(len(all_tiles))))
     return arcs
@@ -62,13 +82,13 @@ class Assembled(NamedTuple):
     """Each block's `Linked.known`."""
 
 
-def assemble(table: LinkTable, pool: Workers, weights: bool) -> Graph:
-    """The graph, with its nodes' true weights if `weights` is set. `pool` has to be threads."""
-    return assemble_blocks(table, pool, weights).graph
+def assemble_blocks(
+    table: LinkTable, pool: Workers, weights: bool, order_seed: int | None = None
+) -> Assembled:
+    """The graph, with its nodes' true weights if `weights` is set. `pool` has to be threads.
 
-
-def assemble_blocks(table: LinkTable, pool: Workers, weights: bool) -> Assembled:
-    """`assemble`, with where each node came from."""
+    With `order_seed`, the ids in the edges are shuffled. The weights stay in the blocks' order.
+    """
     blocks, all_tiles = range(table.plan.blocks), tiles(table)
     # For tile t, end k of block a is at buffer[origins[t, a] + k].
     origins, used = np.zeros((len(all_tiles), len(blocks)), np.int64), 0
@@ -89,10 +109,14 @@ def assemble_blocks(table: LinkTable, pool: Workers, weights: bool) -> Assembled
 
     nodes, linked = zip(*pool.map(fill, None, blocks), strict=True)
     first_node = np.cumsum([0, *nodes])
-    directed = table.plan.ties is not None
-    edges = (_arcs if directed else _edges)(table, buffer, origins, first_node, pool)
+    directed, by_side = table.plan.ties is not None, table.plan.nodes_by_side(first_node)
+
+    def renumber(ids: Ints) -> Ints:
+        return ids if order_seed is None else shuffle_ids(ids, by_side or [sum(nodes)], order_seed)
+
+    edges = (_arcs if directed else _edges)(table, buffer, origins, first_node, renumber, pool)
     graph = Graph(edges, first_node[-1], directed=directed)
     graph.weights = np.concatenate([own.weights for own in linked]) if weights else None
-    if by_side := table.plan.nodes_by_side(first_node):
+    if by_side:
         graph.sides = np.repeat(np.arange(2, dtype=np.int8), by_side)
     return Assembled(graph, first_node, [own.known for own in linked])

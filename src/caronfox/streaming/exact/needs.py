@@ -81,7 +81,7 @@ class Needs:
         beside = max(segment, slots, ties + self._rows * _GROUP)
         return _with_slack(_INDEX * ends + beside + _PAIR * counts.size)
 
-    def disk(self, format: str, edges: float) -> tuple[float, float]:
+    def disk(self, format: str, edges: float, *, shuffle: bool) -> tuple[float, float]:
         """The size of the shards and of the spill, a little high, if `edges` are expected."""
         bits = math.ceil(math.log2(self._atoms + 2))
         nodes = self._atoms * self._plan.blocks
@@ -89,5 +89,6 @@ class Needs:
         if format == "text":
             per_id = math.log10(nodes + 10) + _TEXT_BYTES_OVER_LOG
         else:
-            per_id = (bits + _DELTA_BITS_OVER_ID) / 8
+            # Neighbours in a column are of one block, unless the ids are shuffled.
+            per_id = ((math.log2(nodes + 2) if shuffle else bits) + _DELTA_BITS_OVER_ID) / 8
         return 2 * edges * per_id, 2 * self._links * bits / 8

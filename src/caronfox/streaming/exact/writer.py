@@ -45,11 +45,12 @@ class ExactWriter:
     def __init__(self, measure: AnyMeasure, workspace: Workspace, *, here: bool) -> None:
         self._measure, self._workspace, self._here = measure, workspace, here
         self._seed, self._loops = workspace.generator["seed"], workspace.generator["loops"]
+        self._shuffle = workspace.generator.get("shuffle", False)
         self._links = 0.0
         self._plan = plan_attempt(measure, self._seed, 0, self._admit)
         if self._plan:
             self._needs = Needs(self._plan, self._links)
-            self._require_disk(*self._needs.disk(workspace.format, self._edges))
+            self._require_disk(*self._disk(self._needs))
             self._require_memory(self._needs.block(hub_ends(self._plan)))
 
     @cached_property
@@ -62,6 +63,9 @@ class ExactWriter:
     @property
     def _words(self) -> str:
         return size_in_words(self._measure, self._links)
+
+    def _disk(self, needs: Needs) -> tuple[float, float]:
+        return needs.disk(self._workspace.format, self._edges, shuffle=self._shuffle)
 
     def _require_disk(self, shards: float, spill: float) -> None:
         shards_there, spill_there = self._workspace.written()
@@ -104,7 +108,7 @@ class ExactWriter:
         sizes = {tile: needs.tile(table, tile) for tile in tiles(table)}
         blocks = [needs.block(ends) for ends in table.ends.tolist()]
         self._require_memory(max(*blocks, *sizes.values()))
-        self._require_disk(*Needs(table.plan, table.links).disk(workspace.format, self._edges))
+        self._require_disk(*self._disk(Needs(table.plan, table.links)))
         layout_crc32 = zlib.crc32(table.offsets.data)
         workspace.begin(layout_crc32, intact)
 
@@ -117,7 +121,7 @@ class ExactWriter:
             Order.of(tile, workspace.shard_name(i), first_node) for i, tile in enumerate(sizes)
         ]
         sides = table.plan.nodes_by_side(first_node)
-        if workspace.generator.get("shuffle"):
+        if self._shuffle:
             job = job._replace(shuffled_sides=sides or [sum(nodes)])
         writing = stage("writing shards", (spilled, 1), lambda order: sizes[order.tile])
         shards = list(writing.map(write_tile, job, orders))
