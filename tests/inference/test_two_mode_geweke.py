@@ -92,7 +92,7 @@ def features(world, centre, state, weights, unseen):
 def scores(tied=True):
     """How far each feature's mean has moved, in standard errors."""
     pilot, *others = worlds(tied)
-    starts = find_sides(pilot.network, pilot.sides, MODEL, 0)
+    starts, _ = find_sides(pilot.network, pilot.sides, MODEL, 0)
     sampler = sweep.TwoModeSampler(pilot.network, starts)
     (like,), tuning = sampler.start(0, 1)
     rng, u = np.random.default_rng(0), sampler.space.u

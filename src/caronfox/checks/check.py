@@ -12,7 +12,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, load_fit, posterior_of
 from caronfox.fits.fitting import finished_fit, graph_for
 from caronfox.graph import Graph
-from caronfox.models.model import Model
+from caronfox.models.model import AUTO, Model
 from caronfox.models.two_mode_space import sample_model, wanted_model
 from caronfox.prediction.predictive import Prediction, predict, side_by_side
 
@@ -79,7 +79,7 @@ def check(
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes. A `Fit`, or the path
             of a saved one, stands for its own graph, and for `model`.
-        model: "mgg", "gg", "pgg", "blend", or a `Model`. A `Fit` gives its model, its method, its
+        model: As for `fit`, and by default "auto". A `Fit` gives its model, its method, its
             chains and their length, its seed, and whether directions are kept.
         two_mode: As for `fit`.
         directed: As for `fit`.
@@ -102,7 +102,7 @@ def check(
         seed = model.settings["seed"] if seed is None else seed
         directed = model.graph.directed if directed is None else directed
         model = model.model
-    model = wanted_model(model or "mgg", two_mode)
+    model = wanted_model(model or AUTO, two_mode)
     graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
     check_size(p, None)
     train, test = split(graph_for(model, graph, None, directed), p=p, seed=seed)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
+from caronfox.cli.fit_table import print_choice
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
@@ -16,6 +17,7 @@ _RANGES = {"1": (1, 2), "2": (2, 3), "3-9": (3, 10), "10-99": (10, 100), "100+":
 
 
 def _print(result: "Check", json: bool) -> None:
+    from caronfox.fits.fit import posterior_of
     from caronfox.inference.posterior import interval
     from caronfox.prediction.predictive import side_by_side, view_names
 
@@ -30,6 +32,7 @@ def _print(result: "Check", json: bool) -> None:
         output.print_json(
             {"model": model, "p": result.p, "train": train, "test": test, "predicted": predicted}
             | {"ks": result.ks, "converged": result.fit.converged, "seed": result.seed}
+            | {"choice": result.fit.choice}
             | by_side
             | by_direction
         )
@@ -37,6 +40,7 @@ def _print(result: "Check", json: bool) -> None:
     directed = result.train.directed
     size = nodes_and_edges(train["nodes"], train["edges"], directed)
     print(f"{model} fitted to {size} (p = {result.p:.4g}, seed {result.seed})")
+    print_choice(posterior_of(result.fit))
     shown = {"nodes": "nodes", "edges": "arcs" if directed else "edges"}
     rows = [(shown[key], test[key], *map(round, row.values())) for key, row in predicted.items()]
     for view, (degrees, own) in zip(view_names(drawn), sides, strict=True):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
-from caronfox.cli.fit_table import print_estimates
+from caronfox.cli.fit_table import print_choice, print_estimates
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
@@ -28,6 +28,7 @@ def _print(result: "Posterior", json: bool) -> None:
         record: dict[str, Any] = {
             "model": result.model.name,
             "components": result.model.components,
+            "choice": result.choice,
             "nodes": graph.n_nodes,
             "edges": graph.n_edges,
             "converged": result.converged,
@@ -58,12 +59,13 @@ def _print(result: "Posterior", json: bool) -> None:
     model = f"two modes, {model}," if result.two_mode else model
     size = nodes_and_edges(graph.n_nodes, graph.n_edges, graph.directed)
     print(f"{model} on {size} (seed {settings['seed']})")
+    print_choice(result)
     print_estimates(result)
     state = "converged" if result.converged else "NOT converged"
     print(f"{state} after {settings['draws']} draws in each of {settings['chains']} chains")
     if blends:
         print("(judged on the sum of the components, which is better known than any one of them)")
-    print(result.nearness or "the size of a typical twin cannot be worked out")
+    print(result.nearness or "the size of a typical draw cannot be worked out")
     if result.roles:
         print("the shares come from one short chain, on which convergence is not judged")
     if result.communities is not None:

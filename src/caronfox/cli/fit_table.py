@@ -1,4 +1,4 @@
-"""The table that `caronfox fit` prints, and the priors under it."""
+"""What the commands print of a fit: how its model was chosen, its table, and its priors."""
 
 from typing import TYPE_CHECKING
 
@@ -42,6 +42,14 @@ def _sums(posterior: "Posterior") -> list[Row]:
 
 def _is_readable(name: str, row: dict[str, float]) -> bool:
     return not name.startswith("eta") or 1 / _MOST_ETA < row["q025"] <= row["q975"] < _MOST_ETA
+
+
+def print_choice(posterior: "Posterior") -> None:
+    """Print how the mGG and the other candidates fared, if the evidence chose the model."""
+    from caronfox.fits.display.parameters import choice_in_words
+
+    if text := choice_in_words(posterior):
+        print(text)
 
 
 def print_estimates(posterior: "Posterior") -> None:

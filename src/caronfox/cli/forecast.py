@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from caronfox.cli import output
+from caronfox.cli.fit_table import print_choice
 from caronfox.cli.measure import scale_from
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
@@ -31,12 +32,14 @@ def _degree_rows(prefix: str, degrees: "Ints", ranges: list[dict[str, float]]) -
 
 
 def _print(fit: "Fit", result: "Forecast") -> None:
+    from caronfox.fits.fit import posterior_of
     from caronfox.graph import skeleton
     from caronfox.prediction.forecast import TwoModeForecast, meaning, scale_text
 
     graph, scale = fit.graph, scale_text(result.scale)
     subject = "a new graph" if result.fresh else "this graph, grown"
     print(f"{subject} at scale {scale} ({fit.model.name}, seed {fit.settings['seed']})")
+    print_choice(posterior_of(fit))
     print(meaning(result))
     rows = [
         ("nodes", graph.n_nodes, *map(_whole, result.nodes.values())),
@@ -96,6 +99,7 @@ def forecast(
         scale=scale_from(scale), sampled=sampled, nodes=nodes, edges=edges, fresh=fresh
     )
     if running.json:
-        output.print_json({"model": fit.model.name, **asdict(result), "seed": fit.settings["seed"]})
+        record = {"model": fit.model.name, "choice": fit.choice, **asdict(result)}
+        output.print_json(record | {"seed": fit.settings["seed"]})
     else:
         _print(fit, result)

@@ -29,7 +29,8 @@ class ModelOptions:
     """What to fit.
 
     Attributes:
-        model: mgg, gg, pgg or blend.
+        model: mgg, gg, pgg or blend. auto chooses by evidence, unless --prior, --fix or
+            --components implies a model.
         components: For a blend: a number of GG components, or families such as mgg,gg. By
             default the fit chooses.
         prior: A prior, as in beta=gamma:2,1 or c=lognormal:-5,2 or sigma=uniform:0,0.5 or
@@ -40,7 +41,7 @@ class ModelOptions:
             name one for each, as in gg,blend.
     """
 
-    model: str = "mgg"
+    model: str = "auto"
     components: str | None = None
     prior: list[str] | None = None
     fix: list[str] | None = None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from caronfox.cli import output
+from caronfox.cli.fit_table import print_choice
 from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ThreadOptions
@@ -25,9 +26,10 @@ def report(
         file: A saved fit, whose seed is then the default; or a graph to fit first, or - for a
             graph on standard input.
         out: The page to write, such as report.html.
-        graphs: How many twins to compare with. By default 200, and fewer for a large graph.
-        structure: Also fit communities, triangles and mixing, and compare with such twins.
+        graphs: How many draws to compare with. By default 200, and fewer for a large graph.
+        structure: Also fit communities, triangles and mixing, for twins to compare with.
     """
+    from caronfox.fits.fit import posterior_of
     from caronfox.fits.fitting import as_fit
     from caronfox.report.page import check_request, write_page
 
@@ -47,7 +49,8 @@ def report(
         record = {"verdict": verdict.headline, "degrees": verdict.grade, "ks": verdict.ks}
         record |= {"model": fit.model.name, "converged": fit.converged, "warnings": fit.warnings}
         seed = fit.settings["seed"] if running.seed is None else running.seed
-        output.print_json(record | {"seed": seed})
+        output.print_json(record | {"choice": fit.choice, "seed": seed})
     else:
         print(verdict.headline, *verdict.sentences, sep="\n")
+        print_choice(posterior_of(fit))
     output.note(f"wrote {out}")

@@ -8,6 +8,7 @@ from caronfox._core.types import Floats, StrPath
 from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
+from caronfox.inference.misfit import misfits_of, warn_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
 from caronfox.models.prior_words import priors_by_name
@@ -64,6 +65,14 @@ class Fit:
         return priors_by_name(self._posterior.space)
 
     @property
+    def choice(self) -> dict[str, dict[str, float | None]] | None:
+        """How "mgg", "gg" and any "blend" fared, if the evidence chose the model.
+
+        Each has its `log_bayes_factor` against the model that was taken, and the `ks` of its mode.
+        """
+        return self._posterior.choice
+
+    @property
     def log_evidence(self) -> float:
         """An estimate of log p(graph | model), to compare with other fits of the same graph.
 
@@ -80,10 +89,10 @@ class Fit:
         return pd.DataFrame.from_dict(self._posterior.table, orient="index")
 
     def nearness(self) -> dict[str, Any] | None:
-        """How near a typical twin is to the graph, worked out with no twin drawn.
+        """How near a typical draw is to the graph, worked out from expected counts.
 
-        It has `ks`, and the `real` and `twin` values of `nodes`, `edges` and `max_degree`.
-        Directions are left out. It is None if the twins' size is beyond a float.
+        It has `ks`, and for `nodes`, `edges` and `max_degree` the `real` value and, under `twin`,
+        the draw's. Directions are left out. It is None if the draws' size is beyond a float.
         """
         found = self._posterior.nearness
         return found.record() if found else None
@@ -114,10 +123,12 @@ class Fit:
 
         Parameters trade off along a curved ridge, so their separate medians can lie off it.
         """
+        warn_of(misfits_of(self._posterior))
         return self._posterior.central_measure()
 
     def draw_measure(self, *, seed: seeds.Seed = None) -> AnyMeasure:
         """The measure at one posterior draw, picked at random."""
+        warn_of(misfits_of(self._posterior))
         return self._posterior.pick_measure(seeds.resolve(seed))
 
     def communities(self) -> "pd.DataFrame":
@@ -183,6 +194,7 @@ class Fit:
         """
         from caronfox.prediction.redraw import Redraws
 
+        warn_of(misfits_of(self._posterior))
         return Redraws(self._posterior).draw(seeds.resolve(seed), weights=weights)
 
     def test(
@@ -209,6 +221,7 @@ class Fit:
         """
         from caronfox.prediction.null_test import null_test
 
+        warn_of(misfits_of(self._posterior))
         return null_test(
             self._posterior,
             statistic,
@@ -241,6 +254,7 @@ class Fit:
         """
         from caronfox.prediction.grow import grow
 
+        warn_of(misfits_of(self._posterior))
         return grow(self._posterior, scale, seeds.resolve(seed), weights=weights, threads=threads)
 
     def share(self, path: StrPath) -> None:
@@ -250,6 +264,7 @@ class Fit:
         """
         from caronfox.fits.shared import save_shared
 
+        warn_of(misfits_of(self._posterior))
         save_shared(self._posterior, path)
 
     def forecast(
@@ -276,19 +291,20 @@ class Fit:
         """
         from caronfox.prediction.forecast import forecast, wanted_size
 
+        warn_of(misfits_of(self._posterior))
         return forecast(self._posterior, *wanted_size(scale, sampled, nodes, edges), fresh)
 
     def edge_probability(self, u: Any, v: Any) -> Any:
-        """The posterior mean of 1 − exp(−2 w_u w_v), for two labels or for arrays that broadcast.
+        """The chance of an edge in a graph that `redraw` gives, for two labels or arrays of them.
 
-        It is the chance of an edge if the links were drawn again among the same nodes. The weights
-        are taken as independent gammas with their posterior means and sds. For u = v it is the
-        chance of a loop, or 0 if loops are not part of the data. In a two-mode fit it is 0 for two
-        nodes of one side, and a label that both sides have is of side 0 as u, and of side 1 as v.
-        In a directed fit it is the chance of an arc from u to v.
+        Every node has an edge there, so the chances add up to about the number of edges. Arrays
+        broadcast. For u = v it is the chance of a loop, or 0 if loops are not part of the data.
+        In a two-mode fit it is 0 for two nodes of one side, and a label that both sides have is of
+        side 0 as u, and of side 1 as v. In a directed fit it is the chance of an arc from u to v.
         """
         from caronfox.prediction.links import edge_probability
 
+        warn_of(misfits_of(self._posterior))
         return edge_probability(self._posterior, u, v)
 
     def save(self, path: StrPath) -> None:

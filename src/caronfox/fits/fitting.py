@@ -21,6 +21,7 @@ from caronfox.fits.fit import Fit, load_fit
 from caronfox.graph import Graph, arc_counts, find_nodes, skeleton
 from caronfox.inference import advice
 from caronfox.inference.checkpoint import locked_checkpoint
+from caronfox.inference.choice import choose, standings
 from caronfox.inference.collapsed.sweep import Collapsed
 from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
@@ -29,11 +30,12 @@ from caronfox.inference.network import Network, arrange
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import draw_roles
 from caronfox.inference.sampler import Sampler
-from caronfox.inference.start import Start, find_start
+from caronfox.inference.start import Start
+from caronfox.inference.two_mode.start import find_sides
 from caronfox.inference.two_mode.sweep import TwoModeSampler
 from caronfox.io.adapters import as_bipartite, as_graph
 from caronfox.measures.base import terms_of
-from caronfox.models.model import Model
+from caronfox.models.model import AUTO, Model
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, model_record, wanted_model
 from caronfox.models.wiring import sides_of
 
@@ -70,7 +72,26 @@ def _require_memory(graph: Graph, chains: int, draws: int, tracked: int) -> None
     )
 
 
-def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any]) -> Posterior:
+def _set_up(
+    graph: Graph, network: Network, model: Model, method: str, seed: int
+) -> tuple[Sampler, dict[str, Any] | None]:
+    """The sampler, on a model that leaves nothing open, and how the candidates for that fared."""
+    if not isinstance(model, TwoModeModel):
+        choice = choose(network, model, seed)
+        return METHODS[method](network, choice.start), standings(graph, [choice])
+    assert graph.sides is not None
+    network = network._replace(loops=True)  # There are none, so none is hidden.
+    sides, choices = find_sides(network, graph.sides[network.order], model, seed)
+    return TwoModeSampler(network, sides), standings(graph, choices)
+
+
+def _posterior(
+    graph: Graph,
+    sampler: Sampler,
+    run: Run,
+    settings: dict[str, Any],
+    choice: dict[str, Any] | None,
+) -> Posterior:
     x, network = run.stacked("x"), sampler.network
     rows = x.reshape(x.shape[0] * x.shape[1], -1)
     draws = {}
@@ -88,14 +109,15 @@ def _posterior(graph: Graph, sampler: Sampler, run: Run, settings: dict[str, Any
 
     unconverged = list(advice.about_convergence(watched, settings["draws"] is not None))
     said = list(advice.about_graph(graph, two_mode=two_mode))
-    said += [*advice.about_priors(sampler.space, rows), *unconverged]
+    said += [*advice.about_priors(sampler.space, rows, bool(choice)), *unconverged]
     if not run.finished:
         said.insert(0, f"the fit was interrupted, and holds the first {run.length} draws a chain")
     mean, sd = map(network.in_graph_order, sampler.sociability(run.states))
     weights = NodeWeights(mean, sd, network.order[: network.tracked].copy(), run.stacked("weights"))
     settings = settings | {"draws": run.length, "draws_asked": settings["draws"]}
     settings["interrupted"] = not run.finished
-    return Posterior(graph, sampler.space.model, draws, weights, not unconverged, said, settings)
+    model = sampler.space.model
+    return Posterior(graph, model, draws, weights, not unconverged, said, settings, choice=choice)
 
 
 def _with_roles(posterior: Posterior, graph: Graph) -> Posterior:
@@ -140,7 +162,7 @@ def graph_for(
 def fit(
     graph: Any,
     *,
-    model: str | Model | tuple[str | Model, str | Model] = "mgg",
+    model: str | Model | tuple[str | Model, str | Model] = AUTO,
     two_mode: bool = False,
     directed: bool | None = None,
     structure: bool = False,
@@ -161,12 +183,14 @@ def fit(
 
     Args:
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
-        model: "mgg", "gg", "pgg", "blend", or a `Model` with priors and fixed parameters.
+        model: "mgg", "gg", "pgg", "blend", or a `Model` with priors and fixed parameters. "auto"
+            chooses among the mGG, the GG and blends by their evidence: see `Fit.choice`.
         two_mode: Take the graph as bipartite, and fit `model` to each side. It may then be a pair.
         directed: Keep directions, and learn the nodes' out, in and mutual shares. By default, only
             a directed `Graph` keeps them.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
-        method: "collapsed", or "hmc" for the paper's far slower Algorithm 1.
+        method: "collapsed", or "hmc" for the paper's far slower Algorithm 1, which takes the
+            mGG for "auto".
         chains: The number of chains, which run in parallel.
         draws: Draws for each chain. By default, go on until R-hat ≤ 1.01 and bulk ESS ≥ 400.
         max_draws: Where to give up on that.
@@ -185,6 +209,7 @@ def fit(
     if METHODS[method] is Hmc:
         if isinstance(model, TwoModeModel):
             raise CaronFoxError("hmc fits one mode only; for two modes, leave the method out")
+        model = Model("mgg") if model.name == AUTO else model
         Hmc.admit(model)
     chains, max_draws = validate.count("chains", chains), validate.count("max_draws", max_draws)
     draws = None if draws is None else validate.count("draws", draws)
@@ -193,6 +218,7 @@ def fit(
     with locked_checkpoint(out, resume) as checkpoint:
         seed = seeds.resolve(checkpoint.seed if seed is None else seed)
         graph = graph_for(model, graph, loops, directed)
+        model = checkpoint.default_of_then(model)
         if graph.directed and METHODS[method] is Hmc:
             raise CaronFoxError(
                 "hmc is for undirected graphs; with directions, leave the method out"
@@ -208,16 +234,12 @@ def fit(
         saved = checkpoint.open(
             graph, settings | {"model": model_record(model), "track": tracked.tolist()}
         )
-        if saved:
-            model = checkpoint.resumed_model(model, saved)
 
         with workers(threads, scheduler) as pool, progress_bar(progress) as report:
             network = arrange(pairs, tracked)
-            sampler: Sampler
-            if isinstance(model, TwoModeModel):
-                sampler = TwoModeSampler.of(graph, network, model, seed)
-            else:
-                sampler = METHODS[method](network, find_start(network, model, seed))
+            sampler, choice = _set_up(pairs, network, model, method, seed)
+            if saved and (begun := checkpoint.resumed_model(model, saved)) != sampler.space.model:
+                sampler, choice = _set_up(pairs, network, begun, method, seed)
             checkpoint.keep_choice(sampler.space.model)
             driver = Driver(sampler, seed, chains, draws, max_draws)
             run = saved or driver.begin()
@@ -228,7 +250,8 @@ def fit(
                         break
         if driver.warming_up(run) or not run.length:
             raise KeyboardInterrupt
-        result = Fit(_completed(_posterior(pairs, sampler, run, settings), graph, structure))
+        posterior = _posterior(pairs, sampler, run, settings, choice)
+        result = Fit(_completed(posterior, graph, structure))
         if out is not None:
             with checkpoint.until_saved(run):
                 result.save(out)

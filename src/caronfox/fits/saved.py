@@ -64,6 +64,7 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
     labels, escaped = _storable(graph.labels)
     record = {
         "model": model_record(posterior.model),
+        "choice": posterior.choice,
         "settings": posterior.settings,
         "converged": posterior.converged,
         "warnings": posterior.warnings,
@@ -240,4 +241,5 @@ def _assembled(record: dict[str, Any], arrays: dict[str, Array]) -> Posterior:
         record["settings"],
         communities=arrays.get(_COMMUNITIES),
         roles=roles,
+        choice=record.get("choice"),
     )

@@ -9,10 +9,10 @@ from caronfox._core.types import Floats
 from caronfox._core.words import plural
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
-from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike, misfits_of
+from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike
 from caronfox.models.prior_words import stated, value_at
 from caronfox.models.space import Free, Space
-from caronfox.models.two_mode_space import TwoModeModel, side_models
+from caronfox.models.two_mode_space import side_models
 from caronfox.priors import LogUniform, log_bounds_of
 
 _NEARLY_COMPLETE = 0.9  # A share of all pairs.
@@ -96,7 +96,7 @@ def _pressed_bound(free: Free) -> str | None:
     )
 
 
-def about_priors(space: Space, x: Floats) -> Iterator[str]:
+def about_priors(space: Space, x: Floats, chosen_by_evidence: bool) -> Iterator[str]:
     """Parameters that press on a bound of their prior, or wander over a plateau of a flat one."""
     found, chosen = [], {own + part.suffix for part in space.components for own in part.chosen}
     for free in space.free(x):
@@ -114,15 +114,14 @@ def about_priors(space: Space, x: Floats) -> Iterator[str]:
             found.append(f"{name} wanders over a plateau {width:.0f} powers of ten wide")
         elif first < low + near or last > high - near:
             found.append(f"{name} sits on a bound of its prior")
-    if found:
-        other = "gg" if side_models(space.model)[0].name == "mgg" else "blend"
-        small = "the graph is too small, or " if space.u < 2 * math.sqrt(FEW_EDGES) else ""
-        also = "" if isinstance(space.model, TwoModeModel) else ", or `caronfox compare`"
-        yield (
-            f"the data do not pin the parameters down: {' and '.join(found)}, so those figures "
-            f"come from the prior; {small}this model does not suit the graph: "
-            f"try --model {other}{also}"
-        )
-
-
-about_twins = misfits_of
+    if not found:
+        return
+    small = "the graph is too small, or " if space.u < 2 * math.sqrt(FEW_EDGES) else ""
+    other = "gg" if side_models(space.model)[0].name == "mgg" else "blend"
+    remedy = (
+        "though the evidence favours no other" if chosen_by_evidence else f"so try --model {other}"
+    )
+    yield (
+        f"the data do not pin the parameters down: {' and '.join(found)}, so those figures come "
+        f"from the prior; {small}this model does not suit the graph, {remedy}"
+    )

@@ -18,9 +18,9 @@ from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.graph import Graph
 from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
-from caronfox.models.model import Model, upgraded, with_components
+from caronfox.models.model import AUTO, Model, upgraded, with_components
 from caronfox.models.space import Space
-from caronfox.models.two_mode_space import model_from, model_record
+from caronfox.models.two_mode_space import model_from, model_record, side_models, wanted_model
 
 FORMAT_VERSION = 3
 _SECONDS = 2.0  # The least wait between checkpoints,
@@ -99,6 +99,13 @@ class Checkpoint:
         run = Run(states, group("tuning."), traces, *(self._header[name] for name in _COUNTERS))
         self._arrays = {}
         return run
+
+    def default_of_then(self, model: Model) -> Model:
+        """The model, or the mGG for "auto" if the run began when that was the default."""
+        sides = side_models(model)
+        if self._header.get("format_version", 3) < 3 and all(own.name == AUTO for own in sides):
+            return wanted_model("mgg", len(sides) == 2)
+        return model
 
     def resumed_model(self, model: Model, run: Run) -> Model:
         """The model with the components that `run` began with, which a new search might miss."""

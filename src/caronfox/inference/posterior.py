@@ -79,6 +79,8 @@ class Posterior:
     """Each node's community, if the fit has structure. The rest of that follows from the graph."""
     roles: Roles | None = None
     """For a directed graph. All else is then fitted to its `skeleton`."""
+    choice: dict[str, Any] | None = None
+    """How each candidate fared, if the evidence chose the model."""
 
     @cached_property
     def undirected(self) -> "Posterior":

@@ -1,4 +1,4 @@
-"""A start from the data: the mode, link counts to match, and the components of a blend."""
+"""A start from the data: the mode, and link counts to match."""
 
 import math
 from collections.abc import Callable
@@ -20,17 +20,11 @@ from caronfox.inference.conditionals.saddle import (
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import Mode, climb
-from caronfox.measures.terms import Terms, log_sum
+from caronfox.measures.terms import Terms
 from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
+from caronfox.models.wiring import AnyMeasure
 
-MOST_COMPONENTS = 5  # The sampler slows down with each, as they come to stand in for each other.
-_VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call very strong evidence.
-# With n nodes in a tail of index a, hubs too rare to be seen hold n^(1/a − 1) of its weight. Under
-# this index that share falls so slowly that most twins come out too small, and a few far too large.
-_LEAST_TAIL = 1.5
-_CREDIBLE_SDS = 2  # About 98% of a Gaussian posterior lies above its mode less this many sds.
-_MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
 _COARSE_STEP = 0.1  # Coarse degrees are about this far apart in logs.
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
@@ -44,6 +38,15 @@ class Start(NamedTuple):
     space: Space
     mode: Mode
     degrees: Ints
+
+    def measure(self) -> AnyMeasure:
+        """The measure at the mode."""
+        values = self.space.values(self.mode.x[None])
+        return self.space.measure({name: float(own[0]) for name, own in values.items()})
+
+    def evidence_given(self, degrees: Ints) -> float:
+        """The log evidence in Laplace's approximation, were the multigraph degrees these."""
+        return climb(objective(self.space, degrees), self.mode, _LAST_LAP).evidence
 
 
 def tally(counts: Ints) -> Histogram:
@@ -75,7 +78,7 @@ def objective(
     return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=barrier), histogram)
 
 
-def _best(space: Space, degrees: Ints, points: list[Floats]) -> Start:
+def race(space: Space, degrees: Ints, points: list[Floats]) -> Start:
     """Race the points uphill, dropping the worse half at each lap.
 
     A blend's race is long, so it is run on coarse degrees, and only the winner sees the true ones.
@@ -105,7 +108,7 @@ def at_mode(space: Space, mode: Mode, histogram: Histogram) -> tuple[Terms, Cond
     return terms, Conditional(terms, histogram, work)
 
 
-def _settle(network: Network, start: Start, seed: int, rounds: int) -> Start:
+def settle(network: Network, start: Start, seed: int, rounds: int = _LATER_ROUNDS) -> Start:
     """Stochastic EM: impute the links that the graph hides, until their number stops growing."""
     rng = seeds.stream(seed, "start", start.space.dimension)
     space, mode, degrees = start
@@ -141,74 +144,21 @@ def _guesses(space: Space, degrees: Ints, known: Floats) -> list[Floats]:
     ]
 
 
-def _grow(network: Network, model: Model, smaller: Start | None) -> Start:
+def grow(network: Network, model: Model, smaller: Start | None) -> Start:
+    """The mode of a model that has one component more than `smaller`, at the same degrees."""
     space = Space(model, len(network.edges))
     degrees = smaller.degrees if smaller else network.degrees.astype(np.int64)
-    return _best(
+    return race(
         space, degrees, _guesses(space, degrees, smaller.mode.x if smaller else np.empty(0))
     )
 
 
-def _gain(other: Start, start: Start) -> float:
-    """The log Bayes factor of `other` over `start`, which have the same multigraph degrees."""
-    return other.mode.evidence - start.mode.evidence
-
-
-def _with_tail(network: Network, model: Model, start: Start, count: int) -> Start:
-    """A pGG in place of the `count` GG components whose typical weights are largest."""
-    terms = start.space.evaluate(start.mode.x[None])[0].at(0)
-    order = np.argsort((2 - terms.sigma) / terms.rate)
-    kept, replaced = order[:-count], order[-count:]
-    space = Space(with_components(model, ("gg",) * len(kept) + ("pgg",)), len(network.edges))
-    known = [start.mode.x[start.space.columns[j]] for j in kept]
-    first, log_psi = replaced[0], float(log_sum(terms.log_psi_by_term(space.u)[replaced]))
-    # A tail adds weight, so the rest of the component is also tried at a higher rate.
-    guesses = [
-        space.components[-1].guess(terms.sigma[first], terms.rate[first] * factor, log_psi, space.u)
-        for factor in (1, 4)
-    ]
-    return _best(space, start.degrees, [np.concatenate([*known, guess]) for guess in guesses])
-
-
-def _least_credible_tail(tailed: Start) -> float:
-    """The last component's tail index, at the low end of the posterior that twins draw on."""
-    space, mode, _ = tailed
-    points = np.vstack([mode.x, mode.x + mode.axes.T])
-    tails = space.values(points)[f"tail{space.components[-1].suffix}"]
-    return float(tails[0] - _CREDIBLE_SDS * np.linalg.norm(tails[1:] - tails[0]))
-
-
-def _choose(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
-    """Add GG components, and then try a Pareto `tail`. Each change needs very strong evidence.
-
-    Any misfit shows in a large enough graph, so the prior odds on one more are 1 to the nodes.
-    """
-    needed = max(_VERY_STRONG, math.log(len(start.degrees)))
-    for count in range(2, MOST_COMPONENTS + 1):
-        larger = _grow(network, with_components(model, ("gg",) * count), start)
-        if _gain(larger, start) < needed:
-            break
-        start = _settle(network, larger, seed, _LATER_ROUNDS)
-    if not tail:
-        return start
-    present = len(start.space.components)
-    # A pGG has one parameter more than a GG, so in a full blend it has to replace two.
-    counts = range(2 if present == MOST_COMPONENTS else 1, min(present, _MOST_REPLACED) + 1)
-    tried = (_with_tail(network, model, start, count) for count in counts)
-    tailed = max(tried, key=lambda other: _gain(other, start))
-    if _gain(tailed, start) < _VERY_STRONG or _least_credible_tail(tailed) < _LEAST_TAIL:
-        return start
-    return _settle(network, tailed, seed, _LATER_ROUNDS)
-
-
-def find_start(network: Network, model: Model, seed: int, *, tail: bool = True) -> Start:
-    """Add a model's components one at a time. If it leaves them open, choose them."""
-    families = model.components or ("gg",)
-    first = _grow(network, with_components(model, families[:1]), None)
-    start = _settle(network, first, seed, _FIRST_ROUNDS)
-    if model.components is None:
-        return _choose(network, model, start, seed, tail)
-    for count in range(2, len(families) + 1):
-        larger = _grow(network, with_components(model, families[:count]), start)
-        start = _settle(network, larger, seed, _LATER_ROUNDS)
+def find_start(network: Network, model: Model, seed: int) -> Start:
+    """The start of a model whose components are known. They are added one at a time."""
+    assert model.components is not None
+    first = grow(network, with_components(model, model.components[:1]), None)
+    start = settle(network, first, seed, _FIRST_ROUNDS)
+    for count in range(2, len(model.components) + 1):
+        larger = grow(network, with_components(model, model.components[:count]), start)
+        start = settle(network, larger, seed)
     return start

@@ -23,9 +23,10 @@ from caronfox.fits.display.html import render
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.fits.fitting import as_fit
 from caronfox.inference import diagnostics
-from caronfox.models.model import Model
+from caronfox.inference.misfit import misfits_of, warn_of
+from caronfox.models.model import AUTO, Model
 from caronfox.models.two_mode_space import side_models
-from caronfox.prediction.forecast import Forecast
+from caronfox.prediction.forecast import Forecast, forecast, wanted_size
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
@@ -77,7 +78,11 @@ def _growth(fit: Fit, verdict: Verdict) -> list[Forecast]:
     if not fit.converged or verdict.grade == "unknown":
         return []
     try:
-        return [fit.forecast(scale=scale) for scale in _SCALES if scale > fit.settings["sample"]]
+        return [
+            forecast(posterior_of(fit), *wanted_size(scale, None, None, None), False)
+            for scale in _SCALES
+            if scale > fit.settings["sample"]
+        ]
     except CaronFoxError:  # With beta fixed at 0, say, the expected size is infinite.
         return []
 
@@ -120,6 +125,7 @@ def write_page(
     """Compare a fit with its twins, write the page, and return what it says first."""
     seed = seeds.resolve(fit.settings["seed"] if seed is None else seed)
     posterior, said = posterior_of(fit), list(fit.warnings)
+    warn_of(misfits_of(posterior))
     with _noting(said), workers(threads) as pool, progress_bar(progress) as report:
         try:
             prediction = evidence.twins(posterior, graphs, seed, pool, report)
@@ -175,7 +181,7 @@ def write_report(
     Args:
         source: A `Fit`, the path of a saved one, or a graph to fit: whatever `as_graph` takes.
         path: The page.
-        model: What to fit to a graph, as for `fit`. By default "mgg".
+        model: What to fit to a graph, as for `fit`. By default "auto".
         structure: As for `fit`. The page then compares the structure with structured twins'.
         two_mode: As for `fit`.
         directed: As for `fit`.
@@ -188,7 +194,7 @@ def write_report(
     fit = as_fit(
         source,
         customised=model is not None or structure or two_mode or directed is not None,
-        model="mgg" if model is None else model,
+        model=model or AUTO,
         structure=structure,
         two_mode=two_mode,
         directed=directed,

@@ -9,10 +9,9 @@ import numpy as np
 from caronfox._core.types import Ints
 from caronfox.fits.display import words
 from caronfox.graph import Graph
-from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike
+from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, blends_were_tried, is_starlike
 from caronfox.inference.nearness import Figure, Nearness
 from caronfox.inference.posterior import Posterior
-from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report.evidence import largest_degrees, own_distances
 from caronfox.report.gaps import Gap, faults
@@ -131,14 +130,13 @@ def _advice(
     elif grade in ("rough", "poor") or sizes:
         if posterior.model.fixed or posterior.model.priors:
             yield "Fit again without `--fix` and `--prior`, which may be holding the model back."
-        if all(model.name == "blend" for model in side_models(posterior.model)):
+        if blends_were_tried(posterior):
             yield "Try more `--components`. If that fails, no model here suits this network."
         else:
             yield "Fit with `--model blend`, which can follow more shapes of degree distribution."
     if grade != "unknown":
-        command = "check --two-mode" if posterior.two_mode else "compare"
         yield (
-            f"This page tests the model on the network that it was fitted to. `caronfox {command}` "
+            "This page tests the model on the network that it was fitted to. `caronfox compare` "
             "tests each model on nodes that it has not seen."
         )
     if structure and posterior.communities is None:
@@ -146,7 +144,7 @@ def _advice(
     if structure:
         yield "If your use depends on what the twins get wrong, test on the real network as well."
     if posterior.converged and grade in ("match", "close"):
-        yield "Draw a twin of any size with `caronfox generate --from FIT.nc`."
+        yield "Draw a network of any size with `caronfox generate --from FIT.nc`."
 
 
 def judge(

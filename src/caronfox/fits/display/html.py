@@ -38,6 +38,7 @@ def render(package: str, template: str, posterior: Posterior, **values: Any) -> 
     """Fill one of a package's templates with `values`, and with what every view of a fit shows."""
     common = {
         "model": parameters.model_name(posterior),
+        "choice": parameters.choice_in_words(posterior),
         "parameters": parameters.estimates(posterior),
         "priors": prior_lines(posterior.space),
     }

@@ -20,6 +20,7 @@ _MEANINGS = {  # Of what belongs to no one family.
     "mutual_share": "The share that go both ways.",
     "eta": "Size. Scale 2 doubles it, for about four times the edges.",
 }
+_CANDIDATES = {"mgg": "the mGG", "gg": "the GG", "blend": "the best blend"}
 _MOST_TRACES = 4
 
 
@@ -52,6 +53,22 @@ def model_name(posterior: Posterior) -> str:
     """Such as "a blend of 3 components (gg + gg + gg)"."""
     names = [_one_name(model) for model in side_models(posterior.model)]
     return "{} for side 0 and {} for side 1".format(*names) if posterior.two_mode else names[0]
+
+
+def _standing(name: str, log_bayes_factor: float, ks: float | None) -> str:
+    side = "ahead, which is too little" if log_bayes_factor > 0 else "behind"
+    text = f"{_CANDIDATES[name]} is {words.number(abs(log_bayes_factor))} {side}"
+    return text if ks is None else f"{text} (ks {ks:.3f})"
+
+
+def choice_in_words(posterior: Posterior) -> str:
+    """How the mGG and the other candidates fared, or nothing if the user named the model."""
+    if not posterior.choice:
+        return ""
+    others = {name: row for name, row in posterior.choice.items() if row["log_bayes_factor"]}
+    opening = "the evidence chose this model" if "mgg" in others else "the evidence chose the mGG"
+    standings = [_standing(name, **row) for name, row in others.items()]
+    return f"{opening}; in log evidence, {words.listed(standings)}"
 
 
 def _meaning(family: type[Family], name: str) -> str:

@@ -7,13 +7,14 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Array, Ints
+from caronfox.inference.choice import Choice, choose
 from caronfox.inference.conditionals.counts import draw_degrees
 from caronfox.inference.conditionals.saddle import ROOT_TOLERANCE, saddle, workspace
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
 from caronfox.inference.optimise import climb
-from caronfox.inference.start import Start, find_start, objective, tally
-from caronfox.models.model import Model, with_components
+from caronfox.inference.start import Start, objective, tally
+from caronfox.models.model import AUTO, Model, with_components
 from caronfox.models.two_mode_space import TwoModeModel, side_edges
 
 _ROUNDS = 40  # The most rounds of EM,
@@ -28,7 +29,7 @@ class Side(NamedTuple):
     start: Start
 
 
-def _alone(network: Network, nodes: Ints, degrees: Ints, model: Model, seed: int) -> Side:
+def _alone(network: Network, nodes: Ints, degrees: Ints, model: Model, seed: int) -> Choice:
     """A side as if it were a one-mode graph with these multigraph degrees and no hidden link."""
     known = network._replace(
         edges=network.edges[: side_edges(len(network.edges))],  # Only their number counts,
@@ -37,7 +38,7 @@ def _alone(network: Network, nodes: Ints, degrees: Ints, model: Model, seed: int
         bands=np.searchsorted(nodes, network.bands),
     )
     # A Pareto tail makes a side's mass vary widely, and with it every degree of the other side.
-    return Side(nodes, find_start(known, model, seed, tail=False))
+    return choose(known, model, seed, tail=False)
 
 
 def _settle(rng: Array, network: Network, sides: list[Side]) -> tuple[list[Side], Ints]:
@@ -59,18 +60,24 @@ def _settle(rng: Array, network: Network, sides: list[Side]) -> tuple[list[Side]
     return sides, degrees
 
 
-def find_sides(network: Network, side_of: Array, model: TwoModeModel, seed: int) -> list[Side]:
-    """The start of each side, where the node of rank i is on `side_of[i]`.
+def _first_component(model: Model) -> Model:
+    if model.name == AUTO:
+        return Model("blend", components=1)
+    return with_components(model, (model.components or ("gg",))[:1])
+
+
+def find_sides(
+    network: Network, side_of: Array, model: TwoModeModel, seed: int
+) -> tuple[list[Side], list[Choice]]:
+    """The start of each side, where the node of rank i is on `side_of[i]`, and how it was chosen.
 
     The hidden links are first imputed under one component a side, so that they do not sway the
     choice of the others.
     """
     rng, degrees = seeds.stream(seed, "two-mode start"), network.degrees
-    simple = tuple(with_components(own, (own.components or ("gg",))[:1]) for own in model.sides)
+    simple = tuple(map(_first_component, model.sides))
+    ranks = [np.flatnonzero(side_of == side) for side in (0, 1)]
     for models in [simple] if simple == model.sides else [simple, model.sides]:
-        sides = [
-            _alone(network, np.flatnonzero(side_of == side), degrees, own, seed)
-            for side, own in enumerate(models)
-        ]
-        sides, degrees = _settle(rng, network, sides)
-    return sides
+        choices = [_alone(network, ranks[s], degrees, models[s], seed) for s in (0, 1)]
+        sides, degrees = _settle(rng, network, [Side(ranks[s], choices[s].start) for s in (0, 1)])
+    return sides, choices

@@ -17,7 +17,6 @@ import numpy as np
 
 from caronfox._core import seeds
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.graph import Graph
 from caronfox.inference.collapsed import hubs
 from caronfox.inference.collapsed.scan import Scan, divide
 from caronfox.inference.collapsed.sweep import LEAST_INNER
@@ -26,7 +25,7 @@ from caronfox.inference.conditionals.counts import add_links
 from caronfox.inference.network import Network
 from caronfox.inference.sampler import Arrays
 from caronfox.inference.two_mode.half import Half
-from caronfox.inference.two_mode.start import Side, find_sides
+from caronfox.inference.two_mode.start import Side
 from caronfox.models.space import Space
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, TwoModeSpace
 
@@ -85,13 +84,6 @@ class TwoModeSampler:
         self._outer = divide(network, max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1))
         inner_edges = network.edges[: self._outer.starts[0]]
         self._hubs = [hubs.hubs_of(nodes[self._side_of[nodes] == s], inner_edges) for s in (0, 1)]
-
-    @classmethod
-    def of(cls, graph: Graph, network: Network, model: TwoModeModel, seed: int) -> "TwoModeSampler":
-        """The sampler for a graph with sides, which `network` arranges."""
-        assert graph.sides is not None
-        network = network._replace(loops=True)  # There are none, so none is hidden.
-        return cls(network, find_sides(network, graph.sides[network.order], model, seed))
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Every chain starts from the counts at the mode."""
