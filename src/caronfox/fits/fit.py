@@ -13,7 +13,6 @@ from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
 from caronfox.models.prior_words import priors_by_name
 from caronfox.models.wiring import AnyMeasure
-from caronfox.sampling.generate import generate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,6 +147,7 @@ class Fit:
         nodes: float | None = None,
         edges: float | None = None,
         times: float | None = None,
+        copies: int | None = None,
         degrees: str | None = None,
         structure: bool | None = None,
         seed: seeds.Seed = None,
@@ -157,30 +157,28 @@ class Fit:
 
         Args:
             scale: Multiply η by this. Edges grow as its square. Two modes may have one each.
-            nodes: In place of `scale`, the expected number of nodes.
-            edges: In place of `scale`, the expected number of edges.
-            times: In place of `scale`, this many times the nodes and the edges of the fitted
-                graph, each node as busy as now. With structure and no other size, it is 1.
+            nodes: In place of `scale`, the expected number of nodes. With `times` or `edges`, the
+                number that the grown graph has.
+            edges: In place of `scale`, the expected number of edges. With observed degrees or
+                `nodes`, the number to grow the graph to.
+            times: In place of `scale`, the fitted graph at this many times its edges, grown as in
+                `twin`. With structure and no other size, it is 1.
+            copies: In place of `scale`, this many linked copies, each with today's degrees.
             degrees: "observed", or "model" for draws of the measure. By default, the first under
-                `times` and the second under `scale`.
+                `times` and `copies`, and the second under `scale`.
             structure: Whether to have communities, triangles and mixing. By default, if the fit
                 has them.
             seed: Fixes the graph.
-            **options: Those of `caronfox.generate`. With `times` or structure, only `shuffle` and
-                `threads` apply.
+            **options: Those of `caronfox.generate`. With observed degrees, `copies` or structure,
+                only `shuffle` and `threads` apply.
         """
-        from caronfox.twins.recipe import Recipe, Twin, Wish, refuse_exact_options
+        from caronfox.fits.generating import graph_from
+        from caronfox.twins.recipe import Recipe
+        from caronfox.twins.wish import Wish
 
-        wish = Wish(
-            times=times, scale=scale, nodes=nodes, edges=edges, degrees=degrees, structure=structure
-        )
-        recipe, seed = Recipe.of(self._posterior), seeds.resolve(seed)
-        if not wish.is_wired(recipe):
-            measure = wish.sized(recipe.measure(seed), loops=options.get("loops", False))
-            return generate(measure, seed=seed, **options)
-        shuffle, threads = options.pop("shuffle", False), options.pop("threads", None)
-        refuse_exact_options(**options)
-        return Twin(recipe, wish, seed=seed, shuffle=shuffle).graph(threads=threads)
+        size = {"scale": scale, "nodes": nodes, "edges": edges, "times": times, "copies": copies}
+        wish = Wish(**size, degrees=degrees, structure=structure)
+        return graph_from(Recipe.of(self._posterior), wish, seed=seeds.resolve(seed), **options)
 
     def redraw(self, *, seed: seeds.Seed = None, weights: bool = False) -> Graph:
         """The same nodes and labels, with new links: a null model in which only weights matter.

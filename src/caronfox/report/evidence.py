@@ -17,7 +17,9 @@ from caronfox.models.expectations import expect
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
 from caronfox.structure.statistics import Measured, measure_structure
-from caronfox.twins.recipe import Recipe, Twin, Wish
+from caronfox.twins.recipe import Recipe
+from caronfox.twins.twin import Twin
+from caronfox.twins.wish import Wish
 
 _CURVES = 20  # The posterior draws in the plot of growth.
 # Twins are drawn until they hold about so many edges in all, within these limits.
