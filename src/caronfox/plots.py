@@ -69,7 +69,7 @@ def _compared(
             raise CaronFoxError("a Check holds its own graphs; pass graphs and seed to check")
         graph, prediction, name = result.test, result.prediction, "held-out graph"
     else:
-        prediction = evidence.twins(posterior, graphs, _seed(posterior, seed))
+        prediction = evidence.draws(posterior, graphs, _seed(posterior, seed))
         graph, name = posterior.graph, "observed"
     if side is None:
         return graph.degrees, prediction, name

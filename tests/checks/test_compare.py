@@ -7,8 +7,9 @@ from stats import Z
 import caronfox as cf
 from caronfox.checks import ratio
 from caronfox.checks.compare import _about_best
-from caronfox.checks.regime import decide_regime, name_regime
+from caronfox.checks.regime import decide_regime, is_too_even, name_regime
 from caronfox.fits.fit import posterior_of
+from caronfox.inference.advice import varies_too_little
 from caronfox.inference.conditionals.likelihood import log_likelihood
 from caronfox.inference.start import tally
 from caronfox.measures.base import terms_of
@@ -90,6 +91,33 @@ def test_real_regimes(shared, file, name):
     assert decide_regime(*fits(cf.read_graph(shared / "data/graphs" / file))).name == name
 
 
+@pytest.mark.parametrize("file", ["graphs/power.gml", "hard/ukroad.txt.gz", "hard/hex.txt.gz"])
+def test_real_grids_have_no_regime(shared, file):
+    regime = decide_regime(*fits(cf.read_graph(shared / "data" / file)))
+    assert (regime.name, "more even" in regime.explanation) == ("undecided", True)
+
+
+def test_even_degrees_have_no_regime_but_equal_weights_do():
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(40, 40))
+    grid.add_edges_from((f"hub {node % 3}", node) for node in range(0, 1600, 8))
+    assert not varies_too_little(cf.as_graph(grid).degrees, 0)
+    assert "more even" in decide_regime(*fits(grid)).explanation
+    for seed in range(20):
+        assert not is_too_even(cf.as_graph(nx.gnm_random_graph(2000, 500 * (seed + 1), seed=seed)))
+
+
+def test_a_misfit_names_no_regime():
+    """Each part is dense. A single GG takes their sum for sparse, and misses its degrees."""
+    parts = [
+        cf.GeneralizedGamma(sigma=-8, tau=tau, log_eta=np.log(8 * atoms) + 8 * np.log(tau))
+        for tau, atoms in [(2000, 6000), (60, 300)]
+    ]
+    mgg, gg = fits(cf.generate(cf.Blend(parts), seed=1))
+    assert np.quantile(gg.draws["sigma"], 0.025) > 0
+    regime = decide_regime(mgg, gg)
+    assert (regime.name, "misses the degrees" in regime.explanation) == ("undecided", True)
+
+
 def test_a_tiny_graph_is_undecided_and_the_fits_must_match():
     mgg, gg = fits(nx.florentine_families_graph())
     assert decide_regime(mgg, gg).name == "undecided"
@@ -115,7 +143,7 @@ def test_the_blend_wins_on_a_blend_and_the_command_agrees(cli, tmp_path, monkeyp
     assert f"best: blend\nregime: {result.regime}" in cli("compare", path).out
 
 
-def test_the_verdict_owns_up_to_a_tie_a_poor_fit_and_a_closer_twin():
+def test_the_verdict_owns_up_to_a_tie_a_poor_fit_and_a_closer_draw():
     heldout = {"mgg": np.array([0.1, 0.2, 0.3]), "gg": np.array([0.2, 0.1, 0.4])}
     heldout["blend"] = heldout["mgg"] + [0.02, 0.021, 0.019]
     whole = {"mgg": 0.1, "gg": 0.1, "blend": 0.01}

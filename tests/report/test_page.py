@@ -127,7 +127,7 @@ def test_a_single_edge_proves_nothing(quiet_fit, text_of):
 def test_a_fit_whose_twins_are_too_large_to_draw(fit, text_of):
     draws = fit.draws | {"log_eta": fit.draws["log_eta"] + 30}
     huge = cf.Fit(replace(posterior_of(fit), draws=draws))
-    assert "No twin could be drawn" in text_of(huge)
+    assert "No draw could be made" in text_of(huge)
 
 
 def test_a_gap_matters_only_if_it_is_large_and_beyond_chance():

@@ -17,7 +17,7 @@ from caronfox.checks.split import check_size, choose_p, split
 from caronfox.errors import CaronFoxError, CaronFoxWarning, TooLargeError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.fits.fitting import finished_fit, graph_for
-from caronfox.graph import Graph, skeleton
+from caronfox.graph import Graph, Kind, skeleton
 from caronfox.inference import advice
 from caronfox.models.model import Model
 from caronfox.models.two_mode_space import TwoModeModel, sample_model, side_models, wanted_model
@@ -156,28 +156,26 @@ def _about_best(best: str, heldout: dict[str, Floats], whole: dict[str, float], 
     if whole[best] > max(_POOR_FIT, noise):
         text += f" Even so, it misses the whole graph's degree distribution by {whole[best]:.2f}."
     if whole[best] - whole[closest] > noise:
-        text += f" For a twin of the same size, {closest} comes closer."
+        text += f" For a draw of the same size, {closest} comes closer."
     return text
 
 
-def _regime(
-    fits: dict[str, Fit], whole: dict[str, float], models: dict[str, Model], **options: Any
-) -> Regime:
+def _regime(fits: dict[str, Fit], **options: Any) -> Regime:
     """From the plain mGG and GG, which are fitted now if they were not compared."""
     graph = next(iter(fits.values())).graph
-    if any(isinstance(own, TwoModeModel) for own in models.values()):
+    if graph.kind is Kind.TWO_MODE:
         unknown = dict.fromkeys(["median", "q025", "q975"], math.nan)
         return Regime("undecided", math.nan, unknown, "A regime is named for one mode only.")
-    pairs, plain = skeleton(graph), {}
-    for family in "mgg", "gg":
-        name = next((name for name, own in models.items() if own == Model(family)), None)
-        if name is None:
-            plain[family] = _score(pairs, pairs, 1, model=family, **_length_for(pairs), **options)
-        else:
-            plain[family] = Fit(posterior_of(fits[name]).undirected), whole[name]
-    (mgg, distance), (gg, _) = plain["mgg"], plain["gg"]
-    reachable = whole.get("blend", min(whole.values()))
-    return decide_regime(mgg, gg, mgg_misses=distance > max(_POOR_FIT, 2 * reachable))
+
+    def plain(family: str) -> Fit:
+        for fit in fits.values():
+            if fit.model == Model(family):
+                return Fit(posterior_of(fit).undirected)
+        pairs = skeleton(graph)
+        with warnings.catch_warnings(action="ignore", category=CaronFoxWarning):
+            return finished_fit(pairs, model=family, **_length_for(pairs), **options)
+
+    return decide_regime(plain("mgg"), plain("gg"))
 
 
 def compare(
@@ -232,7 +230,7 @@ def compare(
                 _, heldout[name][index] = _score(
                     train, test, (1 - p) / p, threads, scheduler, model=model, seed=own, **SAMPLE
                 )
-    regime = _regime(fits, whole, named, threads=threads, scheduler=scheduler, seed=seed)
+    regime = _regime(fits, threads=threads, scheduler=scheduler, seed=seed)
     said = list(advice.about_graph(skeleton(graph), two_mode=isinstance(first, TwoModeModel)))
     if short := [name for name in named if not fits[name].converged]:
         said.append(

@@ -8,6 +8,10 @@ import numpy as np
 from caronfox.checks.ratio import log_likelihood_ratio
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
+from caronfox.graph import Graph
+from caronfox.inference.advice import varies_too_little
+from caronfox.inference.misfit import FEW_NODES
+from caronfox.inference.nearness import CLOSE_KS
 from caronfox.inference.posterior import Posterior, interval
 from caronfox.measures.base import terms_of
 from caronfox.models.wiring import sides_of
@@ -15,7 +19,9 @@ from caronfox.models.wiring import sides_of
 DECISIVE = math.log(10)
 """A family wins if the graph is ten times as likely under it. Each has three parameters."""
 
-_FEW_NODES = 30  # A smaller graph gets no regime.
+_KS_999 = 1.95  # By chance, the ks of n values is above this over √n in one sample of 1,000.
+_EVEN_ERRORS = 4  # Degrees are too even if they crowd at a value by this many standard errors,
+_EVEN_SHARE = 0.05  # and at least this share of the nodes have that value.
 _NEAR_ONE = 0.9  # The indices above this are those that set the mGG apart.
 _CAUTION = (
     "A regime describes growth without end, which one finite graph cannot prove: "
@@ -84,22 +90,47 @@ def _growth(name: str, sigma: float) -> str:
     }[name]
 
 
-def decide_regime(mgg: Fit, gg: Fit, *, mgg_misses: bool = False) -> Regime:
-    """The regime of a graph, from its fits by the mGG and by the GG.
+def is_too_even(graph: Graph) -> bool:
+    """Whether the degrees crowd around some value more than any weights could make them.
 
-    `mgg_misses` says that the mGG is far from the graph's degrees, so that its win proves nothing.
+    A degree is about Poisson given the weight, and in any mixture of Poisson laws the numbers of
+    nodes have k n(k)² ≤ (k + 1) n(k − 1) n(k + 1). Grids, road maps and lattices break that.
     """
+    if varies_too_little(graph.degrees, graph.n_edges / math.comb(graph.n_nodes, 2)):
+        return True
+    counts = np.append(np.bincount(graph.degrees)[1:], 0) + 0.5  # The half keeps the logs finite.
+    below, at, above, k = counts[:-2], counts[1:-1], counts[2:], np.arange(2, len(counts))
+    excess = np.log(k * at**2 / ((k + 1) * below * above))
+    error = np.sqrt(4 / at + 1 / below + 1 / above)
+    return bool(((excess > _EVEN_ERRORS * error) & (at > _EVEN_SHARE * graph.n_nodes)).any())
+
+
+def _misfit(posterior: Posterior, title: str) -> str | None:
+    """How a fit misses the graph, if by too much for its growth to stand for the graph's."""
+    near = posterior.nearness
+    if near is None:
+        return f"{title}'s graphs are too large to compare with it"
+    if near.ks > max(CLOSE_KS, _KS_999 / math.sqrt(near.nodes.real)):
+        return f"{title} misses the degrees, by ks {near.ks:.3f}"
+    faults = near.faults()
+    return f"{title} is far off in {' and '.join(faults)}" if faults else None
+
+
+def decide_regime(mgg: Fit, gg: Fit) -> Regime:
+    """The regime of a graph, from its fits by the mGG and by the GG. A misfit names none."""
     same = np.array_equal(mgg.graph.edges, gg.graph.edges)
     if (mgg.model.name, gg.model.name) != ("mgg", "gg") or not same:
         raise CaronFoxError("the regime needs an mgg fit and a gg fit of the same graph")
     ratio = log_likelihood_ratio(posterior_of(mgg), posterior_of(gg))
     sigma = interval(gg.draws["sigma"])
-    if mgg.graph.n_nodes < _FEW_NODES:
-        name, reason = "undecided", f"{mgg.graph.n_nodes} nodes are too few to tell"
-    else:
-        name, reason = name_regime(ratio, sigma, _imitates_gamma(posterior_of(mgg)))
-    if mgg_misses and name == "extremely sparse":
-        name, reason = "undecided", f"{reason}, but neither follows the degrees"
+    name, reason = name_regime(ratio, sigma, _imitates_gamma(posterior_of(mgg)))
+    better, title = (mgg, "the mGG") if ratio[0] > DECISIVE else (gg, "the GG")
+    if gg.graph.n_nodes < FEW_NODES:
+        name, reason = "undecided", f"{gg.graph.n_nodes} nodes are too few to tell"
+    elif is_too_even(gg.graph):
+        name, reason = "undecided", "the degrees are more even than any of these models allows"
+    elif misfit := _misfit(posterior_of(better), title):
+        name, reason = "undecided", f"it would rest on a misfit, as {misfit}"
     opening = "The regime is undecided" if name == "undecided" else f"The graph looks {name}"
     explanation = f"{opening}: {reason}. {_growth(name, sigma['median'])} {_CAUTION}"
     return Regime(name, sum(ratio) / 2, sigma, explanation)

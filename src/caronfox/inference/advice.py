@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from caronfox._core.types import Floats
+from caronfox._core.types import Floats, Ints
 from caronfox._core.words import plural
 from caronfox.graph import Graph
 from caronfox.inference import diagnostics
@@ -20,6 +20,11 @@ _PLATEAU = 6.0  # A 95% interval this long, in logs, spans a factor of 400.
 # Draws press on a bound that is nearer to their 95% interval than this share of its length. For a
 # normal likelihood, that is a bound within two sds of its peak.
 _PRESSING = 0.1
+
+
+def varies_too_little(degrees: Ints, density: float) -> bool:
+    """Whether the variance is half that of equal weights, which give the least, or less."""
+    return bool(degrees.var() <= (degrees.mean() - 1) * (1 - density) / 2)
 
 
 def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
@@ -48,8 +53,7 @@ def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
             "one node holds most of the edges, so the data cannot pin down its weight or the "
             "parameters that depend on it; try the graph without that node"
         )
-    # Equal weights give the least variance, which is about (mean − 1)(1 − density) or more.
-    elif any(degrees.var() <= (degrees.mean() - 1) * (1 - density) / 2 for degrees in sides):
+    elif any(varies_too_little(degrees, density) for degrees in sides):
         yield (
             "the degrees are more even than those of any of these models, so the data cannot pin "
             "the parameters down, and the fit's graphs will have more varied degrees"

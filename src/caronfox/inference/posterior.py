@@ -136,7 +136,7 @@ class Posterior:
 
     @cached_property
     def nearness(self) -> Nearness | None:
-        """How near twins are to the graph, without directions. None if they are beyond a float."""
+        """How near draws are to the graph, without directions. None if they are beyond a float."""
         draws = np.linspace(0, self.n_draws - 1, _NEARNESS_DRAWS).astype(int)
         measures = [self.measure_at(int(draw)).scaled(self.sample) for draw in draws]
         try:

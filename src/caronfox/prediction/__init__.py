@@ -1,1 +1,1 @@
-"""From a posterior to twins, forecasts and edge probabilities."""
+"""From a posterior to draws, forecasts and edge probabilities."""

@@ -22,7 +22,7 @@ from caronfox.models.wiring import AnyMeasure
 from caronfox.sampling.exact.blocks import plan_attempt
 from caronfox.sampling.generate import generate
 
-_MOST_EXCESS = 50  # A twin is too large with this many times more links than edges are due,
+_MOST_EXCESS = 50  # A draw is too large with this many times more links than edges are due,
 _CHEAP_LINKS = 5e5  # unless it has no more than this many, which are quick to draw.
 
 
@@ -69,21 +69,21 @@ class Prediction:
         return f"<Prediction of {len(self.nodes)} graphs, with a median of {size}>"
 
 
-class Twins(NamedTuple):
+class Drawer(NamedTuple):
     """Draws graphs like a fitted one, but none that is far larger than it should be."""
 
     loops: bool
     most_links: float
 
     @classmethod
-    def of(cls, posterior: Posterior, scale: float) -> "Twins":
+    def of(cls, posterior: Posterior, scale: float) -> "Drawer":
         """For measures of this posterior, scaled by `scale`."""
         relative = scale / posterior.sample
         graph = posterior.graph
         return cls.near(graph.n_edges * relative * relative, loops=bool(graph.loops))
 
     @classmethod
-    def near(cls, edges: float, *, loops: bool) -> "Twins":
+    def near(cls, edges: float, *, loops: bool) -> "Drawer":
         """For measures that should give about this many edges."""
         return cls(loops, max(_MOST_EXCESS * edges, _CHEAP_LINKS))
 
@@ -108,9 +108,9 @@ def _views(graph: Graph) -> list[Ints]:
     return [] if graph.sides is None else [graph.degrees[graph.sides == s] for s in (0, 1)]
 
 
-def _count_degrees(twins: Twins, task: tuple[AnyMeasure, int]) -> list[Histogram] | None:
+def _count_degrees(drawer: Drawer, task: tuple[AnyMeasure, int]) -> list[Histogram] | None:
     """One graph's degrees, and then its `_views`. None if it is too large."""
-    graph = twins.draw(*task)
+    graph = drawer.draw(*task)
     if graph is None:
         return None
     return [tally(np.bincount(degrees)) for degrees in (graph.degrees, *_views(graph))]
@@ -187,7 +187,7 @@ def count_graphs(
     ]
     graphs, drawn = len(tasks), []
     with workers() if pool is None else nullcontext(pool) as running:
-        results = running.map(_count_degrees, Twins.of(posterior, scale), tasks)
+        results = running.map(_count_degrees, Drawer.of(posterior, scale), tasks)
         for done, result in enumerate(results, 1):
             report("predictive graphs", done, graphs)
             if result is not None:
@@ -207,3 +207,6 @@ def count_graphs(
     degrees, *views = zip(*drawn, strict=True)
     whole, parts = _pooled(degrees, 2, left_out), tuple(_pooled(own, 1, left_out) for own in views)
     return replace(whole, by_direction=parts) if posterior.roles else replace(whole, by_side=parts)
+
+
+Twins = Drawer

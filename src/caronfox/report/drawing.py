@@ -118,37 +118,37 @@ def survival(ax: Axes, seen: Ints, prediction: Prediction | None, name: str, **s
     return axes.finish(ax, _DEGREE, "share with that degree or more")
 
 
-def _by_degree(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree], field: str) -> None:
-    """One field of the network's over the twins' mean and 95% range, where most twins have it."""
+def _by_degree(ax: Axes, seen: ByDegree, draws: Sequence[ByDegree], field: str) -> None:
+    """One field of the network's over the draws' mean and 95% range, where most draws have it."""
     ax.set_xscale("log")
     observed = getattr(seen, field)
     ax.plot(seen.degree, observed, color=SEEN, zorder=_OVER_MODEL, label="observed", **_DOTS)
-    if twins:
-        places = np.array([twin.degree for twin in twins])
-        values = np.array([getattr(twin, field) for twin in twins])
+    if draws:
+        places = np.array([draw.degree for draw in draws])
+        values = np.array([getattr(draw, field) for draw in draws])
         common = np.isfinite(values).mean(axis=0) >= 0.5
         if common.any():
             x, mean = np.nanmean(places[:, common], axis=0), np.nanmean(values[:, common], axis=0)
             band = np.nanquantile(values[:, common], _BAND, axis=0)
-            _mean_and_band(ax, x, mean, band, "twins", {})
+            _mean_and_band(ax, x, mean, band, "draws", {})
     ax.set_xlim(_LEFT, max(_LEAST_RIGHT, _ROOM_RIGHT * ax.dataLim.x1))
     axes.log_ticks(ax.xaxis)
     axes.legend(ax)
 
 
-def clustering(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
+def clustering(ax: Axes, seen: ByDegree, draws: Sequence[ByDegree]) -> Axes:
     """The mean clustering of the nodes of each degree."""
-    _by_degree(ax, seen, twins, "clustering")
+    _by_degree(ax, seen, draws, "clustering")
     _, top = ax.get_ylim()
     ax.set_ylim(0, max(_LEAST_CLUSTERING, top))
     axes.percent_ticks(ax.yaxis)
     return axes.finish(ax, _DEGREE, "pairs of neighbours that are linked")
 
 
-def neighbour_degrees(ax: Axes, seen: ByDegree, twins: Sequence[ByDegree]) -> Axes:
+def neighbour_degrees(ax: Axes, seen: ByDegree, draws: Sequence[ByDegree]) -> Axes:
     """The mean degree of the neighbours of the nodes of each degree."""
     ax.set_yscale("log")
-    _by_degree(ax, seen, twins, "neighbours")
+    _by_degree(ax, seen, draws, "neighbours")
     axes.log_ticks(ax.yaxis)
     return axes.finish(ax, _DEGREE, "mean degree of the neighbours")
 

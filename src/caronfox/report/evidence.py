@@ -15,15 +15,15 @@ from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import AnyMeasure
-from caronfox.prediction.predictive import Prediction, Twins, posterior_measures, predict
+from caronfox.prediction.predictive import Drawer, Prediction, posterior_measures, predict
 from caronfox.structure.statistics import Measured, measure_structure
 from caronfox.twins.recipe import Recipe
 from caronfox.twins.twin import Twin
 from caronfox.twins.wish import Wish
 
 _CURVES = 20  # The posterior draws in the plot of growth.
-# Twins are drawn until they hold about so many edges in all, within these limits.
-_TWIN_EDGES, _LEAST_TWINS, _MOST_TWINS = 20_000_000, 10, 200
+# Graphs are drawn until they hold about so many edges in all, within these limits.
+_DRAW_EDGES, _LEAST_DRAWS, _MOST_DRAWS = 20_000_000, 10, 200
 _STRUCTURE_EDGES, _LEAST_STRUCTURES, _MOST_STRUCTURES = 2_000_000, 3, 40
 _MOST_WIRED = 10  # Structured twins take longer to draw, and differ less.
 # Communities are sought in as many of those as hold about so many edges, and at least in one.
@@ -32,7 +32,7 @@ MOST_COMMUNITY_EDGES = 2_000_000
 """Communities are not sought in a larger graph, where that would take most of a report's time."""
 
 
-def twins(
+def draws(
     posterior: Posterior,
     graphs: int | None,
     seed: int,
@@ -41,7 +41,7 @@ def twins(
 ) -> Prediction:
     """Predictive graphs at the fitted graph's own scale: by default, fewer for a larger graph."""
     if graphs is None:
-        graphs = min(_MOST_TWINS, max(_LEAST_TWINS, _TWIN_EDGES // posterior.graph.n_edges))
+        graphs = min(_MOST_DRAWS, max(_LEAST_DRAWS, _DRAW_EDGES // posterior.graph.n_edges))
     scale = posterior.sample
     return predict(posterior, scale=scale, graphs=graphs, seed=seed, pool=pool, report=report)
 
@@ -67,12 +67,12 @@ def own_structure(posterior: Posterior, seed: int) -> Measured:
     return measure_structure(posterior.graph, seed=seed, communities=known, quick=large)
 
 
-def twin_structures(
+def draw_structures(
     posterior: Posterior, seed: int, pool: Workers, report: Report
 ) -> list[Measured]:
-    """The structure of a few twins, less those that are far too large to draw.
+    """The structure of a few draws, less those that are far too large to draw.
 
-    They are predictive graphs or, for a fit with structure, wired to it with the observed degrees.
+    They are predictive graphs or, for a fit with structure, twins with the observed degrees.
     """
     edges = posterior.graph.n_edges
     large = edges > MOST_COMMUNITY_EDGES
@@ -84,25 +84,25 @@ def twin_structures(
         count = min(count, _MOST_WIRED)
         recipe.profile(True)  # Learnt here, once for all the threads.
 
-    def measured(source: Twins, task: tuple[int, AnyMeasure]) -> Measured | None:
+    def measured(source: Drawer, task: tuple[int, AnyMeasure]) -> Measured | None:
         index, measure = task
         own = seeds.child(seed, "structure", index)
-        twin = (
+        draw = (
             Twin(recipe, Wish(times=1), seed=own, shuffle=False).graph(threads=1)
             if structured
             else source.draw(measure.scaled(posterior.sample), own)
         )
-        if twin is None:
+        if draw is None:
             return None
-        planted = twin.communities if large else None
-        return measure_structure(twin, seed=own, communities=planted, quick=index >= thorough)
+        planted = draw.communities if large else None
+        return measure_structure(draw, seed=own, communities=planted, quick=index >= thorough)
 
     found = []
     tasks = enumerate(posterior_measures(posterior, count, seed))
     for done, result in enumerate(
-        pool.map(measured, Twins.of(posterior, posterior.sample), tasks), 1
+        pool.map(measured, Drawer.of(posterior, posterior.sample), tasks), 1
     ):
-        report("structure of twins", done, count)
+        report("structure of draws", done, count)
         found.append(result)
     return [result for result in found if result is not None]
 

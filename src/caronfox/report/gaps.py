@@ -1,4 +1,4 @@
-"""The network beside its twins, figure by figure, and whether each gap matters."""
+"""The network beside its draws, figure by figure, and whether each gap matters."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from caronfox.structure.statistics import Measured
 
 
 class Gap(NamedTuple):
-    """One figure as text. `fault` completes "the twins have…", and is empty if the gap is small."""
+    """One figure as text. `fault` completes "the draws have…", and is empty if the gap is small."""
 
     name: str
     meaning: str
@@ -27,7 +27,7 @@ class Gap(NamedTuple):
 
 
 class _Figure(NamedTuple):
-    """A gap matters if it is outside the twins' range, and over both `difference` and `ratio`."""
+    """A gap matters if it is outside the draws' range, and over both `difference` and `ratio`."""
 
     name: str
     meaning: str
@@ -183,11 +183,11 @@ def size_gaps(graph: Graph, prediction: Prediction) -> list[Gap]:
     return list(map(_gap, _SIZES, seen, drawn))
 
 
-def structure_gaps(seen: Measured, twins: Sequence[Measured]) -> list[Gap]:
+def structure_gaps(seen: Measured, draws: Sequence[Measured]) -> list[Gap]:
     """One for each measure, with "≈" before the network's if that is an estimate."""
     found = []
     for name, value in seen.values.items():
-        drawn = np.array([twin.values.get(name, math.nan) for twin in twins])
+        drawn = np.array([draw.values.get(name, math.nan) for draw in draws])
         gap = _gap(_STRUCTURE[name], value, drawn)
         found.append(gap._replace(seen=f"≈ {gap.seen}") if name in seen.estimated else gap)
     if len(faults(found[:2])) == 2:  # Too many by one kind of clustering, and too few by the other.

@@ -30,7 +30,7 @@ from caronfox.prediction.forecast import Forecast, forecast, wanted_size
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence, gaps
 from caronfox.report.files import figure_bytes
-from caronfox.report.verdict import LEAST_TWINS, Verdict, judge
+from caronfox.report.verdict import LEAST_DRAWS, Verdict, judge
 from caronfox.structure.statistics import Measured
 
 _TOP_NODES = 12  # How many the page lists.
@@ -44,7 +44,7 @@ def check_request(path: StrPath, source: object, graphs: int | None, threads: in
         raise CaronFoxError(f"cannot write {path}: a report's name must end in .html")
     thread_count(threads)
     if graphs is not None:
-        validate.count("graphs", graphs, least=LEAST_TWINS)
+        validate.count("graphs", graphs, least=LEAST_DRAWS)
 
 
 def _image(draw: Callable[..., Axes], *data: Any, height: float = 3.4) -> str:
@@ -88,11 +88,11 @@ def _growth(fit: Fit, verdict: Verdict) -> list[Forecast]:
 
 
 def _pictures(
-    fit: Fit, prediction: Prediction | None, own: Measured, twins: list[Measured], seed: int
+    fit: Fit, prediction: Prediction | None, own: Measured, draws: list[Measured], seed: int
 ) -> dict[str, Any]:
     posterior = posterior_of(fit)
     nodes = evidence.top_nodes(posterior, _TOP_NODES)
-    curves = own.by_degree, [twin.by_degree for twin in twins]
+    curves = own.by_degree, [draw.by_degree for draw in draws]
     images = {
         "clustering": _image(drawing.clustering, *curves),
         "neighbours": _image(drawing.neighbour_degrees, *curves),
@@ -122,16 +122,16 @@ def write_page(
     threads: int | None,
     progress: bool,
 ) -> Verdict:
-    """Compare a fit with its twins, write the page, and return what it says first."""
+    """Compare a fit with its draws, write the page, and return what it says first."""
     seed = seeds.resolve(fit.settings["seed"] if seed is None else seed)
     posterior, said = posterior_of(fit), list(fit.warnings)
     warn_of(misfits_of(posterior))
     with _noting(said), workers(threads) as pool, progress_bar(progress) as report:
         try:
-            prediction = evidence.twins(posterior, graphs, seed, pool, report)
+            prediction = evidence.draws(posterior, graphs, seed, pool, report)
         except TooLargeError:
             prediction = None
-        structures = evidence.twin_structures(posterior, seed, pool, report) if prediction else []
+        structures = evidence.draw_structures(posterior, seed, pool, report) if prediction else []
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
     own = evidence.own_structure(posterior, seed)
     shape = gaps.structure_gaps(own, structures)
@@ -146,8 +146,8 @@ def write_page(
         sizes=sizes,
         structure=shape,
         growth=_growth(fit, verdict),
-        twins=len(prediction.nodes) if prediction else 0,
-        structure_twins=len(structures),
+        draws=len(prediction.nodes) if prediction else 0,
+        structure_draws=len(structures),
         structured=posterior.communities is not None,
         estimated=own.estimated,
         most_community_edges=evidence.MOST_COMMUNITY_EDGES,

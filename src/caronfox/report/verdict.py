@@ -10,14 +10,14 @@ from caronfox._core.types import Ints
 from caronfox.fits.display import words
 from caronfox.graph import Graph
 from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, blends_were_tried, is_starlike
-from caronfox.inference.nearness import Figure, Nearness
+from caronfox.inference.nearness import CLOSE_KS, Figure, Nearness
 from caronfox.inference.posterior import Posterior
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report.evidence import largest_degrees, own_distances
 from caronfox.report.gaps import Gap, faults
 
-_CLOSE, _ROUGH = 0.02, 0.1  # The highest ks that earns each of these grades.
-LEAST_TWINS = 5  # Fewer cannot show how large a ks chance gives.
+_ROUGH = 0.1  # The highest ks that earns this grade.
+LEAST_DRAWS = 5  # Fewer cannot show how large a ks chance gives.
 _WORSENING = ("match", "close", "unknown", "rough", "poor")
 
 _HEADLINES = {
@@ -46,7 +46,7 @@ def _two(value: float) -> str:
 
 
 def _is_far_in_size(prediction: Prediction, degrees: Ints, graph: Graph) -> bool:
-    """Whether the twins' nodes, edges or top hub are far off, which ks hardly shows."""
+    """Whether the draws' nodes, edges or top hub are far off, which ks hardly shows."""
     seen = len(degrees), graph.n_edges, int(degrees.max())
     drawn = prediction.nodes, prediction.edges, largest_degrees(prediction)
     return bool(Nearness(0.0, *map(Figure.among, seen, drawn)).faults())
@@ -58,33 +58,33 @@ def _degrees(
     nodes = len(degrees)
     if prediction is None:
         return "unknown", (
-            "No twin could be drawn to compare with: the network does not "
+            "No draw could be made to compare with: the network does not "
             "bound the weights, or memory is short."
         )
     if np.median(prediction.edges) == 0 and nodes >= FEW_NODES:
-        return "poor", "Most of the twins have no edge at all."
+        return "poor", "Most of the draws have no edge at all."
     own = own_distances(prediction)
     said = (
-        f"The distance between the twins' degrees and the network's is ks = {_two(ks)}: the share "
+        f"The distance between the draws' degrees and the network's is ks = {_two(ks)}: the share "
         f"of nodes up to any degree is off by {_two(100 * ks)} in 100 at worst."
     )
-    if len(own) < LEAST_TWINS:
-        return "unknown", f"{said} There are too few twins to say how much of that is chance."
+    if len(own) < LEAST_DRAWS:
+        return "unknown", f"{said} There are too few draws to say how much of that is chance."
     chance = float(np.quantile(own, 0.95))
     said += (
-        f" Tested in the same way, 19 in 20 of the twins themselves score {_two(chance)} or less"
+        f" Tested in the same way, 19 in 20 of the draws themselves score {_two(chance)} or less"
     )
     far = nodes >= FEW_NODES and _is_far_in_size(prediction, degrees, graph)
     if far and ks <= max(chance, _ROUGH):
         return "poor", f"{said}. But ks hardly counts the hubs, or the network's size."
     if ks > chance:
-        grade = "close" if ks <= _CLOSE else "rough" if ks <= _ROUGH else "poor"
+        grade = "close" if ks <= CLOSE_KS else "rough" if ks <= _ROUGH else "poor"
         gap = "small, but more than chance" if grade == "close" else "more than chance"
         return grade, f"{said}, so the gap is {gap}."
     if chance > _ROUGH or nodes < FEW_NODES or is_starlike(graph):
         return "unknown", f"{said}: the gap is within chance, but a poor model could pass too."
-    if ks > _CLOSE:
-        return "match", f"{said}, so twins differ too much to tell this gap from chance."
+    if ks > CLOSE_KS:
+        return "match", f"{said}, so draws differ too much to tell this gap from chance."
     return "match", f"{said}, so the gap is within chance."
 
 
@@ -142,7 +142,7 @@ def _advice(
     if structure and posterior.communities is None:
         yield "Fit with `--structure`, for twins that also have communities, triangles and mixing."
     if structure:
-        yield "If your use depends on what the twins get wrong, test on the real network as well."
+        yield "If your use depends on what the draws get wrong, test on the real network as well."
     if posterior.converged and grade in ("match", "close"):
         yield "Draw a network of any size with `caronfox generate --from FIT.nc`."
 
@@ -158,13 +158,13 @@ def judge(
     in_size, in_structure = faults(sizes), faults(structure)
     headline, sentences = _HEADLINES[grade], [distance]
     if in_size:
-        sentences[0] += f" The twins have {words.listed(in_size)}."
+        sentences[0] += f" The draws have {words.listed(in_size)}."
     if in_structure:
-        sentences.append(f"Beyond the degrees, the twins have {words.listed(in_structure)}.")
+        sentences.append(f"Beyond the degrees, the draws have {words.listed(in_structure)}.")
     elif grade != "unknown":
         sentences.append("The measures of structure show no large gap.")
     if grade in ("match", "close") and (in_size or in_structure):
-        headline += f", but its twins have {words.listed(in_size or ['a different structure'])}"
+        headline += f", but its draws have {words.listed(in_size or ['a different structure'])}"
     if posterior.converged:
         sentences.append(_trust(posterior))
     else:
