@@ -28,7 +28,7 @@ def run(settings: Settings) -> Iterator[dict]:
 
     # A fitted model has more roles and stretches than `MODEL`, and so is slower to draw.
     size = 1e6 if settings.quick else 1e7
-    model = cf.resize(cf.fit(graph, seed=1).measure(), edges=size)
+    model = cf.resize(cf.fit(graph, model="mgg", seed=1).measure(), edges=size)
 
     def rate(measure: object, seed: int) -> float:
         seconds, drawn = timed(cf.generate, measure, seed=seed)

@@ -159,7 +159,7 @@ def test_bad_sizes(fit, size, message):
 )
 def test_odd_graphs_give_possible_figures(graph, monkeypatch):
     monkeypatch.setattr(module, "_DRAWS", 8)
-    result = cf.fit(graph, seed=1, chains=1, draws=16).forecast(nodes=1000)
+    result = cf.fit(graph, model="mgg", seed=1, chains=1, draws=16).forecast(nodes=1000)
     assert result.edges["q025"] >= 500
     assert all(math.isfinite(value) for row in figures(result) for value in row.values())
 
@@ -177,7 +177,7 @@ def test_command_takes_a_graph_or_its_saved_fit(fit, cli, tmp_path):
     cli("fit", graph, *flags, "--out", saved := tmp_path / "g.nc")
     result = cli("forecast", saved, "--sampled", 0.25, "--json").json
     assert result == cli("forecast", graph, *flags, "--scale", 4, "--json").json
-    assert set(result) == {"model", "seed", *asdict(fit.forecast(scale=1))}
+    assert set(result) == {"model", "choice", "seed", *asdict(fit.forecast(scale=1))}
     assert "mean degree" in cli("forecast", saved, "--edges", "1e40").out
     assert "takes no model" in cli("forecast", saved, "--scale", 2, "--model", "gg").err
     refused = cli("forecast", tmp_path / "absent.txt")

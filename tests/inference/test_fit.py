@@ -23,7 +23,7 @@ def graph():
 
 @pytest.fixture(scope="module")
 def fit(graph):
-    return cf.fit(graph, seed=1)
+    return cf.fit(graph, model="mgg", seed=1)
 
 
 def sds_from(draws, truth):
@@ -37,11 +37,12 @@ def test_reference_posteriors(shared):
     for row in rows:
         key, name = (row["file"], row["model"]), row["parameter"]
         if key not in fits:
-            fits[key] = cf.fit(shared / "data/graphs" / row["file"], model=row["model"], seed=1)
+            path = shared / "data/graphs" / row["file"]
+            fits[key] = cf.fit(path, model=row["model"], directed=False, seed=1)
         found = fits[key].draws
         draws = found[name] if name in found else np.log(found[name.removeprefix("log_")])
         assert fits[key].converged, key
-        # That graph's top hub has degree 1,207. In twins of either model it is about 60.
+        # That graph's top hub has degree 1,207. In draws of either model it is about 60.
         expected = ["far from the graph in top hub:"] if "higgs" in row["file"] else []
         assert len(fits[key].warnings) == len(expected), key
         assert all(words in text for words, text in zip(expected, fits[key].warnings, strict=True))
@@ -108,7 +109,9 @@ def test_blas_threads_do_not_change_the_draws():
 
 
 def test_a_cluster_gives_the_same_draws(graph, cluster):
-    here, there = (cf.fit(graph, seed=3, draws=40, scheduler=s) for s in (None, cluster))
+    here, there = (
+        cf.fit(graph, model="mgg", seed=3, draws=40, scheduler=s) for s in (None, cluster)
+    )
     assert all(np.array_equal(here.draws[name], there.draws[name]) for name in here.draws)
 
 
@@ -168,7 +171,7 @@ def test_a_sample_reports_eta_for_the_whole_graph(tmp_path):
     assert_within_error(sds_from(fit.draws["log_eta"], np.log(2000)))
 
 
-def test_twins_scale(graph, fit):
+def test_draws_scale(graph, fit):
     assert cf.expect(fit.measure()).nodes == pytest.approx(graph.n_nodes, rel=0.1)
     assert cf.expect(fit.draw_measure(seed=4).scaled(3)).edges == pytest.approx(
         9 * cf.expect(fit.draw_measure(seed=4)).edges
@@ -207,12 +210,12 @@ def test_equal_weights_are_not_too_even(mean_degree):
 @pytest.mark.parametrize("file", ["polblogs.gml", "facebook107.edges", "power.gml"])
 def test_the_mgg_warns_where_it_does_not_suit(shared, file):
     with pytest.warns(cf.CaronFoxWarning, match="do not pin the parameters down.*--model gg"):
-        cf.fit(shared / "data/graphs" / file, seed=1)
+        cf.fit(shared / "data/graphs" / file, model="mgg", directed=False, seed=1)
 
 
 def test_short_and_bipartite_fits_warn(graph, tmp_path):
     with pytest.warns(cf.CaronFoxWarning, match="not converged after 10 draws.*more --draws"):
-        assert not cf.fit(graph, draws=10, seed=1).converged
+        assert not cf.fit(graph, model="mgg", draws=10, seed=1).converged
     (tmp_path / "out.two").write_text("% bip unweighted\n1 1\n1 2\n2 1\n")
     with pytest.warns(cf.CaronFoxWarning, match="one-mode"):
         cf.fit(tmp_path / "out.two", draws=1, seed=1)

@@ -1,4 +1,4 @@
-"""What a fit says of its twins, against twins that are drawn."""
+"""What a fit says of its draws, against graphs that are drawn."""
 
 import warnings
 
@@ -45,7 +45,7 @@ def test_a_wrong_model_is_as_far_as_its_twins_and_says_what_to_try():
     for name, values in drawn.items():
         low, high = np.quantile(values, [0.25, 0.75])
         assert low <= near[name]["twin"] <= high
-    assert "try --model blend" in said(fit, "far from the graph in degrees")[0]
+    assert "--model blend" in said(fit, "far from the graph in degrees")[0]
 
 
 def test_a_hub_out_of_reach_is_warned_of():

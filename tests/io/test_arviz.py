@@ -66,7 +66,7 @@ def test_predictive_degrees(case):
 
 
 def test_the_predictive_plots():
-    fit = cf.fit(cf.generate(SIDE, seed=1), seed=1, draws=20, chains=2)
+    fit = cf.fit(cf.generate(SIDE, seed=1), model="mgg", seed=1, draws=20, chains=2)
     with pytest.warns(
         cf.CaronFoxWarning, match="too large to draw"
     ):  # The default priors are wide.

@@ -19,7 +19,7 @@ def star(*labels):
 @pytest.mark.parametrize(
     ("graph", "options"),
     [
-        (star(2**63 - 1, -5, 7), {"seed": 2**70}),
+        (star(2**63 - 1, -5, 7), {"model": "mgg", "seed": 2**70}),
         (star("007", "NA", "é #", "=1+1"), {"model": "gg", "track": 0}),
         (star("a\0b", "c"), {"model": cf.Model(fixed={"c": 1}, priors={"beta": "gamma:2,1"})}),
         (cf.as_graph([(0, 0), (0, 1)], loops=True), {"model": cf.Model("blend", components=2)}),
