@@ -62,10 +62,10 @@ def test_a_saved_pgg_fit_opens():
 
 
 def choose_otherwise(monkeypatch):
-    def four(network, model, _, seed):
+    def four(network, model, first, seed, tail):
         return start.find_start(network, cf.Model("blend", components=4), seed)
 
-    monkeypatch.setattr(start, "_choose", four)
+    monkeypatch.setattr("caronfox.inference.choice._blended", four)
 
 
 def test_a_resumed_fit_keeps_its_components(tailed, tmp_path, monkeypatch):
