@@ -57,7 +57,7 @@ def test_a_chosen_family_gives_the_draws_of_a_named_one():
 
 
 def test_the_bayes_factor_and_the_ks_are_those_of_full_fits():
-    graph = cf.generate(GG(sigma=0.3, tau=10, eta=300), seed=1)
+    graph = cf.generate(GG(sigma=0.3, tau=1, eta=300), seed=1)
     fits = [
         cf.fit(graph, model=cf.Model("blend", components=name), **SHORT | {"draws": 128})
         for name in ("mgg", "gg")
