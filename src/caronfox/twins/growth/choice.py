@@ -3,7 +3,6 @@
 from caronfox.errors import CaronFoxError
 from caronfox.twins.growth.copies import Copies
 from caronfox.twins.growth.gluing import Gluing
-from caronfox.twins.growth.groups import is_in_large_piece
 from caronfox.twins.growth.plan import Growth
 from caronfox.twins.growth.sample import Sample
 from caronfox.twins.profile.profile import Profile
@@ -11,8 +10,6 @@ from caronfox.twins.profile.profile import Profile
 
 def _why_degrees_stay(profile: Profile) -> str:
     """Why the graph grows by more of the same and is not glued, if it does."""
-    if not is_in_large_piece(profile).any():
-        return "it has only small pieces"
     if profile.n_edges < profile.n_nodes and profile.kinds.giant.all():
         return "it has no cycle, and gluing would make some"
     return ""

@@ -10,14 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from caronfox._core import seeds
+from caronfox._core import memory, seeds
 from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import index_type
-from caronfox.structure.forest import span
 from caronfox.structure.triangles import UpLists, count_triangles
-from caronfox.twins.growth import spans
-from caronfox.twins.growth.groups import dressed, is_in_large_piece, with_leaves_mixed
+from caronfox.twins.growth.groups import dressed, mixed
 from caronfox.twins.growth.layout import Layout, Layouts
 from caronfox.twins.growth.plan import (
     MOST_WIRINGS,
@@ -29,11 +27,14 @@ from caronfox.twins.growth.plan import (
     copy_seed,
 )
 from caronfox.twins.growth.runs import FIRST_ID, glue
+from caronfox.twins.growth.spans import by_law
 from caronfox.twins.growth.stated_nodes import with_nodes
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.wirer import Wirer
 
 _PART_WEIGHT = _PART_NODES = 2**17
+_LINK_BYTES = 80  # For each pair of each wiring, while they are sorted.
+_MIXED_USES = 4  # In how many ways each wiring is mixed, if one way gives too few distinct pairs.
 _SHORT = 0.99  # Runs that hold less than this share of the edges that are due are too few,
 _MORE_RUNS = 1.2  # and are made this many times as many.
 
@@ -101,47 +102,54 @@ class Gluing:
     nodes: int | None = None
     is_exact = True
 
-    def _wirings(self, profile: Profile, setting: Setting) -> list[Wiring]:
-        count = min(MOST_WIRINGS, math.ceil(self.times))
-        wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
-        wirings = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
-        if setting.dress:
-            return dressed(wirings, profile, setting.dress)
-        rng = seeds.generator(setting.seed, "leaves")
-        return wirings[:1] + [with_leaves_mixed(rng, wiring, profile) for wiring in wirings[1:]]
-
-    def _runs(self, profile: Profile, wirings: list[Wiring], setting: Setting) -> spans.Runs:
-        rng, glued = seeds.generator(setting.seed, "spans"), is_in_large_piece(profile)
+    def _glued(
+        self, profile: Profile, wirings: list[Wiring], setting: Setting
+    ) -> _GluedPlan | None:
+        """The plan with these wirings, unless the stated nodes have no room for the edges."""
+        rng, times = seeds.generator(setting.seed, "spans"), self.times
         closed = np.mean(list(setting.pool.map(_closed, profile.n_nodes, wirings)), axis=0)
-        runs = spans.by_law(rng, profile, self.times, closed)
-        # A small piece is in every whole copy, and by chance in one more.
-        whole, fraction = divmod(self.times, 1)
-        piece, _ = span(wirings[int(whole) % len(wirings)].pairs, profile.n_nodes)
-        copies = whole + (rng.random(profile.n_nodes) < fraction)[piece]
-        return runs._replace(number=np.where(glued, runs.number, copies), glued=glued)
-
-    def plan(self, profile: Profile, setting: Setting) -> Plan:
-        """Wire the profile a few times, and work out how the copies are glued."""
-        wirings, seed = self._wirings(profile, setting), setting.seed
-        due = self.times * float(np.mean([wiring.weights.sum() for wiring in wirings]))
-        runs, model = self._runs(profile, wirings, setting), np.arange(profile.n_nodes)
-        glued = wirings
+        runs, model, split = (
+            by_law(rng, profile, times, closed),
+            np.arange(profile.n_nodes),
+            wirings,
+        )
         if self.nodes is not None:
-            rng = seeds.generator(seed, "splitting")
-            glued, runs, model = with_nodes(rng, wirings, runs, int(self.times), self.nodes)
+            split, runs, model = with_nodes(rng, wirings, runs, int(times), self.nodes)
         side = profile.of_nodes(profile.kinds.side)[model]
+        due = times * float(np.mean([wiring.weights.sum() for wiring in wirings]))
         while True:
-            layouts = Layouts(glued, runs, side, self.times, seed)
+            layouts = Layouts(split, runs, side, times, setting.seed)
             layout = layouts.nearest(due)
-            if layout.size >= _SHORT * due - 1 or (runs.number >= self.times)[runs.glued].all():
+            if layout.size >= _SHORT * due - 1 or (runs.number >= math.ceil(times)).all():
                 return _GluedPlan(profile, wirings, layouts, layout, model, setting)
             if self.nodes is not None:
-                raise CaronFoxError(
-                    f"{self.nodes:,} nodes are too few: this graph's communities would be so "
-                    f"dense that they hold only {layout.size / due:.0%} of the edges"
-                )
-            more = np.minimum(_MORE_RUNS * runs.number, self.times)
-            runs = runs._replace(number=np.where(runs.glued, more, runs.number))
+                return None
+            runs = runs._replace(number=np.minimum(_MORE_RUNS * runs.number, math.ceil(times)))
+
+    def plan(self, profile: Profile, setting: Setting) -> Plan:
+        """Wire the profile a few times, and work out how the copies are glued.
+
+        Leaves mix across communities. If few nodes must hold many edges, so that their
+        communities overflow, nodes of ever higher degree do, in more ways.
+        """
+        count = min(MOST_WIRINGS, math.ceil(self.times))
+        wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
+        drawn = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
+        rng, classes = seeds.generator(setting.seed, "mixing"), profile.kinds.degree_class.max() + 1
+        for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in range(classes))]:
+            links = uses * count * profile.n_edges
+            memory.require(_LINK_BYTES * links, "gluing this graph", "ask for copies instead")
+            wirings = drawn[:1] + [
+                mixed(rng, own, profile, top_class) for own in (uses * drawn)[1:]
+            ]
+            if setting.dress:
+                wirings = dressed(wirings, profile, setting.dress)
+            if plan := self._glued(profile, wirings, setting):
+                return plan
+        raise CaronFoxError(
+            f"{self.nodes:,} nodes are too few: a twin of this graph would be too dense to hold "
+            f"{self.times:,.4g} times its edges"
+        )
 
     def record(self) -> dict[str, Any]:
         """As in `Growth`."""

@@ -24,15 +24,18 @@ def dressed(wirings: list[Wiring], profile: Profile, dress: Dress) -> list[Wirin
     return dress(wirings, ModelNodes(community, profile.origin, groups(profile)))
 
 
-def with_leaves_mixed(rng: np.random.Generator, wiring: Wiring, profile: Profile) -> Wiring:
-    """The wiring with its leaves in each other's places, within their groups.
+def mixed(rng: np.random.Generator, wiring: Wiring, profile: Profile, top_class: int) -> Wiring:
+    """The wiring with nodes of one group and class of degree, up to this, in each other's places.
 
-    A leaf's community was learnt from one edge, and says little of where its next will go.
+    Class 0 is that of the leaves. Their communities were learnt from one edge, which says little
+    of where the next will go.
     """
-    leaves = np.flatnonzero((profile.nodes.degree == 1) & is_in_large_piece(profile))
-    group, mixed = groups(profile), rng.permutation(leaves)
+    degree_class = profile.of_nodes(profile.kinds.degree_class)
+    like = groups(profile) * (top_class + 1) + degree_class
+    nodes = np.flatnonzero(degree_class <= top_class)
+    old, new = (
+        own[np.argsort(like[own], kind="stable")] for own in (nodes, rng.permutation(nodes))
+    )
     place = np.arange(profile.n_nodes, dtype=np.int32)
-    place[leaves[np.argsort(group[leaves], kind="stable")]] = mixed[
-        np.argsort(group[mixed], kind="stable")
-    ]
+    place[old] = new
     return wiring._replace(pairs=place[wiring.pairs])

@@ -16,10 +16,10 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.growth.plan import Wiring
 from caronfox.twins.growth.runs import (
     ALONE,
-    CUT,
     FIRST_ID,
     LAST_ID,
     ORDER,
+    SHARED,
     TURN,
     Gluer,
     Links,
@@ -32,7 +32,7 @@ _COUNTED_PAIRS, _FEWEST_COUNTED = 2**18, 2**13  # Repeats are counted in so many
 _COUNTED_AT_ONCE = 2**20  # Pairs, which bounds the memory of a count.
 _TOLERANCE = 1e-3  # The search for the copies ends this near to the size that is due,
 _TRIES = 24  # or after this many counts.
-_MOST_COPIES = 8  # Times K. If that many are not enough, the runs have no room for the edges.
+_MOST_COPIES = 2  # Times K. If that many are not enough, the runs have no room for the edges.
 
 
 class Layout(NamedTuple):
@@ -68,10 +68,9 @@ class Layouts:
         by_degree = np.argsort(-degree, kind="stable")
         self._runs = rounded(runs.number, by_degree)
         self._alone = rounded(runs.alone * self._runs, by_degree)
-        self._glued = runs.glued
         self._chance = rng.random((2, len(side)))
 
-        late = rng.random(len(side)) + ((self._runs <= times) | ~runs.glued)
+        late = rng.random(len(side)) + (self._runs <= times)
         late[by_degree[0]] = np.inf  # The top hub would make the size jump.
         self._turn = places_in(np.argsort(late))
         turn = np.minimum(*self._turn[joined.pairs].T)
@@ -100,19 +99,19 @@ class Layouts:
     def _gluer(self, whole: int, last_until: float) -> tuple[Gluer, Ints]:
         """The gluing of so many whole copies and a last one, and each model node's ids."""
         rng = seeds.generator(self._seed, "orders")
-        salt, n_orders = int(rng.integers(2**62)), max(_PLACES // whole, _FEWEST_ORDERS)
+        n_orders = max(_PLACES // whole, _FEWEST_ORDERS)
         orders = rng.permuted(np.tile(np.arange(whole, dtype=np.int32), (n_orders, 1)), axis=1)
-        runs = np.where(self._glued, np.minimum(self._runs, whole), self._runs)
+        runs = np.minimum(self._runs, whole)
         # A new node has all its edges in the last copy, so it is joined to the rest.
         n_ids = runs + ((self._runs > runs) & (self._turn + 1 <= last_until))
         nodes = np.empty((len(runs), LAST_ID + 1), np.int64)
         nodes[self._by_side, FIRST_ID] = np.cumsum(n_ids[self._by_side]) - n_ids[self._by_side]
-        nodes[:, ALONE] = np.where(self._glued, np.minimum(self._alone, runs - 1), runs)
-        nodes[:, CUT] = runs - nodes[:, ALONE]
+        nodes[:, ALONE] = np.minimum(self._alone, runs - 1)
+        nodes[:, SHARED] = runs - nodes[:, ALONE]
         nodes[:, ORDER], nodes[:, TURN] = self._chance * [[n_orders], [whole]]
         nodes[:, LAST_ID] = nodes[:, FIRST_ID] + n_ids - 1
         wirings = len(self._before)
-        return Gluer(nodes, orders, wirings, salt, whole % wirings, last_until), n_ids
+        return Gluer(nodes, orders, wirings, whole % wirings, last_until), n_ids
 
     def _kept(self, gluer: Gluer, uses: Floats) -> float:
         """The share of the weight that is no repeat. `uses` are each wiring's whole copies."""

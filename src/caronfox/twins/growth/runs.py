@@ -1,12 +1,14 @@
 """From a model node and a copy to a node of the twin, with no table of the twin's size.
 
-Each model node puts its copies in an order of its own, and cuts that into runs. A run is one node
-of the twin. With six copies, and the order 4 0 5 | 2 | 1 3, copies 0, 4 and 5 share a node.
+Each model node puts its copies in an order of its own, and deals them into runs. A run is one node
+of the twin. If six copies make the runs {0, 4, 5}, {1, 3} and {2}, a node of degree 2 becomes
+three, of degrees 6, 4 and 2.
 
 Two copies can link the same two runs only if they link the same two model nodes. So all copies of
 one pair of model nodes are glued together, and their repeats are dropped on the spot.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +16,11 @@ import numpy as np
 from caronfox._core.jit import inline, kernel
 from caronfox._core.types import Array, Floats, Ints
 
-FIRST_ID, ALONE, CUT, ORDER, TURN, LAST_ID = range(6)
+FIRST_ID, ALONE, SHARED, ORDER, TURN, LAST_ID = range(6)
 """The columns of `Gluer.nodes`:
 
 - the id of its first run;
-- how many runs of one copy its order starts with;
-- into how many runs the rest is cut. If none, it is not glued, and is in its first `ALONE` copies;
+- how many of its runs have just one copy, and how many share the other copies;
 - its row of `Gluer.orders`, and by how much it turns that;
 - its id in the last copy.
 """
@@ -27,7 +28,6 @@ FIRST_ID, ALONE, CUT, ORDER, TURN, LAST_ID = range(6)
 _U = np.uint64
 _GOLDEN = _U(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio: its multiples are evenly mixed.
 _MIXER = _U(0xD6E8FEB86659FD93)  # An odd number whose bits are well mixed.
-_JITTER = 0.999  # A cut moves by just under half a run either way, so no two cuts cross.
 
 
 class Gluer(NamedTuple):
@@ -37,7 +37,6 @@ class Gluer(NamedTuple):
     orders: Ints
     """Each row is the place of every whole copy in one random order."""
     wirings: int
-    salt: int
     last_wiring: int
     """That of one more copy, which has only the pairs whose `Links.entry` is under `last_until`."""
     last_until: float
@@ -66,31 +65,23 @@ class Glued(NamedTuple):
 
 
 @inline
-def _jitter(key: int) -> float:
-    """A number from −1/2 to 1/2 that is as good as random."""
-    x = _U(key) * _GOLDEN
-    x = (x ^ (x >> _U(32))) * _MIXER
-    return float(_JITTER * (np.int64(x >> _U(40)) * 2.0**-24 - 0.5))
-
-
-@inline
 def node_id(gluer: Gluer, node: int, copy: int) -> int:
     """The id of a model node in a whole copy.
 
-    Every run has one copy for certain. The cuts between runs are evenly spaced and then moved at
-    random, so runs are from one copy to twice the mean, as atoms of like degree differ in weight.
+    The first places of its order go one to a run. The others are shared out unevenly, as atoms of
+    like degree differ in weight: the first of R runs has R^(−2/3) of them. So the top hub outgrows
+    the rest as the largest of R draws from a power law of index 3 would.
     """
     nodes, copies = gluer.nodes, gluer.orders.shape[1]
-    first, alone, runs = nodes[node, FIRST_ID], nodes[node, ALONE], nodes[node, CUT]
+    first, alone, shared = nodes[node, FIRST_ID], nodes[node, ALONE], nodes[node, SHARED]
     turned = copy + nodes[node, TURN]
     place = gluer.orders[nodes[node, ORDER], turned - copies if turned >= copies else turned]
-    if place < alone:
+    if place < alone + shared:
         return int(first + place)
-    length = (copies - alone) / runs
-    cut = int((place - alone) / length + 0.5)  # The nearest cut, before it is moved.
-    at = cut + (cut + _jitter(gluer.salt + first + cut)) * (length - 1)
-    is_before = cut > 0 and (cut == runs or place - alone + 0.5 < at)
-    return int(first + alone + cut - is_before)
+    along = (place - alone - shared + (nodes[node, TURN] + 0.5) / copies) / (
+        copies - alone - shared
+    )
+    return int(first + alone + int(shared * along * math.sqrt(along)))
 
 
 @inline
@@ -115,12 +106,8 @@ def _glue(gluer: Gluer, links: Links, seen: Ints, out: Glued) -> int:
             pair, before = pair + 1, (min(u, v), max(u, v))
         wiring = links.wiring[link]
         in_last = wiring == gluer.last_wiring and links.entry[link] < gluer.last_until
-        is_glued = gluer.nodes[u, CUT] > 0
-        stop = copies + in_last if is_glued else gluer.nodes[u, ALONE]
-        for copy in range(wiring, stop, gluer.wirings):
-            if not is_glued:
-                one, other = gluer.nodes[u, FIRST_ID] + copy, gluer.nodes[v, FIRST_ID] + copy
-            elif copy < copies:
+        for copy in range(wiring, copies + in_last, gluer.wirings):
+            if copy < copies:
                 one, other = node_id(gluer, u, copy), node_id(gluer, v, copy)
             else:
                 one, other = gluer.nodes[u, LAST_ID], gluer.nodes[v, LAST_ID]

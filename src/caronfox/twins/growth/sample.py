@@ -86,7 +86,7 @@ class Sample:
         sample = whole.at(kept)._replace(pairs=pairs.reshape(-1, 2))
         if self.nodes is not None:
             rng, ones = seeds.generator(setting.seed, "splitting"), np.ones(len(model))
-            runs = Runs(ones, ones, glued=ones > 0)
+            runs = Runs(ones, ones)
             (sample,), _, split = with_nodes(rng, [sample], runs, 1, self.nodes)
             model = model[split]
         part = Part(sample.pairs, sample.ways, kept, np.zeros_like(kept))

@@ -1,13 +1,13 @@
 """The law of growth: how many nodes of the twin each model node becomes.
 
-A Caron-Fox graph with K times the edges is like K p-samples of itself, with p = 1/√K, and an atom
-is in √K of them. It is seen in each if it has an edge there, which it has with the chance
-1 − e^(−λ). So an atom that is seen once stands in
+A Caron-Fox graph with K = X² times the edges is like K p-samples of itself, with p = 1/X, and an
+atom is in X of them. With the rate λ, it has an edge in one with the chance 1 − e^(−λ), and in any
+with the chance 1 − e^(−λX). So a node of the large graph stands, on average, in
 
-    span = 1 + (√K − 1)(1 − e^(−λ))
+    span = X (1 − e^(−λ)) / (1 − e^(−λX))
 
 copies, and the K copies of a model node are K / span nodes of the twin. Given its degree d, a
-node's rate λ is Gamma(d − σ, 1), where σ is the share of its side's nodes that have degree 1.
+node's rate is Gamma(d − σ, 1), where σ is the share of its side's nodes that have degree 1.
 """
 
 import math
@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.types import Floats, Ints
 from caronfox.twins.profile.profile import Profile
 
 _MOST_SIGMA = 0.99  # A side of nothing but leaves would have no rate at all.
+_LEAST_RATE = 1e-12  # A draw may round to 0, where the span is 1 only in the limit.
 _HALF = 0.499  # Rounds as 1/2 does, but sums of halves make no ties.
 
 
@@ -28,8 +29,6 @@ class Runs(NamedTuple):
     number: Floats
     alone: Floats
     """The share of those that stand alone in one copy."""
-    glued: Array
-    """If not, it stands alone in each of its first `number` copies, and is in no other."""
 
 
 def by_law(rng: np.random.Generator, profile: Profile, times: float, closed: Floats) -> Runs:
@@ -41,10 +40,11 @@ def by_law(rng: np.random.Generator, profile: Profile, times: float, closed: Flo
     degree, sigma = profile.nodes.degree, np.empty(profile.n_nodes)
     for nodes in profile.sides():
         sigma[nodes] = min(np.mean(degree[nodes] == 1), _MOST_SIGMA)
-    span = 1 - (math.sqrt(times) - 1) * np.expm1(-rng.standard_gamma(degree - sigma))
+    rate, scale = rng.standard_gamma(degree - sigma) + _LEAST_RATE, math.sqrt(times)
+    span = scale * np.expm1(-rate) / np.expm1(-rate * scale)
     alone = times * closed
     count = alone + (times - alone) / span
-    return Runs(count, alone / count, np.ones(profile.n_nodes, bool))
+    return Runs(count, alone / count)
 
 
 def rounded(counts: Floats, order: Ints) -> Ints:

@@ -2,6 +2,7 @@
 
 Each model node's runs are multiplied by exp(tilt / √degree). For fewer nodes, more copies of a
 small node are one. For more, fewer are, and then a node is split, and its edges are dealt out.
+Either opens a closed neighbourhood, so nodes that mostly stand alone are tilted less.
 """
 
 import math
@@ -13,18 +14,20 @@ from caronfox.errors import CaronFoxError
 from caronfox.twins.growth.plan import Wiring
 from caronfox.twins.growth.spans import Runs, rounded
 
+_SPARED = 0.9  # Of the tilt, for a node that always stands alone. At 1, it could not give way.
 _HALVINGS = 50  # Of the range in which the tilt lies.
 
 
 def _tilted(runs: Runs, degree: Ints, copies: int, nodes: int) -> Floats:
     """Counts that add up to `nodes`: from one for a model node to one for each of its ends."""
-    least, most = (np.where(runs.glued, bound, runs.number) for bound in (1, copies * degree))
+    least, most = np.ones(len(degree)), copies * degree.astype(float)
     if not least.sum() <= nodes <= most.sum():
         raise CaronFoxError(
             f"with this many edges, a twin of this graph can have from {least.sum():,.0f} to "
             f"{most.sum():,.0f} nodes, not {nodes:,}"
         )
-    smallness, logs = degree**-0.5, np.log([runs.number, least, most])
+    smallness = (1 - _SPARED * runs.alone) / np.sqrt(degree)
+    logs = np.log([runs.number, least, most])
 
     def counts(tilt: float) -> Floats:
         return np.asarray(np.exp(np.clip(logs[0] + tilt * smallness, logs[1], logs[2])))
@@ -54,9 +57,10 @@ def with_nodes(
     degrees = [np.bincount(wiring.pairs.ravel(), minlength=len(runs.number)) for wiring in wirings]
     degree = np.min(degrees, axis=0)
     count = rounded(_tilted(runs, degree, copies, nodes), np.argsort(-degree, kind="stable"))
-    shares = np.where(runs.glued, -(-count // copies), 1)
+    alone = runs.alone * np.minimum(count / runs.number, 1)
+    shares = -(-count // copies)
     model = np.repeat(np.arange(len(shares)), shares)
     # A node's runs are dealt among its shares too.
     count = (count[model] + np.arange(len(model)) % shares[model]) // shares[model]
     split = [_split(rng, wiring, shares) for wiring in wirings]
-    return split, Runs(count.astype(float), runs.alone[model], runs.glued[model]), model
+    return split, Runs(count.astype(float), alone[model]), model
