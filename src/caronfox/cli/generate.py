@@ -88,7 +88,7 @@ def generate(
     )
     if to.communities and not recipe.is_structured(wish):
         raise CaronFoxError("--communities needs structure; fit with --structure")
-    how: dict[str, Any] = {"seed": seed, "loops": loops, "shuffle": shuffle is not False}
+    how: dict[str, Any] = {"seed": seed, "loops": loops, "shuffle": shuffle}
     how |= {"threads": running.threads, "progress": True}
     if to.is_folder():
         how |= {"format": format or "parquet", "spill": spill, "scheduler": running.scheduler}

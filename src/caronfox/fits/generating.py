@@ -18,7 +18,12 @@ def _measure(recipe: Recipe, wish: Wish, seed: int, options: dict[str, Any]) -> 
 
 
 def _twin(
-    recipe: Recipe, wish: Wish, seed: int, shuffle: bool, method: str = "exact", **of_draws: Any
+    recipe: Recipe,
+    wish: Wish,
+    seed: int,
+    shuffle: bool | None,
+    method: str = "exact",
+    **of_draws: Any,
 ) -> Twin:
     """The twin, unless an option is set that only a draw takes."""
     given = [name for name, value in of_draws.items() if value]
@@ -27,7 +32,7 @@ def _twin(
             f"{given[0] if method == 'exact' else 'method'} is for graphs that are drawn from the "
             "measure alone, and cannot go with observed degrees, copies or structure"
         )
-    return Twin(recipe, wish, seed=seed, shuffle=shuffle)
+    return Twin(recipe, wish, seed=seed, shuffle=shuffle is not False)
 
 
 def graph_from(
@@ -35,7 +40,7 @@ def graph_from(
     wish: Wish,
     *,
     seed: int,
-    shuffle: bool = True,
+    shuffle: bool | None = None,
     threads: int | None = None,
     progress: bool = False,
     **options: Any,
@@ -43,7 +48,9 @@ def graph_from(
     """The graph in memory. `options` are those of `caronfox.generate`."""
     if wish.is_draw(recipe.is_structured(wish)):
         measure = _measure(recipe, wish, seed, options)
-        return generate(measure, seed=seed, shuffle=shuffle, threads=threads, **options)
+        return generate(
+            measure, seed=seed, shuffle=shuffle is not False, threads=threads, **options
+        )
     return _twin(recipe, wish, seed, shuffle, **options).graph(threads=threads, progress=progress)
 
 
@@ -53,7 +60,7 @@ def shards_from(
     out: StrPath,
     *,
     seed: int,
-    shuffle: bool,
+    shuffle: bool | None,
     loops: bool,
     spill: StrPath | None,
     **running: Any,

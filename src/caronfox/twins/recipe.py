@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib import import_module
-from typing import Any
 
 from caronfox.errors import CaronFoxError
 from caronfox.inference.misfit import misfits_of, warn_of
@@ -69,10 +67,3 @@ class Recipe:
         """`measure`, with a warning if it is far from the graph."""
         warn_of(self.misfits())
         return self.measure(seed)
-
-
-def __getattr__(name: str) -> Any:
-    """Until `Fit.generate` and the report import these from their new homes."""
-    if name not in ("Twin", "refuse_exact_options"):
-        raise AttributeError(name)
-    return import_module("caronfox.twins.twin").Twin if name == "Twin" else lambda **_: None

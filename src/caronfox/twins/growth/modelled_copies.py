@@ -11,7 +11,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import by_side, skeleton
 from caronfox.models.records import as_record
 from caronfox.models.wiring import AnyMeasure
-from caronfox.prediction.predictive import Twins
+from caronfox.prediction.predictive import Drawer
 from caronfox.twins.growth.bridges import draw_bridges
 from caronfox.twins.growth.plan import (
     WIRING_BYTES,
@@ -38,7 +38,7 @@ class Degrees:
 
     def draw(self, seed: int) -> list[Ints]:
         """The rising degrees of each side."""
-        graph = Twins.near(self.edges, loops=False).draw(self.measure, seed)
+        graph = Drawer.near(self.edges, loops=False).draw(self.measure, seed)
         if graph is None:
             raise CaronFoxError(f"some of this model's graphs are far too large; {_OBSERVED}")
         if not graph.n_edges:

@@ -47,7 +47,7 @@ class Scale:
 
     def plan(self, profile: Profile, setting: Setting) -> Plan:
         """Draw the population's degrees, and give it the profile's structure."""
-        graph = generate(self.measure, seed=setting.seed, threads=setting.pool.count)
+        graph = generate(self.measure, seed=setting.seed, threads=setting.pool.count, shuffle=False)
         if not graph.n_edges:
             raise CaronFoxError("this draw has no edge; raise the scale")
         degrees = list(map(np.sort, by_side(graph, skeleton(graph).degrees.astype(np.int64))))

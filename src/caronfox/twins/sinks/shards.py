@@ -59,10 +59,14 @@ def write_shards(
     wanted = plan.n_parts * plan.part_pairs / _SHARDS
     wanted = min(max(wanted, _LEAST_SHARD_EDGES), _MOST_SHARD_EDGES)
     size = int(_SHARD_BYTES * max(wanted, plan.part_pairs)) + plan.part_bytes
-    check = zlib.crc32(plan.edges(0).data)
+    lots = plan.lots(wanted)
+    # Another release or platform may draw another graph, or cut the same one into other shards.
+    check = zlib.crc32(
+        f"{plan.n_nodes} {plan.n_parts} {lots[0]}".encode(), zlib.crc32(plan.edges(0).data)
+    )
     workspace.begin(check, intact)
     stage = Stage(pool, report, room.BUDGET, "wiring shards", (0, 1), lambda _: size)
-    shards = list(stage.map(_write, _Job(plan, workspace), enumerate(plan.lots(wanted))))
+    shards = list(stage.map(_write, _Job(plan, workspace), enumerate(lots)))
     manifest = workspace.manifest(plan.n_nodes, index_type(plan.n_nodes).__name__, check, shards)
     sides = plan.side_sizes if plan.profile.two_mode else None
     return replace(manifest, sides=sides, directed=plan.profile.directed)
