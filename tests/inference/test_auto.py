@@ -1,7 +1,6 @@
 """The default model: what the evidence chooses, and what is said of the mGG and of a misfit."""
 
 import math
-import shutil
 import warnings
 from pathlib import Path
 
@@ -57,7 +56,8 @@ def test_a_chosen_family_gives_the_draws_of_a_named_one():
 
 
 def test_the_bayes_factor_and_the_ks_are_those_of_full_fits():
-    graph = cf.generate(GG(sigma=0.3, tau=1, eta=300), seed=1)
+    """Few of the graph's links repeat, as `log_evidence` is noisy where many do."""
+    graph = cf.generate(GG(sigma=0.7, tau=10, eta=300), seed=1)
     fits = [
         cf.fit(graph, model=cf.Model("blend", components=name), **SHORT | {"draws": 128})
         for name in ("mgg", "gg")
@@ -119,14 +119,6 @@ def test_a_resumed_fit_keeps_its_choice(bumpy, tmp_path, monkeypatch):
     whole = cf.fit(bumpy, **SHORT)
     assert resumed.choice == whole.choice
     assert np.array_equal(resumed.draws["w_star"], whole.draws["w_star"])
-
-
-def test_a_checkpoint_of_the_released_default_resumes_by_the_same_call(tmp_path):
-    here = Path(__file__).parent
-    shutil.copy(here / "released/v1-default.nc.checkpoint", tmp_path / "fit.nc.checkpoint")
-    options = {"draws": 32, "chains": 2, "track": 2, "out": tmp_path / "fit.nc", "resume": True}
-    fit = cf.fit(here.parent / "fixtures/checkpoint-v1-edges.txt", **options)
-    assert (fit.model.name, fit.choice) == ("mgg", None)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """Priors: what they are taken to mean, what is said about them, and how they are kept."""
 
 import json
-import shutil
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -18,7 +16,6 @@ from caronfox.models.space import Space
 from caronfox.priors import Gamma, LogNormal, LogUniform, Uniform
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
-RELEASED = Path(__file__).with_name("released")
 NEW_KINDS = cf.Model("gg", priors={"sigma": stats.norm(0, 0.5), "tau": stats.halfcauchy()})
 
 
@@ -197,30 +194,3 @@ def test_a_blends_table_leads_with_its_sums_and_hides_what_overflows(graph, caps
     names = [row[0] for row in rows]
     assert "log_eta_2" in names
     assert "eta_2" not in names
-
-
-def test_the_priors_of_a_released_fit_keep_their_meaning(tmp_path):
-    """The words and the evidence are those that the release gave."""
-    cf.load_fit(RELEASED / "fit-v2-priors.nc").save(tmp_path / "fit.nc")
-    for fit in map(cf.load_fit, [RELEASED / "fit-v2-priors.nc", tmp_path / "fit.nc"]):
-        assert [fit.priors[name] for name in ("sigma_1", "sigma_2", "tail_2", "tau_1")] == [
-            "1 - sigma_1 ~ Uniform(low=0.2, high=1.5), so -0.5 < sigma_1 < 0.8",
-            "sigma_2 ~ Uniform(low=-1, high=0.5)",
-            "tail_2 - 1 ~ Gamma(shape=4, rate=4), so tail_2 > 1",
-            "tau_1 ~ Uniform(low=-1, high=500), cut to 0 < tau_1 < 500",
-        ]
-    assert fit.log_evidence == pytest.approx(-682.543, abs=1e-3)
-
-
-def test_the_priors_of_a_released_checkpoint_keep_their_meaning(tmp_path):
-    shutil.copy(RELEASED / "v2-priors.nc.checkpoint", tmp_path / "fit.nc.checkpoint")
-
-    def resume(key):
-        model = cf.Model("blend", priors={key: "uniform:0.2,1.5", "tau": "gamma:2,1"})
-        edges = RELEASED.parents[1] / "fixtures" / "checkpoint-v1-edges.txt"
-        options = {"draws": 32, "chains": 2, "track": 2, "out": tmp_path / "fit.nc"}
-        return cf.fit(edges, model=model, resume=True, **options)
-
-    with pytest.raises(cf.CaronFoxError, match="another model"):
-        resume("sigma")
-    assert resume("1-sigma").priors["sigma_1"].endswith("so -0.5 < sigma_1 < 0.8")

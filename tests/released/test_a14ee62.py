@@ -62,7 +62,7 @@ def resumed_runs():
     return {
         "default": (PLAIN, {}),
         "blend": (PLAIN, {"model": "blend"}),
-        "one-minus-sigma": (PLAIN, {"model": cf.Model("pgg", priors={"sigma": "uniform:0,0.5"})}),
+        "one-minus-sigma": (PLAIN, {"model": cf.Model("pgg", priors={"1-sigma": "uniform:0,0.5"})}),
         "directed": (ARCS, {"model": "pgg", "directed": True}),
         "two-mode": (SIDES, {"model": "gg", "two_mode": True}),
     }

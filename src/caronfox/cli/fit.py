@@ -154,16 +154,20 @@ def fit(
         scheduler=running.scheduler,
         progress=True,
     )
+    interrupted = result.settings["interrupted"]
     try:
-        if sociability:
-            write_table(result.sociability(), sociability)
-        if communities:
-            write_table(result.communities(), communities)
-        if share:
-            result.share(share)
+        if not interrupted:  # Part of a fit must not replace the files of a whole one.
+            if sociability:
+                write_table(result.sociability(), sociability)
+            if communities:
+                write_table(result.communities(), communities)
+            if share:
+                result.share(share)
     finally:  # Neither a closed pipe nor a full disk costs the other its results.
         _print(posterior_of(result), running.json)
-    if result.settings["interrupted"]:
+    if interrupted:
+        for path in filter(None, (sociability, communities, share)):
+            output.note(f"{path} was not written")
         if out:
-            output.note(f"the draws so far are in {out}; add --resume to go on")
+            output.note(f"the draws so far are in {out}.checkpoint; add --resume to go on")
         raise KeyboardInterrupt

@@ -16,7 +16,7 @@ from caronfox._core.progress import progress_bar
 from caronfox._core.types import Ints, StrPath
 from caronfox._core.workers import workers
 from caronfox._version import __version__
-from caronfox.errors import CaronFoxError, CaronFoxWarning
+from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.fits.fit import Fit, load_fit
 from caronfox.graph import Graph, arc_counts, find_nodes, skeleton
 from caronfox.inference import advice
@@ -144,6 +144,14 @@ def _completed(posterior: Posterior, graph: Graph, structure: bool) -> Posterior
     return posterior
 
 
+def _holds_a_whole_fit(path: StrPath) -> bool:
+    """Whether there is a fit at `path` that an interrupted one must not replace."""
+    try:
+        return not load_fit(path).settings["interrupted"]
+    except ReadError:
+        return False
+
+
 def graph_for(
     model: Model, source: Any, loops: bool | None = None, directed: bool | None = None
 ) -> Graph:
@@ -252,7 +260,9 @@ def fit(
             raise KeyboardInterrupt
         posterior = _posterior(pairs, sampler, run, settings, choice)
         result = Fit(_completed(posterior, graph, structure))
-        if out is not None:
+        if out is not None and not run.finished and _holds_a_whole_fit(out):
+            result.warnings.append(f"{out} holds a finished fit, and is left as it is")
+        elif out is not None:
             with checkpoint.until_saved(run):
                 result.save(out)
     for text in result.warnings:

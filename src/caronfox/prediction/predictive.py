@@ -96,7 +96,7 @@ class Drawer(NamedTuple):
 
         try:
             plan_attempt(measure, seed, 0, admit)
-            return generate(measure, seed=seed, loops=self.loops, threads=1)
+            return generate(measure, seed=seed, loops=self.loops, threads=1, shuffle=False)
         except TooLargeError:
             return None
 
