@@ -1,8 +1,13 @@
-"""The search for communities that large graphs get, against the usual one."""
+"""The search for communities, against planted ones and against igraph's."""
 
+import networkx as nx
 import numpy as np
+import pytest
+from structured import measures, simple, teams
 
-from caronfox.structure import communities
+import caronfox as cf
+from caronfox.structure import louvain
+from caronfox.structure.communities import communities_of, find_communities
 
 GROUPS, SIZE = 8, 40
 
@@ -19,10 +24,29 @@ def planted(rng):
     return rng.permuted(rng.permutation(n_nodes)[edges], axis=1), n_nodes
 
 
-def test_haste_finds_the_same_clear_communities(monkeypatch):
+def test_batches_find_the_same_clear_communities(monkeypatch):
     edges, n_nodes = planted(np.random.default_rng(1))
-    usual = communities.find_communities(edges, n_nodes, 1)
-    monkeypatch.setattr(communities, "_LARGE", 0)
-    hasty = communities.find_communities(edges, n_nodes, 1)
-    assert len(set(zip(usual, hasty, strict=True))) == len(set(usual)) == GROUPS + 3
-    assert np.array_equal(np.bincount(hasty), np.bincount(usual))
+    usual = find_communities(edges, n_nodes, 1)
+    monkeypatch.setattr(louvain, "_LARGE", 0)
+    batched = find_communities(edges, n_nodes, 1)
+    assert len(set(zip(usual, batched, strict=True))) == len(set(usual)) == GROUPS + 3
+    assert np.array_equal(np.bincount(batched), np.bincount(usual))
+
+
+def test_the_seed_settles_the_communities_and_the_threads_do_not(monkeypatch):
+    monkeypatch.setattr(louvain, "_LARGE", 0)
+    graph = cf.as_graph(nx.gnm_random_graph(3000, 9000, seed=1))
+    one, three = (communities_of(graph, 1, threads) for threads in (1, 3))
+    assert np.array_equal(one, three)
+    assert not np.array_equal(one, communities_of(graph, 2))
+
+
+@pytest.mark.parametrize(
+    "made",
+    [nx.path_graph(20_000), nx.grid_2d_graph(60, 60), nx.triangular_lattice_graph(18, 34), teams()],
+    ids=["path", "grid", "lattice", "teams"],
+)
+def test_modularity_is_as_high_as_leidens(made):
+    graph = cf.as_graph(made)
+    found = simple(graph).modularity(find_communities(graph.edges, graph.n_nodes, 1))
+    assert found > measures(graph)["modularity"] - 0.015  # Leiden's own seeds differ by 0.01.

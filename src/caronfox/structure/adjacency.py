@@ -1,6 +1,6 @@
 """A graph as lists of neighbours, and the measures that walk along them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,46 @@ SOURCES_AT_ONCE = 64
 
 
 class Adjacency(NamedTuple):
-    """Node v's neighbours are `neighbours[start[v] : start[v + 1]]`, in rising order."""
+    """Node v's neighbours are `neighbours[start[v] : start[v + 1]]`."""
 
     start: Ints
     neighbours: Ints
 
 
+@kernel
+def _count_neighbours(edges: Ints, counts: Ints) -> None:
+    for e in range(len(edges)):
+        one, other = edges[e, 0], edges[e, 1]
+        if one != other:
+            counts[one] += 1
+            counts[other] += 1
+
+
+@kernel
+def _list_neighbours(edges: Ints, place: Ints, neighbours: Ints) -> None:
+    for e in range(len(edges)):
+        one, other = edges[e, 0], edges[e, 1]
+        if one != other:
+            neighbours[place[one]], neighbours[place[other]] = other, one
+            place[one] += 1
+            place[other] += 1
+
+
+def neighbour_lists(edges: Ints, n_nodes: int) -> Adjacency:
+    """The lists of these edges, in the edges' order. Loops are left out, and repeats are kept."""
+    counts = np.zeros(n_nodes, np.int32)
+    _count_neighbours(edges, counts)
+    start = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    neighbours = np.empty(start[-1], np.int32)
+    _list_neighbours(edges, start.copy(), neighbours)
+    return Adjacency(start, neighbours)
+
+
 def ranked_lists(graph: Graph) -> tuple[Ints, UpLists, Adjacency]:
-    """Each node's rank by falling degree, and the lists of a simple graph with ranks for nodes."""
+    """Each node's rank by falling degree, and the lists of a simple graph with ranks for nodes.
+
+    Each list rises.
+    """
     from scipy.sparse import csr_array
 
     rank = places_in(np.argsort(-graph.degrees, kind="stable"), graph.edges.dtype)
@@ -110,7 +142,16 @@ class _Search(NamedTuple):
     following: Ints
 
 
-@kernel
+@inline
+def _set_bits(word: Any) -> int:
+    count = 0
+    while word:  # The compiler turns this loop into one instruction.
+        word &= word - np.uint64(1)
+        count += 1
+    return count
+
+
+@inline
 def _step(lists: Adjacency, search: _Search, size: int) -> int:
     """Advance a frontier of `size` nodes by one edge, and return its new size."""
     seen, fresh, frontier, carried, following = search
@@ -131,16 +172,26 @@ def _step(lists: Adjacency, search: _Search, size: int) -> int:
     return reached
 
 
-def total_distance(lists: Adjacency, sources: Ints) -> int:
-    """The sum of the distances from up to `SOURCES_AT_ONCE` nodes to all that they reach."""
+@kernel
+def _run(lists: Adjacency, search: _Search, size: int) -> tuple[int, int]:
+    total = scanned = distance = 0
+    while size:
+        for place in range(size):
+            v = search.frontier[place]
+            total += distance * _set_bits(search.carried[place])
+            scanned += lists.start[v + 1] - lists.start[v]
+        size, distance = _step(lists, search, size), distance + 1
+    return total, scanned
+
+
+def total_distance(lists: Adjacency, sources: Ints) -> tuple[int, int]:
+    """The sum of the distances from up to `SOURCES_AT_ONCE` nodes to all that they reach.
+
+    The number of ends that the search looked at comes with it.
+    """
     n_nodes, size = len(lists.start) - 1, len(sources)
     seen, fresh, carried = np.zeros((3, n_nodes), np.uint64)
     frontier, following = np.empty((2, n_nodes), lists.neighbours.dtype)
     frontier[:size] = sources
     seen[sources] = carried[:size] = 2 ** np.arange(size, dtype=np.uint64)
-    search = _Search(seen, fresh, frontier, carried, following)
-    total = distance = 0
-    while size := _step(lists, search, size):
-        distance += 1
-        total += distance * int(np.bitwise_count(carried[:size]).sum())
-    return total
+    return _run(lists, _Search(seen, fresh, frontier, carried, following), size)

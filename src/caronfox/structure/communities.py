@@ -1,63 +1,69 @@
-"""Communities, by the Louvain method of scikit-network."""
+"""A graph's communities, as a function of its edges and a seed."""
 
 import numpy as np
 
+from caronfox._core import seeds
+from caronfox._core.jit import kernel
 from caronfox._core.order import places_in
-from caronfox._core.types import Ints
+from caronfox._core.types import Array, Ints
+from caronfox._core.workers import workers
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, skeleton
-
-_LARGE = 10**6  # From this many edges on, the search takes seconds, and is worth shortening.
-# The moves at one level end with a pass that gains less modularity than this: usually, or in haste.
-_LEAST_GAIN, _LEAST_GAIN_IN_HASTE = 1e-3, 1e-2
+from caronfox.structure.adjacency import neighbour_lists
+from caronfox.structure.louvain import Level, Louvain
 
 
-def _louvain(edges: Ints, n_nodes: int, seed: int, least_gain: float = _LEAST_GAIN) -> Ints:
-    """Each node's community. Edges may repeat, and be loops."""
-    from scipy.sparse import csr_matrix
-    from sknetwork.clustering import Louvain
-
-    ones = np.ones(len(edges), np.float32)
-    half = csr_matrix((ones, (edges[:, 0], edges[:, 1])), shape=(n_nodes, n_nodes))
-    louvain = Louvain(
-        modularity="newman",
-        tol_optimization=least_gain,
-        random_state=seed % 2**32,
-        return_probs=False,
-        return_aggregate=False,
-    )
-    return np.asarray(louvain.fit_predict(half + half.T), np.int32)
+@kernel
+def _find_hosts(edges: Ints, leaf: Array, host: Ints) -> None:
+    for e in range(len(edges)):
+        one, other = edges[e, 0], edges[e, 1]
+        if leaf[one]:
+            host[one] = other
+        elif leaf[other]:
+            host[other] = one
 
 
-def _places(values: Ints) -> Ints:
-    """Each value's place in rising order."""
-    return places_in(np.argsort(values, kind="stable"))
+def _search(
+    graph: Graph, group: Ints, threads: int | None, *, polish: bool, start: Ints | None = None
+) -> Ints:
+    """Each node's community. The nodes of a `group` move as one, in the order of the groups."""
+    volume = np.bincount(group, graph.degrees).astype(np.int64)
+    level = Level(*neighbour_lists(group[graph.edges], len(volume)), group[:0], volume)
+    with workers(threads) as pool:
+        community = Louvain(len(volume), pool).search(level, polish=polish, start=start)[group]
+    return places_in(np.argsort(-np.bincount(community), kind="stable"))[community]
 
 
-def _in_haste(edges: Ints, n_nodes: int, seed: int) -> Ints:
-    """A search with fewer nodes and fewer passes.
+def find_communities(
+    edges: Ints, n_nodes: int, seed: int, threads: int | None = None, *, polish: bool = True
+) -> Ints:
+    """Each node's community, from 0 for the largest. Every edge is listed once.
 
-    A leaf always does best in its neighbour's community, so the two are one node. The nodes move
-    in the order of their degrees, which keeps the hubs together in memory.
+    A leaf always does best in its neighbour's community, so the two move as one. The nodes move by
+    rising class of degree, which keeps the hubs together in memory, and within a class at random:
+    in the order of a path, each would follow the last.
     """
-    leaf, host = np.bincount(edges.ravel(), minlength=n_nodes) == 1, np.arange(n_nodes)
-    one, other = edges[leaf[edges].any(axis=1)].T
-    host[np.where(leaf[one], one, other)] = np.where(leaf[one], other, one)
-    kept = host == np.arange(n_nodes)
-    merged = (np.cumsum(kept, dtype=np.int32) - 1)[host]
-    ordered = _places(np.bincount(merged[edges].ravel(), minlength=kept.sum()))[merged]
-    community = _louvain(ordered[edges], int(kept.sum()), seed, _LEAST_GAIN_IN_HASTE)[ordered]
-    return _places(-np.bincount(community))[community]
-
-
-def find_communities(edges: Ints, n_nodes: int, seed: int) -> Ints:
-    """Each node's community, from 0 for the largest. Every edge is listed once."""
-    return (_louvain if len(edges) < _LARGE else _in_haste)(edges, n_nodes, seed)
+    graph, host = Graph(edges, n_nodes), np.arange(n_nodes, dtype=np.int32)
+    _find_hosts(graph.edges, graph.degrees == 1, host)
+    movers = np.flatnonzero(host == np.arange(n_nodes))
+    movers = seeds.generator(seed, "communities").permutation(movers)
+    degree_class = np.frexp(graph.degrees[movers])[1].astype(np.int8)
+    movers = movers[np.argsort(degree_class, kind="stable")]
+    turn = np.empty(n_nodes, np.int32)
+    turn[movers] = np.arange(len(movers))
+    return _search(graph, turn[host], threads, polish=polish)
 
 
 def merge_communities(edges: Ints, communities: Ints, seed: int) -> Ints:
     """The communities, with those as one that gain modularity by it. No node moves alone."""
-    return _louvain(communities[edges], int(communities.max()) + 1, seed)[communities]
+    turn = seeds.generator(seed, "merging").permutation(communities.max() + 1).astype(np.int32)
+    return _search(Graph(edges, len(communities)), turn[communities], 1, polish=True)
+
+
+def improve_communities(graph: Graph, communities: Ints) -> Ints:
+    """These communities of a simple graph, after the moves and merges that gain modularity."""
+    nodes = np.arange(graph.n_nodes, dtype=np.int32)
+    return _search(graph, nodes, 1, polish=False, start=communities.astype(np.int32))
 
 
 def is_no_loop(graph: Graph) -> Ints:
@@ -68,7 +74,13 @@ def is_no_loop(graph: Graph) -> Ints:
     return kept
 
 
-def communities_of(graph: Graph, seed: int) -> Ints:
-    """Each node's community, with loops and directions set aside."""
+def communities_of(graph: Graph, seed: int, threads: int | None = None) -> Ints:
+    """Each node's community, with loops and directions set aside, for a twin to be wired to.
+
+    They are not polished. That would fit them to what is chance in the graph, and a twin adds
+    chance structure of its own, so its modularity would be too high.
+    """
     plain = skeleton(graph)
-    return find_communities(plain.edges[is_no_loop(plain)], graph.n_nodes, seed)
+    kept = is_no_loop(plain)
+    edges = plain.edges if kept.all() else plain.edges[kept]
+    return find_communities(edges, graph.n_nodes, seed, threads, polish=False)

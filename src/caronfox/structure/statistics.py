@@ -15,6 +15,7 @@ from caronfox.structure import adjacency
 from caronfox.structure.adjacency import SOURCES_AT_ONCE, Adjacency
 from caronfox.structure.communities import find_communities
 from caronfox.structure.forest import span
+from caronfox.structure.space import has_even_degrees
 from caronfox.structure.triangles import UpLists, count_triangles
 
 MEASURES = (
@@ -29,9 +30,10 @@ MEASURES = (
 
 _MOST_STEPS = 2e8  # Triangles that would take more steps to count are sampled,
 _PAIRS = 500_000  # from so many pairs of neighbours for each kind of clustering, or one a node.
-# Distances take as many searches as cover about so many edges in all, from one up to this limit.
-_SEARCHED_EDGES, _MOST_SEARCHES = 4_000_000, 8
-_BYTES_PER_EDGE, _BYTES_PER_NODE, _LOUVAIN_BYTES_PER_EDGE = 30, 100, 130  # At the peak.
+# Distances take up to so many searches, and no further one once they have looked at so many ends.
+_MOST_SEARCHES, _MOST_SCANNED = 8, 4_000_000
+_SOURCES_ON_A_MAP = 16
+_BYTES_PER_EDGE, _BYTES_PER_NODE, _LOUVAIN_BYTES_PER_EDGE = 30, 100, 60  # At the peak.
 _BINS_PER_OCTAVE, _OCTAVES = 2, 32
 
 
@@ -111,14 +113,36 @@ def _largest(piece: Ints) -> Array:
     return np.asarray(piece == np.bincount(piece).argmax())
 
 
-def _distance(lists: Adjacency, giant: Ints, searches: int, seed: int) -> float:
-    count = min(len(giant), searches * SOURCES_AT_ONCE)
-    # Nodes of like degree are alike in how central they are, so sources are spread over the ranks.
-    offset = seeds.generator(seed, "distance").integers(len(giant))
-    sources = giant[(offset + len(giant) * np.arange(count)) // count]
-    batches = np.array_split(sources, math.ceil(count / SOURCES_AT_ONCE))
-    total = sum(adjacency.total_distance(lists, batch) for batch in batches)
-    return _ratio(total, count * (len(giant) - 1))
+def _from_one_end(lists: Adjacency, node: int) -> Ints:
+    """The nodes of this one's piece, by their distance from a node that is far out."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    matrix = csr_array((np.ones(len(lists.neighbours)), lists.neighbours, lists.start))
+    far = breadth_first_order(matrix, node, return_predecessors=False)[-1]
+    return np.asarray(breadth_first_order(matrix, far, return_predecessors=False))
+
+
+def _distance(lists: Adjacency, giant: Ints, searches: int, seed: int) -> tuple[float, int]:
+    """The mean distance within the giant, and the number of sources that it was taken from.
+
+    Sources are spread over the ranks, as nodes of like degree are alike in how central they are.
+    A large graph with even degrees may be a map, where searches share no work. It gets fewer
+    sources, spread from one end to the other.
+    """
+    width = SOURCES_AT_ONCE
+    if width * len(lists.neighbours) > _MOST_SCANNED and has_even_degrees(np.diff(lists.start)):
+        width, giant = _SOURCES_ON_A_MAP, _from_one_end(lists, giant[0])
+    count, rng = min(len(giant), searches * width), seeds.generator(seed, "distance")
+    sources = giant[(rng.integers(len(giant)) + len(giant) * np.arange(count)) // count]
+    batches, total, scanned, used = math.ceil(count / width), 0, 0, 0
+    for first in rng.permutation(batches):
+        batch = sources[first::batches]
+        distances, ends = adjacency.total_distance(lists, batch)
+        total, scanned, used = total + distances, scanned + ends, used + len(batch)
+        if scanned > _MOST_SCANNED:
+            break
+    return _ratio(total, used * (len(giant) - 1)), used
 
 
 def _without_loops(graph: Graph) -> Graph:
@@ -175,7 +199,7 @@ def measure_structure(
         values["modularity"] = _modularity(graph, communities)
         estimated.append("modularity")
     elif not quick:
-        found = find_communities(graph.edges, graph.n_nodes, seeds.child(seed, "communities"))
+        found = find_communities(graph.edges, graph.n_nodes, seed)
         values["modularity"] = _modularity(graph, found)
 
     rank, up, lists = adjacency.ranked_lists(graph)
@@ -192,9 +216,8 @@ def measure_structure(
 
     giant = np.sort(rank[_largest(span(graph.edges, graph.n_nodes)[0])])
     values["giant"] = len(giant) / graph.n_nodes
-    searches = 1 if quick else min(_MOST_SEARCHES, max(1, _SEARCHED_EDGES // graph.n_edges))
-    values["distance"] = _distance(lists, giant, searches, seed)
-    if searches * SOURCES_AT_ONCE < len(giant):
+    values["distance"], sources = _distance(lists, giant, 1 if quick else _MOST_SEARCHES, seed)
+    if sources < len(giant):
         estimated.append("distance")
     estimated.sort(key=MEASURES.index)
     return Measured(values, estimated, _by_degree(degrees, local, neighbours))

@@ -1,0 +1,1 @@
+"""How close a twin is to its graph."""
