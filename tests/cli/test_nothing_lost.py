@@ -1,5 +1,6 @@
 """Second runs, closed pipes, requests to end, and power cuts."""
 
+import errno
 import io
 import os
 import signal
@@ -9,9 +10,11 @@ import sys
 import warnings
 
 import pytest
+from folders import contents
 
 import caronfox as cf
 from caronfox._core import progress
+from caronfox._core.atomic import atomic_path
 from caronfox._core.lock import locked_file, locked_folder
 from caronfox.io.shards import files
 
@@ -80,7 +83,7 @@ def test_a_second_fit_leaves_the_checkpoint_alone(edges, tmp_path, resume):
     (checkpoint := tmp_path / "fit.nc.checkpoint").write_text("the first run's")
     with locked_file(tmp_path / "fit.nc"):
         with pytest.raises(cf.CaronFoxError, match=BUSY):
-            cf.fit(edges, draws=4, out=tmp_path / "fit.nc", resume=resume)
+            cf.fit(edges, model="mgg", draws=4, out=tmp_path / "fit.nc", resume=resume)
         cf.fit(edges, model="gg", draws=4, chains=1, out=tmp_path / "other.nc")
     assert checkpoint.read_text() == "the first run's"
     assert names(tmp_path) == ["fit.nc.checkpoint", "other.nc"]
@@ -165,3 +168,77 @@ def test_a_folder_is_synced_after_each_rename(tmp_path, monkeypatch):
     assert begun == {"_unfinished.json"}
     assert "part-00000.parquet" in written
     assert finished - written == {"_manifest.json"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "twin parts --out parts/part-0.csv",
+        "twin parts --out parts/part-2.csv",
+        "twin parts --out linked.csv",
+        "twin parts --out parts/twin/",
+        "twin shards --out shards",
+        "twin shards --out shards/part-00000.parquet",
+        "split parts --train train.csv --test parts/part-1.csv",
+        "fit shards --share shards/_manifest.json",
+        "fit parts --sociability parts/part-1.csv",
+    ],
+)
+def test_no_output_replaces_a_part_of_the_input(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    cf.generate_shards(MEASURE, "shards", seed=1)
+    (parts := tmp_path / "parts").mkdir()
+    (parts / "part-0.csv").write_text("source,target\n1,2\n2,3\n")
+    (tmp_path / "linked.csv").write_text("source,target\n3,4\n")
+    (parts / "part-1.csv").symlink_to(tmp_path / "linked.csv")
+    before, refused = contents(tmp_path), cli(*command.split())
+    assert (refused.status, "the input" in refused.err) == (2, True)
+    assert contents(tmp_path) == before
+
+
+def test_other_files_may_stand_beside_shards(cli, tmp_path):
+    cf.generate_shards(MEASURE, tmp_path, seed=1)
+    for _ in range(2):
+        assert cli("split", tmp_path, "--train", tmp_path / "train.txt").status == 0
+
+
+def test_no_output_replaces_standard_input(tmp_path):
+    (graph := tmp_path / "g.txt").write_text("1 2\n2 3\n")
+    with graph.open() as file:
+        command = [sys.executable, "-m", "caronfox", "twin", "-", "--out", graph]
+        refused = subprocess.run(command, stdin=file, capture_output=True, text=True)
+    assert (refused.returncode, "it is the input" in refused.stderr) == (2, True)
+    assert graph.read_text() == "1 2\n2 3\n"
+
+
+KILLED = """
+import os, signal, sys
+from caronfox._core.atomic import atomic_path
+
+with atomic_path(sys.argv[1]) as scratch:
+    scratch.write_text("half")
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_later_run_clears_what_a_killed_one_left_and_spares_a_living_one(tmp_path):
+    with atomic_path(tmp_path / "living.txt") as scratch:
+        scratch.write_text("whole")
+        subprocess.run([sys.executable, "-c", KILLED, tmp_path / "killed.txt"])
+        assert len(list(tmp_path.glob(".*.part"))) == 2
+        cf.write_graph([(1, 2)], tmp_path / "later.txt")
+    assert names(tmp_path) == ["later.txt", "living.txt"]
+
+
+@pytest.mark.parametrize("number", [errno.ENOLCK, errno.EOPNOTSUPP, 524])
+def test_a_file_system_with_no_locks_is_written_to(cli, edges, tmp_path, monkeypatch, number):
+    def no_locks(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    monkeypatch.chdir(tmp_path)
+    for command in (*GENERATE, "--out=a/"), ("fit", edges, "--model=gg", "--draws=4", "--out=b.nc"):
+        done = cli(*command)
+        assert (done.status, done.err.count("has no locks")) == (0, 1)
+    assert names(tmp_path) == ["a", "b.nc"]
+    assert names(tmp_path / "a") == ["_manifest.json", "part-00000.parquet"]

@@ -1,16 +1,20 @@
 """Outputs that appear whole or not at all."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from caronfox._core.lock import FOLDER_LOCK, Lock, try_lock
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 
 SCRATCH = r"\.caronfox-[0-9a-f]{16}\.part"
 """The names of files that are still being written."""
+_STANDARD_INPUT = 0
+_NAMES_OF_SHARDS = "part-", "_"  # How the files of a folder of shards begin.
 
 
 def _scratch(path: Path) -> Path:
@@ -18,9 +22,9 @@ def _scratch(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     """A scratch path, which takes the place of `target` if the block ends well, or else is gone."""
-    scratch = _scratch(target)
+    scratch = scratch or _scratch(target)
     try:
         yield scratch
         scratch.replace(target)
@@ -49,17 +53,38 @@ def cause(error: OSError) -> str:
     return error.strerror or str(error) or type(error).__name__
 
 
-def check_output(path: StrPath, *inputs: object) -> None:
-    """Refuse an output that cannot be written, or that is one of `inputs`."""
+def _is_read(target: Path, source: str) -> bool:
+    """Whether writing `target` would change what is read from `source`."""
+    if source == "-":
+        return target.is_file() and os.path.samestat(os.fstat(_STANDARD_INPUT), target.stat())
+    place = Path(os.path.realpath(source.removeprefix("file://")))
+    if place == target or not place.exists():
+        return place == target
+    if not place.is_dir():
+        return target.exists() and place.samefile(target)
+    # Every file in a folder of parts is a part. In one of shards, other names are passed over.
+    starts = _NAMES_OF_SHARDS if (place / "_manifest.json").exists() else ("",)
+    if target.is_relative_to(place):
+        return target.name.startswith(starts)
+    files = (path for path in place.rglob("*") if path.name.startswith(starts) and path.exists())
+    return target.exists() and any(map(target.samefile, files))  # A part may be a link.
+
+
+def refuse_inputs(path: StrPath, *inputs: object) -> None:
+    """Refuse an output that is one of `inputs`, or a part of one. "-" is standard input."""
     target = Path(os.path.realpath(path))
-    paths = [Path(os.path.realpath(item)) for item in inputs if isinstance(item, str | os.PathLike)]
+    for source in (os.fsdecode(item) for item in inputs if isinstance(item, str | os.PathLike)):
+        if _is_read(target, source):
+            inside = Path(source).is_dir() and Path(source).resolve() != target
+            what = f"in the input {source}" if inside else "the input or another output"
+            raise CaronFoxError(f"cannot write {path}: it is {what}; choose another name")
+
+
+def check_output(path: StrPath, *inputs: object) -> None:
+    """Refuse an output that cannot be written, or that `refuse_inputs` refuses."""
+    target = Path(os.path.realpath(path))
     try:
-        if any(
-            p == target or (p.exists() and target.exists() and p.samefile(target)) for p in paths
-        ):
-            raise CaronFoxError(
-                f"cannot write {path}: it is the input or another output; choose another name"
-            )
+        refuse_inputs(path, *inputs)
         if target.is_dir():
             raise CaronFoxError(f"cannot write {path}: it is a folder")
         if target.exists():
@@ -71,9 +96,24 @@ def check_output(path: StrPath, *inputs: object) -> None:
             raise CaronFoxError(f"cannot write {path}: there is no folder {Path(path).parent}")
         probe = _scratch(target)
         probe.touch(exist_ok=False)
-        probe.unlink()
+        probe.unlink(missing_ok=True)
     except OSError as error:
         raise CaronFoxError(f"cannot write {path}: {cause(error)}") from error
+
+
+def _lock_of(scratch: Path) -> Path:
+    return scratch.with_suffix(".writing")
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Delete the scratch files that killed runs left. A living run holds the lock of its own."""
+    if (folder / FOLDER_LOCK).exists():  # Its run's workers write with no locks, and it clears up.
+        return
+    for scratch in folder.glob(".caronfox-*.part"):
+        if re.fullmatch(SCRATCH, scratch.name):
+            with suppress(OSError), try_lock(_lock_of(scratch)) as lock:
+                if lock is Lock.HELD:
+                    scratch.unlink()
 
 
 @contextmanager
@@ -82,7 +122,9 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     check_output(path)
     target = Path(os.path.realpath(path))
     try:
-        with replacing(target) as scratch:
+        _clear_abandoned(target.parent)
+        scratch = _scratch(target)
+        with try_lock(_lock_of(scratch)), replacing(target, scratch):
             yield scratch
             flush_to_disk(scratch)
             if target.exists():

@@ -1,14 +1,31 @@
 """One run at a time for each output."""
 
+import errno
 import hashlib
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from enum import Enum, auto
 from pathlib import Path
 
-from caronfox._core.atomic import cause
 from caronfox._core.types import StrPath
-from caronfox.errors import CaronFoxError
+from caronfox.errors import CaronFoxError, CaronFoxWarning
+
+FOLDER_LOCK = ".caronfox.lock"
+"""The file that a run holds in the folder that it writes."""
+_ENOTSUPP = 524  # The kernel's own code, which Cray's file systems pass on.
+_NO_LOCKS = errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS, _ENOTSUPP
+
+
+class Lock(Enum):
+    """What came of trying for a lock."""
+
+    HELD = auto()
+    TAKEN = auto()
+    """Another run has it."""
+    UNSUPPORTED = auto()
+    """The file system has no locks, as NFS without its lock service."""
 
 
 def in_use(shown: StrPath) -> CaronFoxError:
@@ -19,24 +36,42 @@ def in_use(shown: StrPath) -> CaronFoxError:
 
 
 @contextmanager
-def _holding(path: Path, shown: StrPath) -> Iterator[None]:
-    """The system's lock on a hidden file. It ends with the process, however that dies."""
+def try_lock(path: Path) -> Iterator[Lock]:
+    """Try for the system's lock on a hidden file. It ends with the process, however that dies."""
     import filelock
 
-    lock = filelock.FileLock(path, blocking=False)
+    lock, state = filelock.FileLock(path, blocking=False), Lock.HELD
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise in_use(shown) from None
+        state = Lock.TAKEN
     except OSError as error:
-        raise CaronFoxError(f"cannot write to {shown}: {cause(error)}") from error
+        if error.errno not in _NO_LOCKS:
+            raise
+        state = Lock.UNSUPPORTED
     try:
-        yield
+        yield state
     finally:
-        # Removed while it is held: filelock turns away whoever then locks the nameless file.
-        with suppress(OSError):
-            path.unlink()
-        lock.release()
+        if state is not Lock.TAKEN:
+            # Removed while it is held: filelock turns away whoever then locks the nameless file.
+            with suppress(OSError):
+                path.unlink()
+            lock.release()
+
+
+@contextmanager
+def _holding(path: Path, shown: StrPath) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            state = stack.enter_context(try_lock(path))
+        except OSError as error:
+            raise CaronFoxError(f"cannot write to {shown}: {error.strerror}") from error
+        if state is Lock.TAKEN:
+            raise in_use(shown)
+        if state is Lock.UNSUPPORTED:
+            text = f"the file system of {shown} has no locks, so let only one run write to it"
+            warnings.warn(text, CaronFoxWarning, stacklevel=2)
+        yield
 
 
 @contextmanager
@@ -60,5 +95,5 @@ def locked_folder(path: Path, shown: StrPath) -> Iterator[None]:
         for folder in (*reversed(path.parents), path):
             if not os.path.lexists(folder):
                 stack.callback(remove_if_empty, folder)
-        stack.enter_context(_holding(path / ".caronfox.lock", shown))
+        stack.enter_context(_holding(path / FOLDER_LOCK, shown))
         yield

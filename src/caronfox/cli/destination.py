@@ -35,18 +35,25 @@ class Destination:
         return names_folder(self.out)
 
     def check(self, source: object, format: str | None = None, weights: Path | None = None) -> None:
-        """Refuse, before the work starts, what cannot be written or would overwrite `source`."""
+        """Refuse, before the work starts, what cannot be written or would overwrite an input.
+
+        `source` is the input, or a tuple of them.
+        """
+        from caronfox._core.atomic import refuse_inputs
         from caronfox.io.write import check_graph_output
         from caronfox.io.writing.tables import check_table_output
 
-        if not self.is_folder():
-            check_graph_output(self.out, source, format=format)
+        sources = source if isinstance(source, tuple) else (source,)
+        if self.is_folder():
+            refuse_inputs(self.out, *sources)
+        else:
+            check_graph_output(self.out, *sources, format=format)
         tables = ("--weights", weights, self.communities), ("--communities", self.communities, None)
         for flag, path, other in tables:
             if path and self.is_folder():
                 raise CaronFoxError(f"{flag} needs a file as --out, and {self.out} names a folder")
             if path:
-                check_table_output(path, source, self.out, other)
+                check_table_output(path, *sources, self.out, other)
 
     def seed(self, given: int | None) -> int:
         """The user's seed, or that of the run to resume, or a new one."""
