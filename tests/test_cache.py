@@ -56,11 +56,11 @@ def package(tmp_path):
     return copy
 
 
-def call(package, **variables):
+def call(package, first="", **variables):
     """The probe's value in a new process, and what was said of compiling."""
     environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
     environment |= {"PYTHONPATH": str(package.parent), **variables}
-    command = [sys.executable, "-B", "-c", CALL]
+    command = [sys.executable, "-B", "-c", first + CALL]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return int(done.stdout), done.stderr
@@ -103,3 +103,17 @@ def test_no_writable_folder_is_said(package):
     value, said = call(package, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert value == 11
     assert "on every run" in said
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del caching.IndexDataCacheFile",
+        "del caching.IndexDataCacheFile._save_data",
+        "caching.IndexDataCacheFile._load_data = lambda self, name, more: None",
+    ],
+)
+def test_a_changed_numba_compiles_afresh(package, change):
+    value, said = call(package, f"from numba.core import caching; {change}")
+    assert (value, "on every run" in said) == (11, True)
+    assert not list(package.rglob("*.nbc"))

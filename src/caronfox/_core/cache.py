@@ -2,10 +2,14 @@
 
 Numba keys a function on its own file, though its machine code also holds the functions and the
 constants that it takes from other files. And it runs whatever it finds in a cache file.
+
+Mending that takes private members of Numba's classes. If a version of Numba lacks one, or fails in
+one, nothing is cached: its own cache would be quicker, but could run stale code.
 """
 
 import functools
 import hashlib
+import inspect
 import pickle
 import re
 from collections.abc import Callable
@@ -79,23 +83,37 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
             file.write(pickled + self._seal(pickled))
 
 
+def _require_overrides(ours: type) -> None:
+    """Raise unless Numba's class has each method that ours replaces, with as many arguments."""
+    for name, method in vars(ours).items():
+        if inspect.isfunction(method) and name not in ("__init__", "_seal"):
+            theirs = getattr(ours.__base__, name)
+            if len(inspect.signature(theirs).parameters) != method.__code__.co_argcount:
+                raise TypeError(f"Numba's {name} has changed")
+
+
 class PackageCache(FunctionCache):  # type: ignore[misc]
-    """One function's cache, in the folder that Numba chooses. Raises RuntimeError if none."""
+    """One function's cache, in the folder that Numba chooses. Raises if there can be none."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        _require_overrides(_CheckedFiles)
+        _require_overrides(PackageCache)
+        if not isinstance(self._cache_file, IndexDataCacheFile):
+            raise TypeError("Numba keeps its files in another way")
         stamp = _source_stamp(Path(function.__code__.co_filename))
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """As Numba's, which first imports all of its compiler. Loading needs only its runtime."""
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        with suppress(Exception):  # Whatever went wrong, compiling gives the right code.
+            rtsys.initialize(context)
             loaded = self._load_overload(signature, context)
             # Two processes that compile at once can give one file's name to two signatures.
             wanted, _ = normalize_signature(signature)
             return loaded if loaded and tuple(loaded.signature.args) == tuple(wanted) else None
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs only the next process's time.
+        with suppress(Exception):  # This, like a full disk, costs only the next process's time.
             super().save_overload(signature, compiled)

@@ -66,10 +66,11 @@ class _Compiled:
         return self._made
 
     def _make(self) -> Any:
-        from caronfox._core.cache import PackageCache
-
         dispatcher = _numba().njit(**_OPTIONS, **self._options)(self._function)
-        with suppress(RuntimeError):  # No folder is writable, so compile afresh in each process.
+        # If no folder is writable, or Numba's cache has changed, each process compiles afresh.
+        with suppress(Exception):
+            from caronfox._core.cache import PackageCache
+
             dispatcher._cache = PackageCache(self._function)  # noqa: SLF001 (No public way.)
         return dispatcher
 

@@ -87,8 +87,8 @@ def announce_compiling() -> Iterator[None]:
             note("compiling for this machine: under 30 s, and only on first use")
         else:
             note(
-                "compiling for this machine: under 30 s, and on every run, as no folder for "
-                "the cache is writable; set NUMBA_CACHE_DIR to one that is"
+                "compiling for this machine: under 30 s, and on every run, as there is no cache; "
+                "set NUMBA_CACHE_DIR to a writable folder or, if Numba is newer, upgrade caronfox"
             )
 
     with on_compiling(say):
