@@ -60,7 +60,7 @@ def _degenerate(repeats: int) -> Iterator[dict]:
 
     for name, leaves in (("a single edge", 1), ("a star of 50 edges", 50)):
         star = cf.Graph(np.array([(0, leaf + 1) for leaf in range(leaves)]), leaves + 1)
-        fit = cf.fit(star, seed=1)
+        fit = cf.fit(star, model="mgg", seed=1)
         yield within_limit(f"forecast of {name}", lambda _, fit=fit: fit.forecast(scale=2))
     pairs = np.array(list(itertools.combinations(range(40), 2)))
     dense = cf.Graph(pairs[np.random.default_rng(1).random(len(pairs)) < 0.97], 40)

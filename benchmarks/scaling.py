@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,9 @@ def _cost(work: str, edges: float, repeats: int) -> tuple[float, int]:
     warm_up()
     measure = cf.resize(FLICKR_SIZED, edges=edges)
     function, argument = (
-        (cf.fit, cf.generate(measure, seed=1)) if work == "fit" else (cf.generate, measure)
+        (partial(cf.fit, model="mgg"), cf.generate(measure, seed=1))
+        if work == "fit"
+        else (cf.generate, measure)
     )
     seconds = [timed(function, argument, seed=seed)[0] for seed in range(1, repeats + 1)]
     return float(np.median(seconds)), peak_bytes()

@@ -18,7 +18,7 @@ def main(folder: Path) -> None:
     cf.write_graph(graph, folder / "graph.txt")
 
     print(f"Fitting its {graph.n_nodes:,} nodes and {graph.n_edges:,} edges.\n", flush=True)
-    fit = cf.fit(folder / "graph.txt", seed=1, out=folder / "fit.nc", progress=True)
+    fit = cf.fit(folder / "graph.txt", model="mgg", seed=1, out=folder / "fit.nc", progress=True)
     print(f"{'':6}{'truth':>8}{'estimate':>10}   95% interval")
     for name, truth in TRUTH.items():
         median, low, high = fit.summary().loc[name, ["median", "q025", "q975"]]

@@ -31,7 +31,8 @@ def signatures():
 
 rehearsal.rehearse()
 assert signatures() == [1] * 5
-cf.fit(cf.generate(cf.GeneralizedGamma(sigma=0.7, tau=1, eta=100), seed=1), draws=4, seed=1)
+graph = cf.generate(cf.GeneralizedGamma(sigma=0.7, tau=1, eta=100), seed=1)
+cf.fit(graph, model="mgg", draws=4, seed=1)
 assert signatures() == [1] * 5
 """
 DESCRIBE = """

@@ -3,6 +3,7 @@
 Command modules import the library inside their functions, so that `--help` is quick.
 """
 
+import functools
 import gc
 import sys
 import warnings
@@ -59,7 +60,8 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", CaronFoxWarning)
-        warnings.showwarning = lambda message, *_: output.note(f"warning: {message}")
+        say_once = functools.cache(output.note)
+        warnings.showwarning = lambda message, *_: say_once(f"warning: {message}")
         try:
             command, bound, _ = _app(arguments).parse_args(
                 list(arguments), exit_on_error=False, print_error=False
