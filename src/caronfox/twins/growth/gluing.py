@@ -136,7 +136,7 @@ class Gluing:
         wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
         drawn = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
         rng, classes = seeds.generator(setting.seed, "mixing"), profile.kinds.degree_class.max() + 1
-        for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in range(classes))]:
+        for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in [*range(classes), None])]:
             links = uses * count * profile.n_edges
             memory.require(_LINK_BYTES * links, "gluing this graph", "ask for copies instead")
             wirings = drawn[:1] + [

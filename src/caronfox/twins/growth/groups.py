@@ -24,15 +24,18 @@ def dressed(wirings: list[Wiring], profile: Profile, dress: Dress) -> list[Wirin
     return dress(wirings, ModelNodes(community, profile.origin, groups(profile)))
 
 
-def mixed(rng: np.random.Generator, wiring: Wiring, profile: Profile, top_class: int) -> Wiring:
+def mixed(
+    rng: np.random.Generator, wiring: Wiring, profile: Profile, top_class: int | None
+) -> Wiring:
     """The wiring with nodes of one group and class of degree, up to this, in each other's places.
 
     Class 0 is that of the leaves. Their communities were learnt from one edge, which says little
-    of where the next will go.
+    of where the next will go. With no `top_class`, all nodes of a group mix.
     """
-    degree_class = profile.of_nodes(profile.kinds.degree_class)
-    like = groups(profile) * (top_class + 1) + degree_class
-    nodes = np.flatnonzero(degree_class <= top_class)
+    nodes, like = np.arange(profile.n_nodes), groups(profile)
+    if top_class is not None:
+        degree_class = profile.of_nodes(profile.kinds.degree_class)
+        nodes, like = nodes[degree_class <= top_class], like * (top_class + 1) + degree_class
     old, new = (
         own[np.argsort(like[own], kind="stable")] for own in (nodes, rng.permutation(nodes))
     )

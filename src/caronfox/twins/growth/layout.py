@@ -13,6 +13,7 @@ import numpy as np
 from caronfox._core import seeds
 from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
+from caronfox.structure.forest import span
 from caronfox.twins.growth.plan import Wiring
 from caronfox.twins.growth.runs import (
     ALONE,
@@ -25,14 +26,14 @@ from caronfox.twins.growth.runs import (
     Links,
     glue,
 )
-from caronfox.twins.growth.spans import Runs, rounded
+from caronfox.twins.growth.spans import ANCHORS, Runs, rounded
 
 _PLACES, _FEWEST_ORDERS = 2**16, 8  # Nodes share random orders that have so many places in all.
 _COUNTED_PAIRS, _FEWEST_COUNTED = 2**18, 2**13  # Repeats are counted in so many, or so many links.
 _COUNTED_AT_ONCE = 2**20  # Pairs, which bounds the memory of a count.
 _TOLERANCE = 1e-3  # The search for the copies ends this near to the size that is due,
 _TRIES = 24  # or after this many counts.
-_MOST_COPIES = 2  # Times K. If that many are not enough, the runs have no room for the edges.
+_MOST_COPIES = 3  # Times K. If that many are not enough, the runs have no room for the edges.
 
 
 class Layout(NamedTuple):
@@ -48,6 +49,15 @@ class Layout(NamedTuple):
 def _pair_keys(pairs: Ints) -> Ints:
     one, other = pairs.T
     return np.asarray(np.maximum(one, other).astype(np.int64) << 32 | np.minimum(one, other))
+
+
+def _holds_together(gluer: Gluer, anchors: Ints) -> bool:
+    """Whether the runs of two model nodes lead from any whole copy to any other."""
+    every = np.arange(gluer.wirings)
+    pairs, never = np.tile(anchors.astype(np.int32), (len(every), 1)), np.full(len(every), np.inf)
+    runs = glue(gluer, Links(pairs, every.astype(np.int8), never, every), np.int32).pairs
+    ids, meeting = np.unique(runs, return_inverse=True)
+    return not span(meeting.reshape(-1, 2).astype(np.int32), len(ids))[0].any()
 
 
 class Layouts:
@@ -68,6 +78,7 @@ class Layouts:
         by_degree = np.argsort(-degree, kind="stable")
         self._runs = rounded(runs.number, by_degree)
         self._alone = rounded(runs.alone * self._runs, by_degree)
+        self._anchors = by_degree[:ANCHORS]
         self._chance = rng.random((2, len(side)))
 
         late = rng.random(len(side)) + (self._runs <= times)
@@ -111,7 +122,12 @@ class Layouts:
         nodes[:, ORDER], nodes[:, TURN] = self._chance * [[n_orders], [whole]]
         nodes[:, LAST_ID] = nodes[:, FIRST_ID] + n_ids - 1
         wirings = len(self._before)
-        return Gluer(nodes, orders, wirings, whole % wirings, last_until), n_ids
+        gluer = Gluer(nodes, orders, wirings, whole % wirings, last_until)
+        for _ in range(_TRIES):
+            if _holds_together(gluer, self._anchors):
+                break
+            nodes[self._anchors[1], [ORDER, TURN]] = rng.integers([n_orders, whole])
+        return gluer, n_ids
 
     def _kept(self, gluer: Gluer, uses: Floats) -> float:
         """The share of the weight that is no repeat. `uses` are each wiring's whole copies."""

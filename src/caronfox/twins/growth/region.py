@@ -41,7 +41,8 @@ def outwards(rng: np.random.Generator, wiring: Wiring, profile: Profile) -> Floa
 
 def first_pairs(wiring: Wiring, arrival: Floats, due: float) -> Ints:
     """The places of the first pairs to have both their nodes, as many as weigh `due`."""
-    order = np.argsort(arrival[wiring.pairs].max(axis=1), kind="stable")
+    one, other = arrival[wiring.pairs].T
+    order = np.lexsort((np.minimum(one, other), np.maximum(one, other)))
     weights = wiring.weights[order]
     count = np.searchsorted(np.cumsum(weights) - weights / 2, due, "right")
     return np.sort(order[:count])

@@ -18,6 +18,9 @@ import numpy as np
 from caronfox._core.types import Floats, Ints
 from caronfox.twins.profile.profile import Profile
 
+ANCHORS = 2
+"""So many top hubs never stand alone. Their runs overlap, and hold all the copies together."""
+
 _MOST_SIGMA = 0.99  # A side of nothing but leaves would have no rate at all.
 _LEAST_RATE = 1e-12  # A draw may round to 0, where the span is 1 only in the limit.
 _HALF = 0.499  # Rounds as 1/2 does, but sums of halves make no ties.
@@ -43,6 +46,7 @@ def by_law(rng: np.random.Generator, profile: Profile, times: float, closed: Flo
     rate, scale = rng.standard_gamma(degree - sigma) + _LEAST_RATE, math.sqrt(times)
     span = scale * np.expm1(-rate) / np.expm1(-rate * scale)
     alone = times * closed
+    alone[np.argsort(-degree, kind="stable")[:ANCHORS]] = 0
     count = alone + (times - alone) / span
     return Runs(count, alone / count)
 
