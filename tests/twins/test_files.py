@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from structured import edge_set, simple, teams
 
 import caronfox as cf
-from caronfox.streaming import copies
+from caronfox.twins.growth import gluing
+from caronfox.twins.sinks import shards
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -20,7 +20,8 @@ GRAPH = teams()
 @pytest.fixture(autouse=True)
 def _here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(copies, "_LEAST_SHARD_EDGES", 1)
+    monkeypatch.setattr(shards, "_LEAST_SHARD_EDGES", 1)
+    monkeypatch.setattr(gluing, "_PART_WEIGHT", GRAPH.n_edges)
     names = np.array([f"secret{label}" for label in GRAPH.labels])
     pd.DataFrame(names[GRAPH.edges], columns=["source", "target"]).to_csv("secret.csv", index=False)
 
@@ -33,9 +34,9 @@ def fitted(cli):
 
 
 def test_the_command_writes_the_twin_and_sets_it_beside_the_graph(cli):
-    flags = "twin", "secret.csv", "--times=3", "--seed=1"
+    flags = "twin", "secret.csv", "--copies=3", "--seed=1"
     result = cli(*flags, "--out=twin.parquet", "--communities=planted.csv", "--json").json
-    twin = cf.twin("secret.csv", times=3, seed=1)
+    twin = cf.twin("secret.csv", copies=3, seed=1)
     assert edge_set(cf.read_graph("twin.parquet")) == edge_set(twin)
     assert pd.read_csv("planted.csv")["community"].tolist() == twin.communities.tolist()
     assert [result[k] for k in ("nodes", "edges", "seed")] == [twin.n_nodes, twin.n_edges, 1]
@@ -48,13 +49,20 @@ def test_the_command_writes_the_twin_and_sets_it_beside_the_graph(cli):
 
 def test_a_large_folder_is_stood_for_by_a_smaller_twin(cli, monkeypatch):
     monkeypatch.setattr("caronfox.cli.twin._MOST_MEASURED_EDGES", 2.5 * GRAPH.n_edges)
-    result = cli("twin", "secret.csv", "--times=5", "--out=shards/", "--json")
+    result = cli("twin", "secret.csv", "--copies=5", "--out=shards/", "--json")
     assert result.json["edges"] == 5 * GRAPH.n_edges
-    assert "a twin of 2 times" in result.err
+    assert "a twin made as 2 linked copies" in result.err
 
 
 @pytest.mark.parametrize(
-    "wish", [["--times=5"], ["--times=3", "--no-structure"], ["--times=2.5", "--degrees=model"]]
+    "wish",
+    [
+        ["--times=5"],
+        ["--times=3", "--no-structure"],
+        ["--times=2.5", "--degrees=model"],
+        ["--copies=3", "--degrees=model"],
+        ["--edges=20000", "--nodes=9000"],
+    ],
 )
 def test_shards_hold_the_graph_of_a_file(cli, fitted, wish):
     for out in "one.txt", "shards/":
@@ -68,11 +76,12 @@ def test_shuffled_shards_hold_the_shuffled_graph():
     cf.generate_shards(measure, "shards", seed=1, shuffle=True)
     assert edge_set(cf.read_graph("shards")) == edge_set(cf.generate(measure, seed=1, shuffle=True))
     with pytest.raises(cf.CaronFoxError, match="another run, with shuffle"):
-        cf.generate_shards(measure, "shards", seed=1)
+        cf.generate_shards(measure, "shards", seed=1, shuffle=False)
 
 
-def test_an_interrupted_run_resumes_where_it_stopped(monkeypatch):
-    write, written = copies._write, []
+@pytest.mark.parametrize("size", [{"times": 5}, {"copies": 5}])
+def test_an_interrupted_run_resumes_where_it_stopped(monkeypatch, size):
+    write, written = shards._write, []
 
     def counted(job, task):
         if task[0] == 3 and "stopped" not in written:
@@ -82,28 +91,26 @@ def test_an_interrupted_run_resumes_where_it_stopped(monkeypatch):
             written.append(task[0])
         return write(job, task)
 
-    monkeypatch.setattr(copies, "_write", counted)
+    monkeypatch.setattr(shards, "_write", counted)
     with pytest.raises(KeyboardInterrupt):
-        cf.twin(GRAPH, times=5, out="shards", threads=1)
+        cf.twin(GRAPH, **size, out="shards", threads=1)
     with pytest.raises(cf.CaronFoxError, match="another run"):
-        cf.twin(teams(seed=2), times=5, out="shards")
-    seed = cf.twin(GRAPH, times=5, out="shards", threads=1)["generator"]["seed"]
-    assert written == [0, 1, 2, "stopped", 3, 4]
-    assert edge_set(cf.read_graph("shards")) == edge_set(cf.twin(GRAPH, times=5, seed=seed))
+        cf.twin(teams(seed=2), **size, out="shards")
+    manifest = cf.twin(GRAPH, **size, out="shards", threads=1)
+    seed = manifest["generator"]["seed"]
+    assert written == [0, 1, 2, "stopped", *range(3, len(manifest["shards"]))]
+    assert edge_set(cf.read_graph("shards")) == edge_set(cf.twin(GRAPH, **size, seed=seed))
 
 
-@pytest.mark.parametrize("degrees", ["observed", "model"])
-def test_a_cluster_writes_the_same_shards(cluster, fitted, degrees):
-    options = {"times": 4, "degrees": degrees, "seed": 1}
+@pytest.mark.parametrize("size", [{"times": 4}, {"copies": 4}, {"copies": 4, "degrees": "model"}])
+def test_a_cluster_writes_the_same_shards(cluster, fitted, size):
+    options = size | {"seed": 1}
     here = cf.twin(fitted, out="here", **options)
     assert cf.twin(fitted, out="there", scheduler=cluster, **options) == here
 
 
-def test_only_a_fit_with_structure_takes_version_2(fitted):
-    cf.fit(GRAPH, draws=16, out="plain.nc")
-    for name, version in ("plain.nc", 1), ("fit.nc", 2):
-        with h5py.File(name) as file:
-            assert file.attrs["caronfox_format_version"] == version
+def test_only_a_fit_with_structure_has_communities(fitted):
+    cf.fit(GRAPH, model="gg", draws=16, out="plain.nc")
     assert fitted.communities().equals(pd.read_csv("c.csv", dtype={"community": "int32"}))
     with pytest.raises(cf.CaronFoxError, match="structure=True"):
         cf.load_fit("plain.nc").communities()
@@ -122,10 +129,10 @@ def test_a_shared_model_has_no_label_and_gives_the_fits_twin(cli, fitted):
 
 
 def test_a_model_without_structure_is_shared_as_degrees(cli):
-    cf.fit(GRAPH, draws=16, seed=1).share("plain.json")
+    cf.fit(GRAPH, model="gg", draws=16, seed=1).share("plain.json")
     kinds = json.loads(Path("plain.json").read_text())["profile"]["kinds"]
     assert not any(kind["up"] or kind["cliques"] or kind["community"] for kind in kinds)
-    result = cli("generate", "--from=plain.json", "--times=2", "--out=g.txt", "--json")
+    result = cli("generate", "--from=plain.json", "--copies=2", "--out=g.txt", "--json")
     assert result.json["edges"] == 2 * GRAPH.n_edges
     with pytest.raises(cf.CaronFoxError, match="shared without structure"):
         cf.twin("plain.json")
@@ -157,7 +164,7 @@ def test_a_damaged_model_is_refused(cli, edit, message):
 
 @pytest.mark.parametrize("name", ["fit-v2-structure.nc", "shared-v1.json"])
 def test_saved_models_open(name):
-    twin = cf.twin(FIXTURES / name, times=2, seed=1)
+    twin = cf.twin(FIXTURES / name, copies=2, seed=1)
     graph = cf.load_fit(FIXTURES / "fit-v2-structure.nc").graph
     assert np.array_equal(np.sort(twin.degrees), np.repeat(np.sort(graph.degrees), 2))
     assert simple(twin).transitivity_undirected() > simple(graph).transitivity_undirected() / 2
@@ -170,7 +177,7 @@ def test_saved_models_open(name):
         ("twin secret.csv --out=s/ --communities=c.csv", "needs a file"),
         ("twin secret.csv --times=-1 --out=g.txt", "times must be above 0"),
         ("generate --beta=1 --c=1 --eta=9 --structure --out=g.txt", "--from a fit"),
-        ("generate --beta=1 --c=1 --eta=9 --times=2 --loops --out=g.txt", "loops is for"),
+        ("generate --beta=1 --c=1 --eta=9 --copies=2 --loops --out=g.txt", "loops is for"),
         ("generate --beta=1 --c=1 --eta=9 --communities=c.csv --out=g.txt", "needs structure"),
     ],
 )

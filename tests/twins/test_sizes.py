@@ -5,7 +5,7 @@ import warnings
 import networkx as nx
 import numpy as np
 import pytest
-from caronfox.twins.wiring.anchoring import anchored
+from caronfox.twins.growth.anchoring import anchored
 from structured import edge_set, simple, teams
 
 import caronfox as cf
@@ -39,36 +39,37 @@ def fit(connected):
         return cf.fit(connected, model="blend", structure=True, draws=64, chains=2, seed=1)
 
 
-@pytest.mark.parametrize("times", [1, 2, 7])
-def test_whole_times_repeat_the_degrees(times):
-    twin = cf.twin(GRAPH, times=times, seed=1)
+@pytest.mark.parametrize("copies", [1, 2, 7])
+def test_copies_repeat_the_degrees(copies):
+    twin = cf.twin(GRAPH, copies=copies, seed=1)
     simple(twin)
-    assert np.array_equal(np.sort(twin.degrees), np.repeat(np.sort(GRAPH.degrees), times))
+    assert np.array_equal(np.sort(twin.degrees), np.repeat(np.sort(GRAPH.degrees), copies))
 
 
 @pytest.mark.parametrize("structure", [True, False])
-@pytest.mark.parametrize("times", [0.2, 0.9, 1, 1.5, 2, 3.7])
-def test_any_times_gives_the_size_in_one_piece(fit, times, structure):
+@pytest.mark.parametrize("times", [0.2, 0.9, 1, 1.02, 1.5, 2, 3.7, 30])
+def test_any_times_gives_the_edges_and_growth_keeps_one_piece(fit, times, structure):
     twin = fit.generate(times=times, structure=structure, seed=2)
-    assert twin.n_nodes == pytest.approx(times * fit.graph.n_nodes, rel=0.01)
     assert twin.n_edges == pytest.approx(times * fit.graph.n_edges, rel=0.01)
-    assert simple(twin).is_connected()
+    low, high = sorted([times, times**0.5])  # The law's bounds: for all leaves, and for none.
+    assert 0.99 * low <= twin.n_nodes / fit.graph.n_nodes <= 1.01 * high
+    assert simple(twin).is_connected() or times < 1
     assert (twin.communities is not None) == structure
 
 
 @pytest.mark.parametrize("structure", [True, False])
-@pytest.mark.parametrize("times", [0.5, 1, 6])
-def test_modelled_degrees_are_those_of_independent_draws(fit, times, structure):
-    twin = fit.generate(times=times, degrees="model", structure=structure, seed=3)
+@pytest.mark.parametrize("copies", [1, 6])
+def test_modelled_degrees_are_those_of_independent_draws(fit, copies, structure):
+    twin = fit.generate(copies=copies, degrees="model", structure=structure, seed=3)
     assert simple(twin).is_connected()
     draws = [cf.generate(fit.draw_measure(seed=3), seed=seed) for seed in range(40)]
     pooled = np.concatenate([draw.degrees for draw in draws])
     worst = max(degree_distance(draw.degrees, pooled) for draw in draws)
     assert degree_distance(twin.degrees, pooled) < worst
     sizes = [draw.n_nodes for draw in draws]
-    assert min(sizes) < twin.n_nodes / times < max(sizes)
-    if times > 1:  # Copies of one draw would have every degree a multiple of 6 times.
-        assert (np.bincount(twin.degrees) % times).any()
+    assert min(sizes) < twin.n_nodes / copies < max(sizes)
+    if copies > 1:  # Copies of one draw would have every degree a multiple of 6 times.
+        assert (np.bincount(twin.degrees) % copies).any()
 
 
 @pytest.mark.parametrize("scale", [0.5, 1, 2])
@@ -100,15 +101,17 @@ def test_a_samples_degrees_grow_into_those_of_the_whole():
 
 
 @pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
-@pytest.mark.parametrize("times", [1, 1.5, 2, 5])
+@pytest.mark.parametrize("size", ["copies=1", "copies=2", "copies=5", "times=1.5", "times=5"])
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_graphs_have_twins(name, times):
-    graph = cf.as_graph(AWKWARD[name])
-    twin = cf.twin(graph, times=times, seed=1)
-    assert abs(twin.n_nodes - times * graph.n_nodes) <= 1
+def test_awkward_graphs_have_twins(name, size):
+    graph, (way, times) = cf.as_graph(AWKWARD[name]), size.split("=")
+    times = float(times)
+    twin = cf.twin(graph, **{way: times}, seed=1)
+    assert way == "times" or twin.n_nodes == times * graph.n_nodes
     assert simple(twin).is_connected() == (name != "pairs")
-    if times % 1 == 0:  # Copies of a tree need one more edge each, to hold together.
-        assert 0 <= twin.n_edges - times * graph.n_edges <= times
+    # Copies of a tree need one more edge each, to hold together.
+    due = times * graph.n_edges
+    assert -max(1, 0.01 * due) * (way == "times") <= twin.n_edges - due <= times
     if graph.sides is not None:
         assert (twin.sides[twin.edges] == [0, 1]).all()
 
@@ -130,8 +133,12 @@ def test_random_small_graphs_have_simple_twins(seed):
 
 
 def test_a_size_that_cannot_be_met_is_refused_or_warned_of(monkeypatch):
-    with pytest.raises(cf.CaronFoxError, match="cannot hold a twin"):
-        cf.twin(nx.complete_graph(20), times=0.5)
+    with pytest.raises(cf.CaronFoxError, match="too dense to hold 4 times"):
+        cf.twin(nx.complete_graph(20), times=4, nodes=25)
+    with pytest.raises(cf.CaronFoxError, match="from 20 to 1,520 nodes, not 2,000"):
+        cf.twin(nx.complete_graph(20), times=4, nodes=2000)
+    with pytest.raises(cf.CaronFoxError, match="has no edge"):
+        cf.twin(nx.complete_graph(20), times=0.001)
     with pytest.warns(cf.CaronFoxWarning, match="29 edges where 27 are due"):
         cf.twin(nx.star_graph(9), times=3)
     monkeypatch.setattr("caronfox._core.memory.available", lambda: 1e9)
@@ -149,7 +156,9 @@ def test_a_scale_past_memory_is_refused_up_front(fit):
     [
         ({"times": 0}, "times must be above 0"),
         ({"times": 2, "scale": 2}, "only one of"),
-        ({"edges": 2, "degrees": "observed"}, "ask for times"),
+        ({"nodes": 2, "degrees": "observed"}, "give times or edges with it"),
+        ({"copies": 2.5}, "copies must be a whole number"),
+        ({"copies": 2, "nodes": 9}, "only one of copies and nodes"),
         ({"degrees": "real"}, "observed or model"),
         ({"times": 2, "weights": True}, "weights is for graphs"),
     ],
@@ -159,7 +168,9 @@ def test_bad_wishes_are_refused(fit, options, message):
         fit.generate(**options)
 
 
-@pytest.mark.parametrize("size", [{"times": 40}, {"times": 3, "degrees": "model"}, {"scale": 2}])
+@pytest.mark.parametrize(
+    "size", [{"times": 70}, {"copies": 40}, {"copies": 3, "degrees": "model"}, {"scale": 2}]
+)
 def test_one_seed_gives_one_twin_on_any_number_of_threads(fit, size):
     one, three = (fit.generate(seed=5, threads=threads, **size) for threads in (1, 3))
     assert np.array_equal(one.edges, three.edges)
