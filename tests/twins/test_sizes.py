@@ -216,19 +216,19 @@ def test_a_complete_two_mode_graph_keeps_its_edges():
     assert cf.twin(nx.complete_bipartite_graph(20, 100), seed=1).n_edges >= 0.99 * 2000
 
 
-@pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 @pytest.mark.parametrize("kind", [{"two_mode": True}, {"directed": True}, {}])
-def test_parts_of_tiny_graphs_are_simple_or_refused(kind):
-    rng, made = np.random.default_rng(1), 0
+def test_parts_of_tiny_graphs_are_simple_and_of_the_right_size(kind):
+    rng = np.random.default_rng(1)
     for seed in range(120):
         edges = rng.integers(12, size=(rng.integers(2, 14), 2)) + np.array([0, rng.choice([6, 12])])
-        try:
-            twin = cf.twin(edges, times=rng.uniform(0.4, 1), seed=seed, **kind)
-        except cf.CaronFoxError:
+        times, whole = rng.uniform(0.4, 1), cf.twin(edges, seed=seed, **kind)
+        if times * whole.n_edges < 1 / 2:
+            with pytest.raises(cf.CaronFoxError, match="has no edge"):
+                cf.twin(edges, times=times, seed=seed, **kind)
             continue
-        made += simple(twin).ecount() > 0
+        twin = cf.twin(edges, times=times, seed=seed, **kind)
+        assert abs(simple(twin).ecount() - times * whole.n_edges) <= 1
         assert twin.sides is None or (twin.sides[twin.edges] == [0, 1]).all()
-    assert made > 60
 
 
 def test_a_graph_of_loops_is_refused():
