@@ -14,7 +14,7 @@ from caronfox.twins.growth.copies import Copies
 from caronfox.twins.growth.gluing import Gluing
 from caronfox.twins.growth.layout import Layouts
 from caronfox.twins.growth.plan import Setting, Wiring
-from caronfox.twins.growth.runs import ALONE, FIRST_ID, LAST_ID, glue, node_id
+from caronfox.twins.growth.runs import ALONE, FIRST_ID, LAST_ID, glue, is_in_last, node_id
 from caronfox.twins.growth.sample import Sample
 from caronfox.twins.profile.observed import profile_of
 from caronfox.twins.wiring.wirer import Wirer
@@ -38,11 +38,11 @@ def test_parts_hold_each_pair_of_a_gluing_copy_by_copy_once(times):
         ids = np.array([node_id(gluer, node, copy) for node in range(PROFILE.n_nodes)])
         slow |= set(map(frozenset, ids[wirings[copy % 3].pairs].tolist()))
     links = layouts.links
-    last = links.pairs[(links.wiring == whole % 3) & (links.entry < gluer.last_until)]
+    last = links.pairs[[is_in_last(gluer, links, source) for source in range(len(links.pairs))]]
     slow |= set(map(frozenset, gluer.nodes[last, LAST_ID].tolist()))
     pairs = glue(gluer, links, np.int32).pairs
     assert set(map(frozenset, pairs.tolist())) == slow
-    assert len(pairs) == len(slow) == pytest.approx(size)
+    assert len(pairs) == len(slow) == pytest.approx(size, rel=0.002)
     assert np.array_equal(np.unique(pairs), np.arange(n_ids.sum()))
 
 

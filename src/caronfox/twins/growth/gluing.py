@@ -33,8 +33,9 @@ from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.wirer import Wirer
 
 _PART_WEIGHT = _PART_NODES = 2**17
-_LINK_BYTES = 80  # For each pair of each wiring, while they are sorted.
+_LINK_BYTES = 64  # For each pair of each wiring, while they are sorted.
 _MIXED_USES = 4  # In how many ways each wiring is mixed, if one way gives too few distinct pairs.
+_MEASURED = 2  # The wirings in which each node's clustering is measured.
 _SHORT = 0.99  # Runs that hold less than this share of the edges that are due are too few,
 _MORE_RUNS = 1.2  # and are made this many times as many.
 
@@ -49,6 +50,13 @@ def _closed(n_nodes: int, wiring: Wiring) -> Floats:
     degree = ups + np.bincount(earlier, minlength=n_nodes)
     linked = np.bincount(later, triangles, n_nodes) + np.bincount(earlier, triangles, n_nodes)
     return np.asarray((linked / np.maximum(degree * (degree - 1.0), 1)) ** 2)
+
+
+def _cuts(before: Ints, size: float) -> Ints:
+    """Where runs of about this size start, among items that have so much `before` them."""
+    return np.unique(
+        np.searchsorted(before, np.arange(0, before[-1] + 1, max(size, 1)), "right") - 1
+    )
 
 
 class _GluedPlan(Plan):
@@ -67,19 +75,20 @@ class _GluedPlan(Plan):
         super().__init__(profile, sizes, setting)
         self.wirings, self._ways = wirings, np.concatenate([wiring.ways for wiring in wirings])
         self._gluer, self._links = layout.gluer, layouts.links
-        by_id = np.argsort(layout.gluer.nodes[:, FIRST_ID])
+        by_id = np.argsort(side, kind="stable")
         self._first_ids, self._model = layout.gluer.nodes[by_id, FIRST_ID], model[by_id]
-
+        self._n_ids = layout.n_ids[by_id]
         self.n_copies = layout.gluer.orders.shape[1] + 1
         # A part has whole pairs of model nodes, and about `_PART_WEIGHT` in all their copies.
         uses = (self.n_copies - 1) / layout.gluer.wirings
         weights = np.concatenate([wiring.weights for wiring in wirings])[self._links.source]
-        before = np.concatenate([[0], np.cumsum(weights)])[layouts.starts[:-1]]
-        is_first = np.diff(before * uses // _PART_WEIGHT, prepend=-1) > 0
-        self._starts = np.append(layouts.starts[:-1][is_first], len(weights))
+        firsts = np.flatnonzero(self._links.is_first)
+        before = (np.cumsum(weights, dtype=np.int64) - weights)[firsts]
+        self._starts = np.append(firsts[_cuts(before, _PART_WEIGHT / uses)], len(weights))
         self.n_parts = len(self._starts) - 1
         self.part_pairs = math.ceil(len(weights) * uses / self.n_parts)
-        self.n_node_parts = math.ceil(self.n_nodes / _PART_NODES)
+        self._node_starts = np.append(_cuts(self._first_ids, _PART_NODES), len(model))
+        self.n_node_parts = len(self._node_starts) - 1
 
     def part(self, number: int) -> Part:
         """All copies of some pairs of model nodes."""
@@ -89,8 +98,9 @@ class _GluedPlan(Plan):
 
     def node_part(self, number: int) -> NodePart:
         """The runs of some model nodes."""
-        ids = np.arange(number * _PART_NODES, min((number + 1) * _PART_NODES, self.n_nodes))
-        model = self._model[np.searchsorted(self._first_ids, ids, "right") - 1]
+        nodes = slice(*self._node_starts[number : number + 2])
+        model = np.repeat(self._model[nodes], self._n_ids[nodes])
+        ids = self._first_ids[nodes.start] + np.arange(len(model))
         return NodePart(self._final(ids), model, 0)
 
 
@@ -107,7 +117,9 @@ class Gluing:
     ) -> _GluedPlan | None:
         """The plan with these wirings, unless the stated nodes have no room for the edges."""
         rng, times = seeds.generator(setting.seed, "spans"), self.times
-        closed = np.mean(list(setting.pool.map(_closed, profile.n_nodes, wirings)), axis=0)
+        closed = np.mean(
+            list(setting.pool.map(_closed, profile.n_nodes, wirings[:_MEASURED])), axis=0
+        )
         runs, model, split = (
             by_law(rng, profile, times, closed),
             np.arange(profile.n_nodes),

@@ -3,10 +3,9 @@
 import numpy as np
 
 from caronfox._core.progress import Report
-from caronfox._core.types import Array, Ints
+from caronfox._core.types import Ints
 from caronfox._core.workers import Workers
-from caronfox.graph import Graph
-from caronfox.structure.forest import span
+from caronfox.graph import Graph, index_type
 from caronfox.twins.growth.plan import Plan
 
 _TASK_PAIRS = 2**16  # Small parts are made several to a task, about this many pairs at a time.
@@ -17,19 +16,20 @@ def edges_of(plan: Plan, lot: range) -> Ints:
     return np.concatenate([plan.edges(number) for number in lot])
 
 
-def planted_communities(plan: Plan, edges: Ints) -> Array:
-    """Each node's community, from 0 on. Every piece outside the giant is one."""
-    kinds, community = plan.profile.kinds, np.empty(plan.n_nodes, np.int64)
-    in_model, in_giant = map(plan.profile.of_nodes, (kinds.community, kinds.giant))
-    for ids, model, copy in map(plan.node_part, range(plan.n_node_parts)):
-        first = copy * np.int64(kinds.community.max() + 1)
-        community[ids] = np.where(in_giant[model], first + in_model[model], -1)
-    if (outside := community < 0).any():
-        piece, _ = span(edges[outside[edges[:, 0]] & outside[edges[:, 1]]], len(community))
-        community[outside] = community.max() + 1 + piece[outside]
-    used = np.zeros(community.max() + 1, bool)
-    used[community] = True
-    return (np.cumsum(used, dtype=edges.dtype) - 1)[community]
+def _communities_of(plan: Plan, number: int) -> tuple[Ints, Ints]:
+    """The ids of a part of the nodes, and the community of each."""
+    (ids, model, copy), profile = plan.node_part(number), plan.profile
+    community = profile.kinds.community.astype(ids.dtype)
+    return ids, (community + copy * (community.max() + 1))[profile.nodes.kind[model]]
+
+
+def planted_communities(plan: Plan, pool: Workers) -> Ints:
+    """Each node's community, from 0 on."""
+    community = np.empty(plan.n_nodes, index_type(plan.n_nodes))
+    for ids, of_ids in pool.map(_communities_of, plan, range(plan.n_node_parts)):
+        community[ids] = of_ids
+    used = np.bincount(community) > 0  # A sample or a region may have no node of some.
+    return community if used.all() else (np.cumsum(used, dtype=community.dtype) - 1)[community]
 
 
 def assemble(plan: Plan, pool: Workers, report: Report, *, communities: bool) -> Graph:
@@ -46,5 +46,5 @@ def assemble(plan: Plan, pool: Workers, report: Report, *, communities: bool) ->
         plan.n_nodes,
         directed=plan.profile.directed,
         sides=np.repeat(sides, plan.side_sizes) if plan.profile.two_mode else None,
-        communities=planted_communities(plan, edges) if communities else None,
+        communities=planted_communities(plan, pool) if communities else None,
     )
