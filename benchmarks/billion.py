@@ -38,7 +38,8 @@ def _stream(edges: float, scratch: Path) -> dict:
     return {"edges": manifest["edges"], "seconds": seconds, "peak": peak_bytes(), "disk": size}
 
 
-def _stream_under_the_cap(edges: float, scratch: Path) -> dict:
+def stream_under_the_cap(edges: float, scratch: Path) -> dict:
+    """The edges, seconds, peak memory and bytes of a draw that is streamed in a capped process."""
     done = subprocess.run(
         [sys.executable, "-m", __name__, str(edges), str(scratch)],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
@@ -102,7 +103,7 @@ def _count_rows(measure: cf.MixedGeneralizedGamma, found: dict) -> list[dict]:
 
 
 def _fit_rows(measure: cf.MixedGeneralizedGamma, sample: cf.Graph) -> list[dict]:
-    summary, rows = cf.fit(sample, seed=1).summary(), []
+    summary, rows = cf.fit(sample, model="mgg", seed=1).summary(), []
     for name in "beta", "c", "eta":
         found, truth = summary.loc[name], getattr(measure, name)
         interval = f"{found['median']:.5g} ({found['q025']:.5g} to {found['q975']:.5g})"
@@ -125,7 +126,7 @@ def run(settings: Settings) -> list[dict]:
     measure = cf.resize(UNIT, edges=edges)
     with tempfile.TemporaryDirectory(prefix="caronfox-billion-") as name:
         scratch = Path(name)
-        streamed = _stream_under_the_cap(edges, scratch)
+        streamed = stream_under_the_cap(edges, scratch)
         found = cf.describe(scratch / "graph")
         share = round((SAMPLE_EDGES / edges) ** 0.5, 3)
         start = time.perf_counter()

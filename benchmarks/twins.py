@@ -1,6 +1,6 @@
 """Structured twins: against ReCoN, at each tenfold step in size, and streamed under a cap.
 
-All are twins of Douban, or of a twin of it. Times include learning, but not compilation.
+All are twins of Douban, of copies of it, or of bahamas. Times include learning, but not compilation.
 """
 
 import itertools
@@ -18,11 +18,14 @@ from typing import Any
 import numpy as np
 
 import caronfox as cf
+from benchmarks import billion
 from benchmarks.billion import CAP, DISK_PER_EDGE
-from benchmarks.tools import Settings, in_turn, isolated, peak_bytes, row, timed
+from benchmarks.tools import Settings, isolated, peak_bytes, real_graph, row, timed
+from caronfox.structure.communities import communities_of
+from caronfox.twins.profile.observed import profile_of
 
 THREADS = 2
-TIMES = 10
+RECON_TARGETS = {10: 20, 100: 100}  # At so many times the size, how many times as fast to be.
 WARM_UP_EDGES = 2e4
 
 
@@ -48,18 +51,25 @@ def _warm_up() -> cf.Graph:
     return cf.twin(cf.generate(measure, seed=1), times=2, seed=1)
 
 
-def _against_recon(graph: cf.Graph, repeats: int) -> dict:
+def _against_recon(graph: cf.Graph, name: str, times: int, repeats: int) -> dict:
+    """ReCoN takes minutes at the larger size, and so runs once there."""
     import networkit
 
     networkit.setNumberOfThreads(THREADS)
     converted = to_networkit(graph)
-    rivals = {
-        "ours": lambda seed: timed(cf.twin, graph, times=TIMES, seed=seed, threads=THREADS)[0],
-        "ReCoN": lambda seed: timed(recon, converted, TIMES, seed)[0],
-    }
-    ours, peer = in_turn(rivals, repeats).values()
-    work = f"twin {TIMES} times {graph.n_edges:,} edges"
-    return row(work, f"{ours:.3g} s", f"{peer:.3g} s (ReCoN)", peer / ours, "at least 10")
+    rounds = [
+        timed(cf.twin, graph, times=times, seed=s, threads=THREADS)[0] for s in range(repeats)
+    ]
+    peer_seeds = range(repeats if times == min(RECON_TARGETS) else 1)
+    ours, peer = (
+        np.median(rounds),
+        np.median([timed(recon, converted, times, s)[0] for s in peer_seeds]),
+    )
+    work, target = (
+        f"{name}, {times} times {graph.n_edges:,} edges",
+        f"at least {RECON_TARGETS[times]}",
+    )
+    return row(work, f"{ours:.3g} s", f"{peer:.3g} s (ReCoN)", peer / ours, target)
 
 
 def _cost(graph: cf.Graph, times: int, repeats: int) -> tuple[float, int]:
@@ -81,11 +91,16 @@ def _steps(tasks: list[tuple[cf.Graph, int]], repeats: int) -> Iterator[dict]:
 
 
 def _learning(graph: cf.Graph) -> dict:
-    """A twin of a hundredth of the size leaves little but the learning to time."""
     _warm_up()
-    seconds, _ = timed(cf.twin, graph, times=0.01, seed=1, threads=THREADS)
-    ours = f"{seconds:.3g} s, {peak_bytes() / 1e9:.2f} GB"
-    return row(f"learn {graph.n_edges:,} edges", ours, "60 s", seconds / 60, "under 1")
+
+    def learn(threads: int) -> None:
+        profile_of(graph, communities_of(graph, 1, threads), two_mode=False, threads=threads)
+
+    (two, _), (one, _) = timed(learn, THREADS), timed(learn, 1)
+    ours = f"{two:.3g} s, {peak_bytes() / 1e9:.2f} GB"
+    return row(
+        f"learn {graph.n_edges:,} edges", ours, f"{one:.3g} s on one thread", one / two, "none"
+    )
 
 
 def _stream(path: Path, edges: float, scratch: Path) -> dict:
@@ -95,14 +110,10 @@ def _stream(path: Path, edges: float, scratch: Path) -> dict:
     seconds, manifest = timed(
         cf.twin, graph, times=times, seed=1, threads=THREADS, out=f"{scratch}/graph/"
     )
-    peak = peak_bytes()
-    work = f"twin {times:,} times {graph.n_edges:,} edges, to shards"
-    ours = f"{manifest['edges']:,} edges, {seconds:.1f} s, {peak / 1e9:.2f} GB"
-    return row(work, ours, "2 GB (the cap)", peak / CAP, "under 1")
+    return {"edges": manifest["edges"], "seconds": seconds, "peak": peak_bytes()}
 
 
-def _stream_under_the_cap(path: Path, wanted: float) -> dict:
-    edges = min(wanted, shutil.disk_usage(tempfile.gettempdir()).free / DISK_PER_EDGE)
+def _stream_under_the_cap(path: Path, edges: float) -> dict:
     with tempfile.TemporaryDirectory(prefix="caronfox-twin-") as scratch:
         done = subprocess.run(
             [sys.executable, "-m", __name__, str(path), str(edges), scratch],
@@ -113,17 +124,31 @@ def _stream_under_the_cap(path: Path, wanted: float) -> dict:
     return json.loads(done.stdout)
 
 
+def _streaming(path: Path, wanted: float) -> Iterator[dict]:
+    edges = min(wanted, shutil.disk_usage(tempfile.gettempdir()).free / DISK_PER_EDGE)
+    ours = _stream_under_the_cap(path, edges)
+    with tempfile.TemporaryDirectory(prefix="caronfox-exact-") as scratch:
+        exact = billion.stream_under_the_cap(edges, Path(scratch))
+    seconds = f"{ours['seconds']:.1f} s", f"{exact['seconds']:.1f} s (the exact generator)"
+    ratio = ours["seconds"] / exact["seconds"]
+    yield row(f"{ours['edges']:,} grown edges, to shards", *seconds, ratio, "at most 1.5")
+    peak = ours["peak"]
+    yield row("… peak memory", f"{peak / 1e9:.2f} GB", "2 GB (the cap)", peak / CAP, "under 1")
+
+
 def run(settings: Settings) -> Iterator[dict]:
     """Rows of results."""
     _warm_up()
     graph = cf.read_graph(settings.douban)
     learnt, streamed = (1e6, 1e7) if settings.quick else (1.5e7, 1e9)
-    yield _against_recon(graph, settings.repeats)
     steps = (1, 10) if settings.quick else (1, 10, 100)
+    for name, real in ("Douban", graph), ("bahamas", real_graph(settings, "bahamas.txt.gz")):
+        for times in steps[1:] if real else ():
+            yield _against_recon(real, name, times, settings.repeats)
     yield from _steps([(graph, times) for times in steps], settings.repeats)
-    yield from _steps([(cf.twin(graph, times=k, seed=1), 1) for k in (1, 10)], settings.repeats)
-    yield isolated(_learning, cf.twin(graph, times=math.ceil(learnt / graph.n_edges), seed=1))
-    yield _stream_under_the_cap(settings.douban, streamed)
+    yield from _steps([(cf.twin(graph, copies=k, seed=1), 1) for k in (1, 10)], settings.repeats)
+    yield isolated(_learning, cf.twin(graph, copies=math.ceil(learnt / graph.n_edges), seed=1))
+    yield from _streaming(settings.douban, streamed)
 
 
 if __name__ == "__main__":
