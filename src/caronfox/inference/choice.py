@@ -4,7 +4,6 @@ Evidence is Laplace's approximation. Every candidate is judged under the proper 
 have, since the default prior of a single family is improper in η.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -73,19 +72,11 @@ def _least_credible_tail(tailed: Start) -> float:
     return float(tails[0] - _CREDIBLE_SDS * np.linalg.norm(tails[1:] - tails[0]))
 
 
-def _price(start: Start) -> float:
-    """The log evidence that one more component has to gain.
-
-    Any misfit shows in a large enough graph, so the prior odds on one more are 1 to the nodes.
-    """
-    return max(_VERY_STRONG, math.log(len(start.degrees)))
-
-
 def _blended(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
-    """Add GG components to a first one, and then try a Pareto `tail`."""
+    """Add GG components, and then try a Pareto `tail`. Each change needs very strong evidence."""
     for count in range(2, MOST_COMPONENTS + 1):
         larger = grow(network, with_components(model, ("gg",) * count), start)
-        if _gain(larger, start) < _price(start):
+        if _gain(larger, start) < _VERY_STRONG:
             break
         start = settle(network, larger, seed)
     if not tail:
@@ -108,7 +99,7 @@ def _among_families(network: Network, seed: int, tail: bool) -> Choice:
     # Each model imputes the hidden links in its own favour, so the mGG's give it the doubt.
     evidence = {name: start.evidence_given(mgg.degrees) for name, start in starts.items()}
     rival, added = list(starts)[-1], len(blend.space.components) - 1
-    needed = max(_STRONG, added * _price(blend))
+    needed = max(_STRONG, added * _VERY_STRONG)
     taken = rival if evidence[rival] - evidence["mgg"] >= needed else "mgg"
     # A single family is fitted under its own priors, exactly as if it had been named.
     start = blend if taken == "blend" else find_start(network, Model(taken), seed)

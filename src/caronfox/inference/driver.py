@@ -95,8 +95,9 @@ class Driver:
     def begin(self) -> Run:
         """A run with no draw yet."""
         states, tuning = self._sampler.start(self._seed, self._chains)
-        goal = self._sampler.windows[0] * self._sampler.segment
-        return Run(states, tuning, [{} for _ in states], goal=goal)
+        window = int(np.flatnonzero(self._sampler.windows)[0])
+        goal = self._sampler.windows[window] * self._sampler.segment
+        return Run(states, tuning, [{} for _ in states], window=window, goal=goal)
 
     def warming_up(self, run: Run) -> bool:
         """Whether the run's traces are still to be thrown away."""

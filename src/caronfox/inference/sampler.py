@@ -18,7 +18,10 @@ class Sampler(Protocol):
     segment: int
     """Draws are made this many at a time, each segment from a seed of its own."""
     windows: tuple[int, ...]
-    """The warm-up: after each of these numbers of segments, the sampler adapts."""
+    """The warm-up: after each of these numbers of segments, the sampler adapts.
+
+    A short one begins with zeros, as a checkpoint counts the windows that it has passed.
+    """
 
     def start(self, seed: int, chains: int) -> tuple[list[Arrays], Arrays]:
         """Each chain's state, and the tuning that they share."""

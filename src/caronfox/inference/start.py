@@ -1,7 +1,6 @@
 """A start from the data: the mode, and link counts to match."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from caronfox.inference.conditionals.saddle import (
 )
 from caronfox.inference.conditionals.weights import Conditional
 from caronfox.inference.network import Network
-from caronfox.inference.optimise import Mode, climb
+from caronfox.inference.optimise import Mode, Objective, climb, climb_together
 from caronfox.measures.terms import Terms
 from caronfox.models.model import Model, with_components
 from caronfox.models.space import Space
@@ -69,13 +68,17 @@ def coarsened(histogram: Histogram) -> Histogram:
     return Histogram(knots[nodes > 0], nodes[nodes > 0])
 
 
-def objective(
-    space: Space, degrees: Ints, barrier: bool = True, *, coarse: bool = False
-) -> Callable[[Floats], Floats]:
-    """The approximate log posterior of a batch of points, given these multigraph degrees."""
+def objective(space: Space, degrees: Ints, *, coarse: bool = False) -> Objective:
+    """What a search climbs: the log posterior of a batch of points, kept inside its bounds."""
     histogram = tally(np.bincount(degrees))
     histogram = coarsened(histogram) if coarse else histogram
-    return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=barrier), histogram)
+    return lambda x: approximate_log_posterior(*space.evaluate(x, barrier=True), histogram)
+
+
+def rough_log_posterior(space: Space, degrees: Ints) -> Objective:
+    """The log posterior of a batch of points, closely enough to shape a proposal."""
+    histogram = tally(np.bincount(degrees))
+    return lambda x: approximate_log_posterior(*space.evaluate(x), histogram, smooth=False)
 
 
 def race(space: Space, degrees: Ints, points: list[Floats]) -> Start:
@@ -94,7 +97,7 @@ def race(space: Space, degrees: Ints, points: list[Floats]) -> Start:
             "the priors and the fixed parameters leave no value under which this graph is possible"
         )
     while len(modes) > 1:
-        modes = [climb(function, mode, _LAP) for mode in modes]
+        modes = climb_together(function, modes, _LAP)
         modes = sorted(modes, key=lambda mode: -mode.value)[: len(modes) // 2]
     winner = climb(function, modes[0], _LAST_LAP) if blend else modes[0]
     return Start(space, climb(objective(space, degrees), winner, _LAST_LAP), degrees)

@@ -22,6 +22,8 @@ NEAR_ZERO = 1e-100
 
 def log_sum(logs: Array) -> Array:
     """log Σ exp over the last axis, for real or complex logs."""
+    if logs.shape[-1] == 1:
+        return logs[..., 0]
     top = np.clip(logs.real.max(axis=-1), -1e300, 1e300)
     with np.errstate(divide="ignore"):
         return np.asarray(top + np.log(np.exp(logs - top[..., None]).sum(axis=-1)))
@@ -56,6 +58,15 @@ class Terms(NamedTuple):
             starts.extend(starts[-1] + piece.starts[1:])
         log_eta, sigma, rate, _ = (np.hstack(arrays) for arrays in zip(*pieces, strict=True))
         return cls(log_eta, sigma, rate, np.array(starts))
+
+    def summed(self, count: int) -> "Terms":
+        """The batch in which every `count` measures in a row are added up into one."""
+        if count == 1:
+            return self
+        rows, size = self.sigma.shape
+        log_eta, sigma, rate = (own.reshape(rows // count, count * size) for own in self[:3])
+        starts = (size * np.arange(count)[:, None] + self.starts[:-1]).ravel()
+        return Terms(log_eta, sigma, rate, np.append(starts, count * size))
 
     def at(self, index: int) -> "Terms":
         """One measure of a batch."""

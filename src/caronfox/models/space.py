@@ -8,6 +8,7 @@ and its Jacobian from log η is 1. Every method takes a batch of points, one to 
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -132,6 +133,19 @@ class Component:
                 free.append(Free(self.size + self.suffix, self.size_prior, log_size, _SIZE))
         return Unpacked(values | {"log_eta": log_eta}, unit.scaled(log_eta), free, jacobian)
 
+    @np.errstate(all="ignore")
+    def evaluate(self, x: Floats, u: float, barrier: bool) -> tuple[Terms, Floats]:
+        """The terms and the log prior density, which is not finite outside the model."""
+        _, terms, free, log_prior = self.unpack(x, u)
+        log_prior += 0 * terms.log_eta.sum(axis=1)  # NaN survives a product with 0.
+        for _, prior, log_value, _ in free:
+            log_prior += log_density_of(prior, log_value)
+            low, high = log_bounds_of(prior)
+            for bound, room in (low, log_value - low), (high, high - log_value):
+                if math.isfinite(bound):
+                    log_prior += np.log(room) if barrier else np.where(room > 0, 0, np.nan)
+        return terms, log_prior
+
     def guess(self, index: float, rate: float, log_psi: float, u: float) -> Floats:
         """A point with prior mass that resembles a GG with this σ and τ."""
         wanted = guess_of(self.family, index, rate) | self.fixed
@@ -191,6 +205,24 @@ class Space:
             defaults = {p.name: p.default for p in component.family.shape if p.default is not None}
             component.family(**typical | defaults | component.fixed, eta=1.0, log_eta=None)
 
+    @cached_property
+    def _runs(self) -> list[tuple[Component, int, slice]]:
+        """Each run of components that are set alike: its first, its length and its columns."""
+
+        def settings(position: int) -> object:
+            own = self.components[position]
+            return own.family, own.fixed, own.free, own.size, own.size_prior, own.log_size
+
+        runs = (list(run) for _, run in itertools.groupby(range(len(self.columns)), settings))
+        return [
+            (
+                self.components[run[0]],
+                len(run),
+                slice(self.columns[run[0]].start, self.columns[run[-1]].stop),
+            )
+            for run in runs
+        ]
+
     def _unpacked(self, x: Floats) -> Iterator[Unpacked]:
         for component, columns in zip(self.components, self.columns, strict=True):
             yield component.unpack(x[:, columns], self.u)
@@ -201,16 +233,13 @@ class Space:
         `barrier` adds the log distance to each bound, which keeps a search for the mode inside.
         """
         pieces, log_prior = [], np.zeros(len(x))
-        for _, terms, free, jacobian in self._unpacked(x):
-            pieces.append(terms)
-            with np.errstate(all="ignore"):  # NaN marks the outside, and survives a product with 0.
-                log_prior += jacobian + 0 * terms.log_eta.sum(axis=1)
-                for _, prior, log_value, _ in free:
-                    log_prior += log_density_of(prior, log_value)
-                    low, high = log_bounds_of(prior)
-                    for bound, room in (low, log_value - low), (high, high - log_value):
-                        if math.isfinite(bound):
-                            log_prior += np.log(room) if barrier else np.where(room > 0, 0, np.nan)
+        for component, count, columns in self._runs:
+            # Alike components are stacked into one batch, as NumPy's time here goes by the call.
+            stacked = x[:, columns].reshape(len(x) * count, len(component.names))
+            terms, own = component.evaluate(stacked, self.u, barrier)
+            pieces.append(terms.summed(count))
+            with np.errstate(invalid="ignore"):
+                log_prior += own.reshape(len(x), count).sum(axis=1)
         terms = Terms.join(pieces)
         inside = np.isfinite(log_prior) & (terms.sigma.min(axis=1) >= _LEAST_SIGMA)
         return terms, np.where(inside, log_prior, -np.inf)

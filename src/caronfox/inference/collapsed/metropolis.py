@@ -11,8 +11,8 @@ from caronfox.inference.conditionals.saddle import (
     Histogram,
     Work,
     one_of,
-    rough_root,
     saddle,
+    screening_tolerance,
 )
 from caronfox.measures.terms import Terms
 
@@ -35,8 +35,7 @@ def walk(
     start, on the error of that approximation, makes the move exact (Liu's surrogate transition).
     `work` is left at the root of the point reached.
     """
-    # F is quadratic to about |step|³/u, so a large graph's screen can stop far from the root.
-    loose = (rough_root(histogram) / 20) ** (1 / 3)
+    loose = screening_tolerance(histogram)
     start = level = saddle(one_of(pool, current), histogram, loose, work)[0]
     reached = current
     for step in range(len(visited)):

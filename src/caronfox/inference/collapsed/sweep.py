@@ -24,6 +24,7 @@ from caronfox.measures.terms import Terms
 _MOMENTS_EVERY = 4  # Sweeps between evaluations of the weights' moments, which are costly.
 _SETTLING_STEPS = 2  # Newton steps after each sweep of EM.
 LEAST_INNER = 200  # The largest weight is looked for among at least this many top nodes.
+_MANY_EDGES = 100_000  # From here on, a GG has half the warm-up.
 _NO_NODES = np.zeros(0, np.int64)
 
 
@@ -94,7 +95,9 @@ class Collapsed:
 
     def __init__(self, network: Network, start: Start) -> None:
         self.network, self.space, self._start = network, start.space, start
-        self.windows: tuple[int, ...] = (1, 1, 2)
+        # One GG on a large graph has a nearly Gaussian posterior, which the first proposal fits.
+        plain = self.space.model.components == ("gg",) and len(network.edges) >= _MANY_EDGES
+        self.windows: tuple[int, ...] = (0, 1, 1) if plain else (1, 1, 2)
         nodes = hubs.saturated(network, start.degrees)
         least_inner = max(network.tracked + LEAST_INNER, nodes.max(initial=0) + 1)
         self.outer = divide(network, least_inner)

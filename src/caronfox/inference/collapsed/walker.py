@@ -18,7 +18,7 @@ from caronfox.inference.collapsed.proposal import (
 )
 from caronfox.inference.conditionals.saddle import Histogram, Work, workspace
 from caronfox.inference.sampler import Arrays
-from caronfox.inference.start import Start, objective
+from caronfox.inference.start import Start, rough_log_posterior
 from caronfox.measures.terms import Terms
 from caronfox.models.space import Space
 
@@ -50,7 +50,7 @@ def first_tuning(proposal: Proposal, sample: Sample) -> Arrays:
 def set_out(start: Start, rng: np.random.Generator, chains: int) -> tuple[list[Floats], Arrays]:
     """A point for each chain, spread twice as wide as the posterior, and their first tuning."""
     space, mode, degrees = start
-    log_posterior = objective(space, degrees, barrier=False)
+    log_posterior = rough_log_posterior(space, degrees)
     parts = zip(space.components, space.columns, strict=True)
     sizes = np.array([own.stop - 1 for part, own in parts if part.log_size is None], np.int64)
     proposal, sample = explore(log_posterior, around(mode.x, mode.covariance, sizes), rng)

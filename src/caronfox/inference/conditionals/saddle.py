@@ -10,7 +10,7 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.measures.terms import NEAR_ZERO, Terms
 
 ROOT_TOLERANCE = 0.1  # In widths of the integrand. The integral is exact on a line this near.
-_SMOOTH_TOLERANCE = 1e-3  # Makes the saddle-point value smooth enough for finite differences.
+_SMOOTH_SHARE = 0.02  # This share of a screen's tolerance leaves errors under 1e-6 in log L.
 _MOST_STEPS = 200  # Of Newton's method.
 _LONGEST_PERIOD = 1e4  # A measure that needs a finer trapezoid rule is too far from the data.
 _LONGEST_RECURRENCE = 200  # Across a wider gap between degrees, `lgamma` is faster.
@@ -203,14 +203,12 @@ def rough_root(histogram: Histogram) -> float:
 
 
 @kernel
-def saddle(terms: Terms, histogram: Histogram, tolerance: float, work: Work) -> tuple[float, float]:
-    """Find the root of F′ to within `tolerance` times the integrand's width.
-
-    Returns the saddle-point value of log L, and F(u). Both are −∞ for a measure so far from
-    the data that there is no root within reach.
-    """
+def _saddle_from(
+    u: float, terms: Terms, histogram: Histogram, tolerance: float, work: Work
+) -> tuple[float, float]:
+    """`saddle`, by Newton's method from this u."""
     _tabulate(terms, histogram.degrees, work)
-    u, low, high = rough_root(histogram), 0.0, math.inf
+    low, high = 0.0, math.inf
     for _ in range(_MOST_STEPS):
         value, slope, curvature = _at(terms, histogram, u, work)
         if not math.isfinite(value + slope + curvature):
@@ -233,6 +231,22 @@ def saddle(terms: Terms, histogram: Histogram, tolerance: float, work: Work) -> 
     return -math.inf, -math.inf
 
 
+@kernel
+def saddle(terms: Terms, histogram: Histogram, tolerance: float, work: Work) -> tuple[float, float]:
+    """Find the root of F′ to within `tolerance` times the integrand's width.
+
+    Returns the saddle-point value of log L, and F(u). Both are −∞ for a measure so far from
+    the data that there is no root within reach.
+    """
+    return _saddle_from(rough_root(histogram), terms, histogram, tolerance, work)
+
+
+@inline
+def screening_tolerance(histogram: Histogram) -> float:
+    """F is quadratic to about |step|³/u, so a rough value for a large graph needs no close root."""
+    return float((rough_root(histogram) / 20) ** (1 / 3))
+
+
 @inline
 def one_of(batch: Terms, i: int) -> Terms:
     """Measure i of a batch."""
@@ -240,14 +254,24 @@ def one_of(batch: Terms, i: int) -> Terms:
 
 
 @kernel
-def _add_saddles(batch: Terms, histogram: Histogram, work: Work, out: Floats) -> None:
+def _add_saddles(batch: Terms, histogram: Histogram, smooth: bool, work: Work, out: Floats) -> None:
+    tolerance = screening_tolerance(histogram) * (_SMOOTH_SHARE if smooth else 1.0)
+    u = rough_root(histogram)
     for i in range(len(out)):
         if out[i] > -math.inf:
-            out[i] += saddle(one_of(batch, i), histogram, _SMOOTH_TOLERANCE, work)[0]
+            value, _ = _saddle_from(u, one_of(batch, i), histogram, tolerance, work)
+            out[i] += value
+            # The points of a stencil are so close that the root of one nearly serves the next.
+            u = work.root[0].u if smooth and value > -math.inf else rough_root(histogram)
 
 
-def approximate_log_posterior(batch: Terms, log_prior: Floats, histogram: Histogram) -> Floats:
-    """The log prior plus the saddle-point log L, for a batch: enough to search for a mode."""
+def approximate_log_posterior(
+    batch: Terms, log_prior: Floats, histogram: Histogram, *, smooth: bool = True
+) -> Floats:
+    """The log prior plus the saddle-point log L, for a batch: enough to search for a mode.
+
+    Unless it is to be `smooth`, for finite differences, it is as rough as a Metropolis screen.
+    """
     out = log_prior.copy()
-    _add_saddles(batch, histogram, workspace(histogram, batch), out)
+    _add_saddles(batch, histogram, smooth, workspace(histogram, batch), out)
     return out
