@@ -106,6 +106,22 @@ def test_the_result_is_the_same_on_any_number_of_threads(fit):
     assert len(set(one.draws)) > 1
 
 
+def test_several_numbers_are_each_tested_as_if_alone(fit):
+    def edges(graph):
+        return graph.n_edges
+
+    options = {"graphs": 5, "seed": 5, "threads": 1}
+    named = fit.test(lambda graph: {"leaves": leaves(graph), "edges": edges(graph)}, **options)
+    listed = fit.test(lambda graph: np.array([leaves(graph), edges(graph)]), **options)
+    alone = [fit.test(statistic, **options) for statistic in (leaves, edges)]
+    assert list(map(repr, named)) == list(map(repr, alone))
+    assert np.array_equal(named["edges"].draws, alone[1].draws)
+    assert np.array_equal(listed.draws, named.draws)
+    assert listed.p_value.tolist() == [own.p_value for own in alone]
+    with pytest.raises(cf.CaronFoxError, match="no number 'nodes'"):
+        named["nodes"]
+
+
 @pytest.mark.parametrize(
     ("observed", "expected"),
     [(10, (0.2, 0.1, 1)), (2, (0.6, 0.9, 0.3)), (5, (1, 0.6, 0.6))],
@@ -139,7 +155,8 @@ def test_bad_input_is_named():
     fit = cf.fit(nx.karate_club_graph(), **QUICK)
     for statistic, options, message in [
         ("triangles", {}, "must be a function"),
-        (lambda graph: graph.degrees, {}, "one finite number; the fitted graph gave ndarray"),
+        (lambda graph: graph.edges, {}, "finite numbers; the fitted graph gave ndarray"),
+        (lambda graph: [1] * (2 + (graph is fit.graph)), {}, "gave 2, which are not .* 3"),
         (lambda graph: 1 if graph is fit.graph else np.nan, {}, r"redraw\(seed=\d+\) gave nan"),
         (leaves, {"graphs": 0}, "graphs must be"),
         (leaves, {"alternative": "more"}, "alternative must be"),
@@ -148,7 +165,8 @@ def test_bad_input_is_named():
             fit.test(statistic, **options)
     with pytest.warns(cf.CaronFoxWarning, match="do not rely on the p-value"):
         fit.test(leaves, graphs=1)
-    fit.draws = fit.draws | {"links": fit.draws["links"] * 1e13}
+    draws = fit.draws | {"links": fit.draws["links"] * 1e13}
+    fit = cf.Fit(replace(posterior_of(fit), draws=draws))
     with pytest.raises(cf.TooLargeError, match=r"redrawing .* links"):
         fit.redraw()
 
