@@ -1,0 +1,1 @@
+"""Overlapping communities: each node splits its weight into shares. See docs/overlapping.md."""
