@@ -3,6 +3,7 @@ from . import plots as plots
 from . import priors as priors
 from .checks.check import check as check
 from .checks.compare import compare as compare
+from .checks.links import check_links as check_links
 from .checks.split import split as split
 from .errors import CaronFoxError as CaronFoxError
 from .errors import CaronFoxWarning as CaronFoxWarning

@@ -31,10 +31,11 @@ COMMANDS = [
     "check",
     "compare",
     "forecast",
+    "links",
     "report",
     "reproduce",
 ]
-_FITTING = {"twin", "fit", "check", "compare", "forecast", "report"}
+_FITTING = {"twin", "fit", "check", "compare", "forecast", "links", "report"}
 # Importing and compiling make millions of objects that last. Python would search them for garbage
 # at every 700th.
 _OBJECTS_PER_COLLECTION = 50_000
