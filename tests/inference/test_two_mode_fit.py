@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.stats import ks_2samp
-from stats import assert_within_error, z_score
+from stats import Z, assert_within_error, z_score
 
 import caronfox as cf
 from caronfox.fits import fitting
@@ -38,14 +38,21 @@ def same_draws(first, second):
     return all(np.array_equal(draws, second.draws[name]) for name, draws in first.draws.items())
 
 
+def sds_from_expected_edges(fit, measure):
+    """How many posterior sds the log of a measure's expected edges lies from the fit's."""
+    logs = np.log([cf.expect(fit.draw_measure(seed=seed)).edges for seed in range(50)])
+    return (np.log(cf.expect(measure).edges) - logs.mean()) / logs.std()
+
+
 def test_each_side_gets_its_own_measure(fit):
     assert (fit.converged, fit.warnings) == (True, [])
     table = fit.summary()
     for name, truth in ("sigma_side0", 0.5), ("sigma_side1", -0.5):
-        assert abs(table.loc[name, "mean"] - truth) < 3 * table.loc[name, "sd"] < 0.5
-    assert cf.expect(fit.measure()).edges == pytest.approx(fit.graph.n_edges, rel=0.3)
-    twin = fit.generate(scale=(2, 1), seed=1)
-    assert np.all(twin.sides[twin.edges] == [0, 1])
+        mean, sd = table.loc[name, ["mean", "sd"]]
+        assert abs(mean - truth) < 3 * sd < abs(truth)  # So the sides are told apart.
+    assert abs(sds_from_expected_edges(fit, PAIR)) < 3
+    draw = fit.generate(scale=(2, 1), seed=1)
+    assert np.all(draw.sides[draw.edges] == [0, 1])
 
 
 def test_sociability_matches_the_draws_and_the_sides_weigh_alike(fit):
@@ -59,9 +66,11 @@ def test_sociability_matches_the_draws_and_the_sides_weigh_alike(fit):
 def test_edges_are_possible_only_across_the_sides(fit, graph):
     left, right = (graph.labels[graph.sides == side] for side in (0, 1))
     assert not fit.edge_probability(right[:, None], right).any()
-    assert fit.edge_probability(left[::10, None], right).sum() == pytest.approx(
-        graph.degrees[graph.sides == 0][::10].sum(), rel=0.3
-    )
+    # Given the weights, a count of edges is a sum of coin tosses, whose variance is under its mean.
+    expected = fit.edge_probability(left[::10, None], right).sum()
+    seen = graph.degrees[graph.sides == 0][::10].sum()
+    assert_within_error((seen - expected) / np.sqrt(expected))
+    assert (seen - expected / 2) / np.sqrt(expected / 2) > Z
 
 
 def test_threads_a_cluster_and_a_resume_give_the_same_draws(graph, cluster, tmp_path, monkeypatch):
@@ -89,7 +98,8 @@ def test_a_sample_reports_eta_for_the_whole(tmp_path):
     whole = cf.generate(PAIR.scaled(6), seed=1)
     cf.write_graph(whole, tmp_path / "edges.txt")
     fit = cf.fit(cf.read_graph(tmp_path / "edges.txt", sample=0.3, seed=1), **SHORT)
-    assert cf.expect(fit.measure()).edges == pytest.approx(whole.n_edges, rel=0.5)
+    assert abs(sds_from_expected_edges(fit, PAIR.scaled(6))) < 3
+    assert abs(sds_from_expected_edges(fit, PAIR.scaled(6 * 0.3))) > Z  # The sample's own.
 
 
 def test_a_saved_fit_opens_whole(fit, tmp_path):
@@ -117,15 +127,15 @@ def test_the_columns_of_a_table_are_the_sides():
     assert cf.fit(pairs, **SHORT).graph.sides.tolist() == [0, 0, 0, 1, 1]
 
 
-def test_a_fresh_forecast_matches_twins(fit):
+def test_a_fresh_forecast_matches_draws(fit):
     scale = 0.5, 3
     forecast = fit.forecast(scale=scale, fresh=True)
-    twins = [fit.generate(scale=scale, seed=seed, threads=1) for seed in range(200)]
+    draws = [fit.generate(scale=scale, seed=seed, threads=1) for seed in range(200)]
     rows = [forecast.edges, *(side["nodes"] for side in forecast.by_side)]
-    counts = np.array([[twin.n_edges, *np.bincount(twin.sides)] for twin in twins])
+    counts = np.array([[draw.n_edges, *np.bincount(draw.sides)] for draw in draws])
     for key, share in ("median", 0.5), ("q025", 0.025), ("q975", 0.975):
         below = (counts <= [row[key] for row in rows]).mean(axis=0)
-        assert_within_error((below - share) / np.sqrt(share * (1 - share) / len(twins)))
+        assert_within_error((below - share) / np.sqrt(share * (1 - share) / len(draws)))
 
 
 @pytest.mark.usefixtures("quick_forecasts")
@@ -193,8 +203,8 @@ def test_a_graph_with_no_sides_is_refused(graph):
 def test_a_blend_follows_each_side_of_a_real_graph(shared):
     path = shared / "data" / "graphs" / "marvel-bimodal-edges.csv.gz"
     fit = cf.fit(path, model="blend", two_mode=True, seed=1)
-    twins = [fit.generate(seed=seed) for seed in range(100)]
+    draws = [fit.generate(seed=seed) for seed in range(100)]
     for side in 0, 1:
-        pooled = np.concatenate([twin.degrees[twin.sides == side] for twin in twins])
+        pooled = np.concatenate([draw.degrees[draw.sides == side] for draw in draws])
         assert ks_2samp(fit.graph.degrees[fit.graph.sides == side], pooled).statistic <= 0.015
-    assert not twins[0].to_igraph().list_triangles()
+    assert not draws[0].to_igraph().list_triangles()
