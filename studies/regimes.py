@@ -16,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 import caronfox as cf
+from caronfox.checks.compare import WHOLE
+from caronfox.checks.regime import decide_regime
 from caronfox.measures.base import Measure
 from studies.tables import header, row
 
@@ -68,15 +70,16 @@ def verdict(case: int, index: int) -> tuple[str, str]:
     seed = SEEDS_A_CASE * case + index
     measure = cf.resize(CASES[case].draw(np.random.default_rng(seed)), edges=EDGES)
     graph = cf.generate(measure, seed=seed, threads=1)
-    result = cf.compare(graph, splits=2, seed=seed, threads=1)  # The regime uses no split.
-    return result.regime, f"{measure}, {graph}: {result.regime}, log ratio {result.log_ratio:.1f}"
+    fits = (cf.fit(graph, model=model, seed=seed, threads=1, **WHOLE) for model in ("mgg", "gg"))
+    regime = decide_regime(*fits)
+    return regime.name, f"{measure}, {graph}: {regime.explanation.partition('. ')[0]}"
 
 
-def simulated(graphs: int) -> None:
+def simulated(graphs: int, workers: int | None) -> None:
     """Count the verdicts on this many graphs of each case, and list the misses."""
     header("Truth", "Right", *(name.capitalize() for name in REGIMES))
     misses = []
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(workers) as pool:
         for case, (title, _, truth) in enumerate(CASES):
             verdicts = list(pool.map(partial(verdict, case), range(graphs)))
             said = Counter(regime for regime, _ in verdicts)
@@ -89,7 +92,7 @@ def real(data: Path) -> None:
     """The verdict on each real graph, and each model's held-out ks."""
     header("Graph", "Regime", "Log ratio", "σ", "Best", "mGG", "GG", "Blend")
     for file in REAL:
-        result = cf.compare(data / file, seed=1)
+        result = cf.compare(data / file, directed=False, seed=1)
         scores = ("{heldout_ks:.3f} ± {heldout_se:.3f}".format(**m) for m in result.models.values())
         evidence = f"{result.log_ratio:.1f}", f"{result.sigma['median']:.2f}"
         row(file.split(".")[0], result.regime, *evidence, result.best, *scores)
@@ -99,10 +102,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graphs", type=int, default=20, help="simulated graphs for each row")
     parser.add_argument("--data", type=Path, help="the folder of the real graphs")
+    parser.add_argument("--workers", type=int, help="processes; by default, one for each core")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     if arguments.graphs:
-        simulated(arguments.graphs)
+        simulated(arguments.graphs, arguments.workers)
     if arguments.data:
         print()
         real(arguments.data)

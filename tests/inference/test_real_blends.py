@@ -15,13 +15,13 @@ from caronfox.prediction.predictive import predict
     ],
 )
 def test_blends_follow_real_networks(shared, file, most_ks):
-    """`python -m studies.twins` measures these and the slower ones."""
-    graph = cf.read_graph(shared / "data/graphs" / file)
+    """`python -m studies.choice` measures these and the slower ones."""
+    graph = cf.read_graph(shared / "data/graphs" / file, directed=False)
     fit = cf.fit(graph, model="blend", seed=1)
-    twins = predict(posterior_of(fit), graphs=200, seed=1)
+    draws = predict(posterior_of(fit), graphs=200, seed=1)
     assert fit.converged
-    assert twins.ks(graph.degrees) <= most_ks
-    assert twins.nodes.mean() == pytest.approx(graph.n_nodes, rel=0.03)
-    assert twins.edges.mean() == pytest.approx(graph.n_edges, rel=0.03)
+    assert draws.ks(graph.degrees) <= most_ks
+    assert draws.nodes.mean() == pytest.approx(graph.n_nodes, rel=0.03)
+    assert draws.edges.mean() == pytest.approx(graph.n_edges, rel=0.03)
     edges = fit.forecast(scale=10).edges
     assert edges["q025"] < 100 * graph.n_edges < edges["q975"]
