@@ -15,15 +15,16 @@ from matplotlib.lines import Line2D
 from caronfox._core import seeds, validate
 from caronfox._core.types import Ints
 from caronfox.checks.check import Check
+from caronfox.checks.links import LinkCheck
 from caronfox.errors import CaronFoxError
 from caronfox.fits.fit import Fit, posterior_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.two_mode_space import SUFFIXES
 from caronfox.prediction.null_test import NullTest
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
-from caronfox.report import drawing, evidence
+from caronfox.report import drawing, evidence, overlapping
 
-__all__ = ["degrees", "growth", "null", "survival", "top_nodes", "trace"]
+__all__ = ["calibration", "degrees", "growth", "null", "survival", "top_nodes", "trace"]
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -157,5 +158,17 @@ def null(result: NullTest, ax: Axes | None = None, **style: Any) -> Axes:
     """The result of `Fit.test`: a histogram of the redrawn graphs, and the observed value."""
     if not isinstance(result, NullTest):
         raise CaronFoxError(f"this plot takes the result of fit.test, not {type(result).__name__}")
+    if result.keys:
+        raise CaronFoxError(f"this test has several numbers; plot one, as test[{result.keys[0]!r}]")
     style = _checked(style)
     return drawing.null(_axes(ax), result, **style)
+
+
+def calibration(result: LinkCheck, ax: Axes | None = None, **style: Any) -> Axes:
+    """The result of `check_links`: how often hidden pairs are edges, against their chances."""
+    if not isinstance(result, LinkCheck):
+        raise CaronFoxError(
+            f"this plot takes the result of check_links, not {type(result).__name__}"
+        )
+    style = _checked(style)
+    return overlapping.calibration(_axes(ax), result, **style)

@@ -7,8 +7,10 @@ from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.fit_table import print_choice
 from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.overlapping import show_link_check
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
+from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
     from caronfox.checks.check import Check
@@ -80,6 +82,8 @@ def check(
     *,
     p: float | None = None,
     graphs: int = 200,
+    overlapping: bool = False,
+    hold_out: float | None = None,
     plot: Path | None = None,
     running: ClusterOptions | None = None,
     model: ModelOptions | None = None,
@@ -92,9 +96,14 @@ def check(
         p: The probability that a node is in the fitted part. By default that part gets about 5%
             of the nodes, and more of a small graph.
         graphs: How many predictive graphs to draw.
-        plot: Draw the held-out and the predicted degrees in this PNG, SVG or PDF file.
+        overlapping: Check the prediction of links instead: hide a tenth of the edges, and score
+            them with and without overlapping communities.
+        hold_out: The share of the edges to hide. Implies --overlapping.
+        plot: Draw the held-out and the predicted degrees, or the links' calibration, in this PNG,
+            SVG or PDF file.
     """
     from caronfox.checks.check import check as run
+    from caronfox.checks.links import HOLD_OUT, check_links
     from caronfox.checks.split import check_size
 
     running = running or ClusterOptions()
@@ -104,6 +113,16 @@ def check(
         from caronfox.report.files import check_figure
 
         check_figure(plot, file)
+    if overlapping or hold_out is not None:
+        if p is not None:
+            raise CaronFoxError("--p holds out nodes, and --overlapping edges; give only one")
+        share = HOLD_OUT if hold_out is None else hold_out
+        graph = read(file, reading_for(model, reading))
+        links = check_links(
+            graph, hold_out=share, model=resolved, progress=True, **running.keywords()
+        )
+        show_link_check(links, plot, running.json)
+        return
     result = run(
         read(file, reading_for(model, reading)),
         model=resolved,

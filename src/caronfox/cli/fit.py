@@ -13,10 +13,11 @@ from caronfox.cli.running import ClusterOptions
 if TYPE_CHECKING:
     from caronfox.inference.posterior import Posterior
 
-_SETTINGS = ("seed", "method", "chains", "draws", "sample")  # Those that --json prints.
+_SETTINGS = ("seed", "method", "chains", "draws", "sample", "overlapping")  # Those that --json has.
 
 
 def _print(result: "Posterior", json: bool) -> None:
+    from caronfox.fits.display.overlapping import overlap_in_words
     from caronfox.models.prior_words import priors_by_name
     from caronfox.models.two_mode_space import side_models
 
@@ -71,6 +72,8 @@ def _print(result: "Posterior", json: bool) -> None:
     if result.communities is not None:
         count = result.communities.max() + 1
         print(f"structure: {count:,} communities, a point estimate with no interval")
+    if result.overlap:
+        print(overlap_in_words(result))
     if settings["sample"] < 1:
         print(
             f"eta is for the whole graph, of which this is a sample with p = {settings['sample']:g}"
@@ -83,6 +86,9 @@ def fit(
     *,
     out: Path | None = None,
     structure: bool = False,
+    overlapping: bool = False,
+    n_communities: int | None = None,
+    memberships: Path | None = None,
     share: Path | None = None,
     communities: Path | None = None,
     sociability: Path | None = None,
@@ -104,6 +110,9 @@ def fit(
         file: The graph, or - for standard input.
         out: Save the fit to this netCDF file, with a checkpoint beside it meanwhile.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
+        overlapping: Also learn overlapping communities, for --memberships and `caronfox links`.
+        n_communities: Their number, which is otherwise learnt. Implies --overlapping.
+        memberships: Write each node's shares in them to this CSV or Parquet file. Implies it too.
         share: Write a JSON model, with no label and no edge, that `generate --from` takes.
         communities: Write each node's community to this CSV or Parquet file. Implies --structure.
         sociability: Write each node's weight, as mean and sd, to this CSV or Parquet file.
@@ -133,6 +142,8 @@ def fit(
         check_table_output(communities, file, out, sociability)
     if share:
         check_output(share, file, out, sociability, communities)
+    if memberships:
+        check_table_output(memberships, file, out, sociability, communities, share)
     seed = running.seed
     if seed is None:  # The sample needs it before the fit does.
         seed = seeds.resolve(Checkpoint(out, resume).seed)
@@ -142,6 +153,7 @@ def fit(
         ),
         model=resolved,
         structure=structure or bool(communities),
+        overlapping=overlapping or bool(memberships) if n_communities is None else n_communities,
         method=method,
         chains=chains,
         draws=draws,
@@ -161,12 +173,14 @@ def fit(
                 write_table(result.sociability(), sociability)
             if communities:
                 write_table(result.communities(), communities)
+            if memberships:
+                write_table(result.memberships(), memberships)
             if share:
                 result.share(share)
     finally:  # Neither a closed pipe nor a full disk costs the other its results.
         _print(posterior_of(result), running.json)
     if interrupted:
-        for path in filter(None, (sociability, communities, share)):
+        for path in filter(None, (sociability, communities, memberships, share)):
             output.note(f"{path} was not written")
         if out:
             output.note(f"the draws so far are in {out}.checkpoint; add --resume to go on")

@@ -16,6 +16,7 @@ def report(
     out: Path,
     graphs: int | None = None,
     structure: bool = False,
+    overlapping: bool = False,
     running: ThreadOptions | None = None,
     model: ModelOptions | None = None,
     reading: ReadOptions | None = None,
@@ -28,6 +29,7 @@ def report(
         out: The page to write, such as report.html.
         graphs: How many draws to compare with. By default 200, and fewer for a large graph.
         structure: Also fit communities, triangles and mixing, for twins to compare with.
+        overlapping: Also fit overlapping communities, and show them.
     """
     from caronfox.fits.fit import posterior_of
     from caronfox.fits.fitting import as_fit
@@ -37,10 +39,11 @@ def report(
     check_request(out, file, graphs, running.threads)
     fit = as_fit(
         file,
-        customised=bool(model or reading or structure),
+        customised=bool(model or reading or structure or overlapping),
         read=lambda path: read(path, reading_for(model, reading)),
         model=(model or ModelOptions()).resolve(),
         structure=structure,
+        overlapping=overlapping,
         progress=True,
         **running.keywords(),
     )

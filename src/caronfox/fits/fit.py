@@ -45,7 +45,10 @@ class Fit:
 
     @property
     def converged(self) -> bool:
-        """Whether all that is monitored has R-hat ≤ 1.01 and bulk ESS ≥ 400."""
+        """Whether all that is monitored has R-hat ≤ 1.01 and bulk ESS ≥ 400.
+
+        Overlapping communities have chains of their own, whose R-hats are in `summary`.
+        """
         return self._posterior.converged
 
     @property
@@ -140,6 +143,17 @@ class Fit:
         known = {"label": self.graph.labels, **side}
         return pd.DataFrame(known | {"community": self._posterior.communities})
 
+    def memberships(self) -> "pd.DataFrame":
+        """For each node of a fit with overlapping communities: its shares, which add up to 1.
+
+        The columns are its label, its main `community`, the posterior means `share_0`, `share_1`
+        and so on, from the largest community down, and their sds `sd_0`, `sd_1` and so on. The
+        communities that are no node's main one are summed in `share_other`.
+        """
+        from caronfox.fits.overlapping import membership_table
+
+        return membership_table(self._posterior)
+
     def generate(
         self,
         *,
@@ -181,10 +195,11 @@ class Fit:
         return graph_from(Recipe.of(self._posterior), wish, seed=seeds.resolve(seed), **options)
 
     def redraw(self, *, seed: seeds.Seed = None, weights: bool = False) -> Graph:
-        """The same nodes and labels, with new links: a null model in which only weights matter.
+        """The same nodes and labels, with new links: a null model of weights and communities.
 
         All the weights are drawn jointly from the posterior, and the links from them, on the
         condition that every node has an edge. Hubs stay hubs, and degrees vary by chance.
+        Only a fit with `overlapping` has communities here.
 
         Args:
             seed: Fixes the graph.
@@ -210,7 +225,8 @@ class Fit:
         The result has `observed`, `draws` and `p_value`, and `plots.null` draws it.
 
         Args:
-            statistic: A function from a `Graph` to a number. Several threads call it at once.
+            statistic: A function from a `Graph` to a number, or to a list or dict of them.
+                Several threads call it at once.
             graphs: How many to draw. No two-sided p-value is under 2 / (graphs + 1).
             alternative: "greater" or "less", if only such an observed value counts as unusual.
             seed: Fixes the result, on any number of threads.
@@ -304,6 +320,24 @@ class Fit:
 
         warn_of(misfits_of(self._posterior))
         return edge_probability(self._posterior, u, v)
+
+    def likely_links(
+        self, *, top: int = 10, nodes: Any = None, threads: int | None = None
+    ) -> "pd.DataFrame":
+        """Each node's likeliest missing edges: its label, `partner`, `probability` and `rank`.
+
+        The probability is `edge_probability`. Without overlapping communities, every node's
+        likeliest partners are just the hubs.
+
+        Args:
+            top: How many for each node.
+            nodes: The labels of the only nodes to list them for.
+            threads: How many to use; by default, one for each core.
+        """
+        from caronfox.prediction.likely import likely_links
+
+        warn_of(misfits_of(self._posterior))
+        return likely_links(self._posterior, top, nodes, threads)
 
     def save(self, path: StrPath) -> None:
         """Write one netCDF file, which `load_fit` and ArviZ open."""

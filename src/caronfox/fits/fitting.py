@@ -18,6 +18,7 @@ from caronfox._core.workers import workers
 from caronfox._version import __version__
 from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
 from caronfox.fits.fit import Fit, load_fit
+from caronfox.fits.overlapping import with_overlap
 from caronfox.graph import Graph, arc_counts, find_nodes, skeleton
 from caronfox.inference import advice
 from caronfox.inference.checkpoint import locked_checkpoint
@@ -27,6 +28,7 @@ from caronfox.inference.driver import MOST_DRAWS, Driver, Run, monitored
 from caronfox.inference.hmc.sweep import Hmc
 from caronfox.inference.misfit import misfits_of
 from caronfox.inference.network import Network, arrange
+from caronfox.inference.overlapping import learning
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import draw_roles
 from caronfox.inference.sampler import Sampler
@@ -174,6 +176,7 @@ def fit(
     two_mode: bool = False,
     directed: bool | None = None,
     structure: bool = False,
+    overlapping: bool | int = False,
     method: str = "collapsed",
     chains: int = 4,
     draws: int | None = None,
@@ -197,6 +200,8 @@ def fit(
         directed: Keep directions, and learn the nodes' out, in and mutual shares. By default, only
             a directed `Graph` keeps them.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
+        overlapping: Also learn overlapping communities, for `memberships` and for predicting links:
+            True, or their number. A directed graph is then fitted as its linked pairs.
         method: "collapsed", or "hmc" for the paper's far slower Algorithm 1, which takes the
             mGG for "auto".
         chains: The number of chains, which run in parallel.
@@ -221,11 +226,14 @@ def fit(
         Hmc.admit(model)
     chains, max_draws = validate.count("chains", chains), validate.count("max_draws", max_draws)
     draws = None if draws is None else validate.count("draws", draws)
+    communities = learning.wanted(overlapping)
     if out is not None:
         check_output(out, graph)
     with locked_checkpoint(out, resume) as checkpoint:
         seed = seeds.resolve(checkpoint.seed if seed is None else seed)
         graph = graph_for(model, graph, loops, directed)
+        if communities:
+            graph = learning.admitted(graph, model, communities, chains)
         model = checkpoint.default_of_then(model)
         if graph.directed and METHODS[method] is Hmc:
             raise CaronFoxError(
@@ -238,7 +246,7 @@ def fit(
         _require_memory(graph, chains, draws or max_draws, len(tracked))
         settings = {"seed": seed, "method": method, "chains": chains, "draws": draws}
         settings |= {"max_draws": max_draws, "sample": graph.info.get("sample", 1.0)}
-        settings |= {"loops": bool(graph.loops), "version": __version__}
+        settings |= {"loops": bool(graph.loops), "overlapping": communities, "version": __version__}
         saved = checkpoint.open(
             graph, settings | {"model": model_record(model), "track": tracked.tolist()}
         )
@@ -256,14 +264,17 @@ def fit(
                     checkpoint.save(run, now=interrupted.is_set())
                     if interrupted.is_set():
                         break
-        if driver.warming_up(run) or not run.length:
-            raise KeyboardInterrupt
-        posterior = _posterior(pairs, sampler, run, settings, choice)
+            if driver.warming_up(run) or not run.length:
+                raise KeyboardInterrupt
+            posterior = _posterior(pairs, sampler, run, settings, choice)
+            if communities and run.finished:
+                posterior = with_overlap(posterior, run, checkpoint, pool, report)
         result = Fit(_completed(posterior, graph, structure))
-        if out is not None and not run.finished and _holds_a_whole_fit(out):
+        finished = not result.settings["interrupted"]
+        if out is not None and not finished and _holds_a_whole_fit(out):
             result.warnings.append(f"{out} holds a finished fit, and is left as it is")
         elif out is not None:
-            with checkpoint.until_saved(run):
+            with checkpoint.until_saved(run, finished=finished):
                 result.save(out)
     for text in result.warnings:
         warnings.warn(text, CaronFoxWarning, stacklevel=2)

@@ -15,6 +15,7 @@ from caronfox._core.types import Array, StrPath
 from caronfox.errors import CaronFoxWarning, ReadError
 from caronfox.fits import checksum
 from caronfox.fits.consistency import is_consistent
+from caronfox.fits.overlapping import loaded_overlap, saved_variables
 from caronfox.graph import NODE_ARRAYS, Graph, node_arrays
 from caronfox.inference.posterior import NodeWeights, Posterior
 from caronfox.inference.roles import Roles
@@ -94,6 +95,8 @@ def _contents(posterior: Posterior) -> tuple[dict[str, Any], Variables]:
         variables[_COMMUNITIES] = (("node",), posterior.communities)
     if posterior.roles:
         variables |= zip(_ROLES, zip(_ROLES.values(), posterior.roles, strict=True), strict=True)
+    if posterior.overlap:
+        variables |= saved_variables(posterior.overlap)
     return record, variables
 
 
@@ -166,7 +169,7 @@ def _read(path: StrPath) -> tuple[dict[str, Any], dict[str, Array], bool]:
             f"{parent}/{name}": (data.asstr() if data.dtype == object else data)[...]
             for parent, group in root.items()
             for name, data in group.items()
-            if name not in ("node", "edge", "end")
+            if name not in ("node", "edge", "end", "pair", "link")
             and (parent, name) != ("constant_data", "tracked")
         }
         record = json.loads(root.attrs["record"])
@@ -241,5 +244,6 @@ def _assembled(record: dict[str, Any], arrays: dict[str, Array]) -> Posterior:
         record["settings"],
         communities=arrays.get(_COMMUNITIES),
         roles=roles,
+        overlap=loaded_overlap(graph, arrays),
         choice=record.get("choice"),
     )

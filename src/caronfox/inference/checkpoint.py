@@ -151,14 +151,14 @@ class Checkpoint:
         self._due = time.monotonic() + max(_SECONDS, _WAIT_PER_WRITE * (time.monotonic() - began))
 
     @contextmanager
-    def until_saved(self, run: Run) -> Iterator[None]:
-        """Keep the checkpoint unless the block saves a finished run."""
+    def until_saved(self, run: Run, *, finished: bool) -> Iterator[None]:
+        """Keep the checkpoint unless the block saves a `finished` fit."""
         try:
             yield
         except CaronFoxError as error:
             self.save(run, now=True)
             raise CaronFoxError(f"{error}; mend that, and repeat with --resume") from error
-        if self._path and run.finished:
+        if self._path and finished:
             self._path.unlink(missing_ok=True)
 
 

@@ -13,6 +13,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, skeleton
 from caronfox.inference import diagnostics
 from caronfox.inference.nearness import Nearness, nearness
+from caronfox.inference.overlap import Overlap
 from caronfox.inference.roles import Roles
 from caronfox.measures.base import terms_of
 from caronfox.models.directed import mean_shares
@@ -81,6 +82,8 @@ class Posterior:
     """For a directed graph. All else is then fitted to its `skeleton`."""
     choice: dict[str, Any] | None = None
     """How each candidate fared, if the evidence chose the model."""
+    overlap: Overlap | None = None
+    """The overlapping communities, if the fit has them. All else is fitted without them."""
 
     @cached_property
     def undirected(self) -> "Posterior":
@@ -119,9 +122,10 @@ class Posterior:
     @cached_property
     def table(self) -> dict[str, dict[str, float]]:
         """The statistics of each of `draws`. η may overflow, so its diagnostics are its log's."""
+        traces = self.overlap.traces if self.overlap else {}
         return {
             name: _statistics(draws, self.draws.get(f"log_{name}", draws))
-            for name, draws in (self.draws | self.share_draws).items()
+            for name, draws in (self.draws | self.share_draws | traces).items()
         }
 
     @cached_property

@@ -4,6 +4,7 @@ A node of weight w has Poisson(u w) ends. Given that it has any, it expects u x 
 x = w / (1 − exp(−u w)) is its *pull*, and u is twice the pull of all its possible partners.
 Two nodes then expect 2 x x′ links. Their number is taken as negative binomial, or binomial, with
 the right mean and variance. That allows for unknown weights, and for a leaf having just one end.
+Communities multiply the mean by the pair's affinity, draw by draw.
 """
 
 from typing import Any, NamedTuple, cast
@@ -18,8 +19,9 @@ from caronfox.inference.posterior import Posterior
 from caronfox.inference.roles import role_chances
 from caronfox.models.directed import Directed, tie_rates
 from caronfox.models.wiring import ONE_MODE
+from caronfox.prediction.affinity import Affinities
 
-_CHUNK = 2**14  # This many pairs' arrays fit in the cache.
+_CHUNK = 2**12  # This many pairs' arrays fit in the cache, even with a row for each draw.
 _LEAST_SD = 1e-6  # Relative to the mean. It keeps a gamma's shape finite.
 _ROLE_DRAWS = 8  # The posterior draws over which a directed graph's roles are averaged.
 _MOST_STEPS, _TOLERANCE = 60, 1e-6  # Of the search for u, each of whose steps halves its error.
@@ -106,12 +108,21 @@ class _Arcs:
 
 
 class Chances:
-    """The chances of edges between the nodes of one fit."""
+    """The chances of edges between the nodes of one fit.
 
-    def __init__(self, posterior: Posterior) -> None:
+    With `further`, they are those of edges beside the graph's own, which need no condition.
+    """
+
+    def __init__(self, posterior: Posterior, *, further: bool = False) -> None:
+        overlap = posterior.overlap
+        weights = overlap or posterior.weights
         self._loops = bool(posterior.graph.loops)
         self._sides = posterior.graph.sides if posterior.two_mode else None
-        self.pulls = Pulls.of(posterior.weights.mean, posterior.weights.sd, self._sides)
+        if further:
+            self.pulls = Pulls.unconditioned(weights.mean, weights.sd)
+        else:
+            self.pulls = Pulls.of(weights.mean, weights.sd, self._sides)
+        self.affinities = Affinities.of(overlap, self.pulls.mean) if overlap else None
         self._arcs = _Arcs(posterior) if posterior.roles else None
 
     def _of_chunk(self, pairs: Ints) -> Floats:
@@ -120,6 +131,9 @@ class Chances:
             mean *= (pairs[0] != pairs[1]) | self._loops
         else:
             mean *= self._sides[pairs[0]] != self._sides[pairs[1]]
+        if self.affinities:
+            by_draw = any_link(mean[:, None] * self.affinities.between(pairs), excess[:, None])
+            return np.asarray(by_draw.mean(axis=1))
         return self._arcs.chance(pairs, mean, excess) if self._arcs else any_link(mean, excess)
 
     def of(self, pairs: Ints) -> Floats:

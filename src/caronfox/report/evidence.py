@@ -16,6 +16,7 @@ from caronfox.inference.posterior import Posterior
 from caronfox.models.expectations import expect
 from caronfox.models.wiring import AnyMeasure
 from caronfox.prediction.predictive import Drawer, Prediction, posterior_measures, predict
+from caronfox.prediction.regroup import with_communities
 from caronfox.structure.statistics import Measured, measure_structure
 from caronfox.twins.recipe import Recipe
 from caronfox.twins.twin import Twin
@@ -94,6 +95,8 @@ def draw_structures(
         )
         if draw is None:
             return None
+        if posterior.overlap and not structured:
+            draw = with_communities(posterior, draw, own)
         planted = draw.communities if large else None
         return measure_structure(draw, seed=own, communities=planted, quick=index >= thorough)
 

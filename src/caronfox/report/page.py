@@ -28,7 +28,7 @@ from caronfox.models.model import AUTO, Model
 from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.forecast import Forecast, forecast, wanted_size
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
-from caronfox.report import drawing, evidence, gaps
+from caronfox.report import drawing, evidence, gaps, overlapping
 from caronfox.report.files import figure_bytes
 from caronfox.report.verdict import LEAST_DRAWS, Verdict, judge
 from caronfox.structure.statistics import Measured
@@ -149,6 +149,7 @@ def write_page(
         draws=len(prediction.nodes) if prediction else 0,
         structure_draws=len(structures),
         structured=posterior.communities is not None,
+        overlapping=overlapping.section(posterior, _image),
         estimated=own.estimated,
         most_community_edges=evidence.MOST_COMMUNITY_EDGES,
         convergence=parameters.convergence(posterior),
