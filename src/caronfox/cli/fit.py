@@ -176,7 +176,7 @@ def fit(
             if memberships:
                 write_table(result.memberships(), memberships)
             if share:
-                result.share(share)
+                output.note(result.share(share))
     finally:  # Neither a closed pipe nor a full disk costs the other its results.
         _print(posterior_of(result), running.json)
     if interrupted:

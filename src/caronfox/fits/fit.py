@@ -271,15 +271,16 @@ class Fit:
         warn_of(misfits_of(self._posterior))
         return grow(self._posterior, scale, seeds.resolve(seed), weights=weights, threads=threads)
 
-    def share(self, path: StrPath) -> None:
-        """Write a JSON model, with no label and no edge, from which others can draw twins.
+    def share(self, path: StrPath) -> str:
+        """Write a JSON model from which others can draw twins, and return a line on what it holds.
 
-        It holds every node's degree, and is no guarantee of privacy: see docs/sharing.md.
+        It has no label, edge or column, and its hubs are pooled. It is no formal guarantee of
+        privacy: see docs/sharing.md.
         """
         from caronfox.fits.shared import save_shared
 
         warn_of(misfits_of(self._posterior))
-        save_shared(self._posterior, path)
+        return save_shared(self._posterior, path)
 
     def forecast(
         self,

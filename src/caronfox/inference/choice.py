@@ -26,6 +26,7 @@ _VERY_STRONG = 5.0  # The log Bayes factor that Kass and Raftery (1995) call ver
 _LEAST_TAIL = 1.5
 _CREDIBLE_SDS = 2  # About 98% of a Gaussian posterior lies above its mode less this many sds.
 _MOST_REPLACED = 2  # A Pareto tail is tried in place of up to this many GG components.
+_NEGLIGIBLE_KS = 0.005  # A component that moves the degrees by less hardly matters.
 _STRONG = 3.0  # What they call strong evidence. A GG needs it against the mGG.
 
 
@@ -72,11 +73,21 @@ def _least_credible_tail(tailed: Start) -> float:
     return float(tails[0] - _CREDIBLE_SDS * np.linalg.norm(tails[1:] - tails[0]))
 
 
+def _price(start: Start) -> float:
+    """The log evidence that one more component has to gain.
+
+    Any misfit shows in a large enough graph, and needless components slow the chains, so the price
+    rises to log n. It stays under the 2 n ks² that it takes to matter, by Pinsker's inequality.
+    """
+    nodes = len(start.degrees)
+    return max(_VERY_STRONG, min(math.log(nodes), 2 * nodes * _NEGLIGIBLE_KS**2))
+
+
 def _blended(network: Network, model: Model, start: Start, seed: int, tail: bool) -> Start:
     """Add GG components, and then try a Pareto `tail`. Each change needs very strong evidence."""
     for count in range(2, MOST_COMPONENTS + 1):
         larger = grow(network, with_components(model, ("gg",) * count), start)
-        if _gain(larger, start) < _VERY_STRONG:
+        if _gain(larger, start) < _price(start):
             break
         start = settle(network, larger, seed)
     if not tail:
@@ -99,7 +110,7 @@ def _among_families(network: Network, seed: int, tail: bool) -> Choice:
     # Each model imputes the hidden links in its own favour, so the mGG's give it the doubt.
     evidence = {name: start.evidence_given(mgg.degrees) for name, start in starts.items()}
     rival, added = list(starts)[-1], len(blend.space.components) - 1
-    needed = max(_STRONG, added * _VERY_STRONG)
+    needed = max(_STRONG, added * _price(blend))
     taken = rival if evidence[rival] - evidence["mgg"] >= needed else "mgg"
     # A single family is fitted under its own priors, exactly as if it had been named.
     start = blend if taken == "blend" else find_start(network, Model(taken), seed)
