@@ -4,6 +4,7 @@ Evidence is Laplace's approximation. Every candidate is judged under the proper 
 have, since the default prior of a single family is improper in η.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
