@@ -1,6 +1,6 @@
 """Structured twins: against ReCoN, at each tenfold step in size, and streamed under a cap.
 
-All are twins of Douban, of copies of it, or of bahamas. Times include learning, but not compilation.
+All are twins of Douban, of copies of it, or of bahamas. Times include learning, not compilation.
 """
 
 import itertools

@@ -62,7 +62,9 @@ def test_runs_give_the_nodes_of_a_larger_draw_and_copies_do_not():
     grown = []
     for seed in range(6):
         profile = profile_of(cf.generate(measure, seed=seed), None, two_mode=False)
-        runs = spans.by_law(np.random.default_rng(seed), profile, scale**2, np.zeros(profile.n_nodes))
+        runs = spans.by_law(
+            np.random.default_rng(seed), profile, scale**2, np.zeros(profile.n_nodes)
+        )
         grown.append(runs.number.mean())
     assert_within_error(z_score(grown, large.nodes / small.nodes))
     assert_rejected(z_score(grown, scale**2))

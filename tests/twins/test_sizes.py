@@ -5,11 +5,11 @@ import warnings
 import networkx as nx
 import numpy as np
 import pytest
-from caronfox.twins.growth.anchoring import anchored
 from structured import edge_set, simple, teams
 
 import caronfox as cf
 from caronfox.structure.statistics import degree_distance
+from caronfox.twins.growth.anchoring import anchored
 
 GRAPH = teams()
 AWKWARD = {
