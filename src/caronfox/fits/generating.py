@@ -48,9 +48,10 @@ def graph_from(
     """The graph in memory. `options` are those of `caronfox.generate`."""
     if wish.is_draw(recipe.is_structured(wish)):
         measure = _measure(recipe, wish, seed, options)
-        return generate(
+        draw = generate(
             measure, seed=seed, shuffle=shuffle is not False, threads=threads, **options
         )
+        return recipe.regroup(draw, seed) if recipe.regroup else draw
     return _twin(recipe, wish, seed, shuffle, **options).graph(threads=threads, progress=progress)
 
 
@@ -67,6 +68,11 @@ def shards_from(
 ) -> dict[str, Any]:
     """The same graph as a folder of shards. `running` are other options of `generate_shards`."""
     if wish.is_draw(recipe.is_structured(wish)):
+        if recipe.regroup:
+            raise CaronFoxError(
+                "a graph with overlapping communities is drawn in memory, and not as shards; "
+                "name a file to write it to"
+            )
         measure = _measure(recipe, wish, seed, {"loops": loops})
         return generate_shards(
             measure, out, seed=seed, shuffle=shuffle, loops=loops, spill=spill, **running

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from caronfox.errors import CaronFoxError
+from caronfox.graph import Graph
 from caronfox.inference.misfit import misfits_of, warn_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.wiring import AnyMeasure
+from caronfox.prediction.regroup import with_communities
 from caronfox.sampling.generate import generate
 from caronfox.structure.communities import communities_of
 from caronfox.twins.profile.observed import profile_of
@@ -25,6 +27,7 @@ class Recipe:
         structured: Whether twins have structure unless they are asked not to.
         sample: The p with which the graph was sampled. The measures are for the whole.
         misfits: Gives what is to be said if the measure's draws are far from the graph.
+        regroup: Links a draw again, by a seed, within the fit's overlapping communities, if any.
     """
 
     measure: Callable[[int | None], AnyMeasure]
@@ -32,6 +35,7 @@ class Recipe:
     structured: bool
     sample: float = 1.0
     misfits: Callable[[], list[str]] = list
+    regroup: Callable[[Graph, int], Graph] | None = None
 
     @classmethod
     def of(cls, posterior: Posterior) -> "Recipe":
@@ -45,8 +49,14 @@ class Recipe:
             found = communities_of(graph, posterior.settings["seed"]) if known is None else known
             return profile_of(graph, found, two_mode=posterior.two_mode)
 
-        misfits = partial(misfits_of, posterior)
-        return cls(posterior.pick_measure, profile, known is not None, posterior.sample, misfits)
+        return cls(
+            posterior.pick_measure,
+            profile,
+            structured=known is not None,
+            sample=posterior.sample,
+            misfits=partial(misfits_of, posterior),
+            regroup=partial(with_communities, posterior) if posterior.overlap else None,
+        )
 
     @classmethod
     def of_measure(cls, measure: AnyMeasure, seed: int) -> "Recipe":
