@@ -130,7 +130,7 @@ def test_a_shared_model_has_no_label_and_gives_the_fits_twin(cli, fitted):
 
 def test_a_model_without_structure_is_shared_as_degrees(cli):
     cf.fit(GRAPH, model="gg", draws=16, seed=1).share("plain.json")
-    kinds = json.loads(Path("plain.json").read_text())["profile"]["kinds"]
+    kinds = json.loads(Path("plain.json").read_text())["profile"]["pieces"][0]["kinds"]
     assert not any(kind["up"] or kind["cliques"] or kind["community"] for kind in kinds)
     result = cli("generate", "--from=plain.json", "--copies=2", "--out=g.txt", "--json")
     assert result.json["edges"] == 2 * GRAPH.n_edges
@@ -145,13 +145,13 @@ def first_kind(model, key):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda model: model.update(format_version=2), "upgrade caronfox"),
+        (lambda model: model.update(format_version=3), "upgrade caronfox"),
         (lambda model: model.pop("kind"), "not a model"),
         (lambda model: model.pop("draws"), "draws"),
         (lambda model: first_kind(model, "nodes")[0].__setitem__(2, 10**6), "more ends"),
-        (lambda model: first_kind(model, "nodes")[0].__setitem__(0, -1), "in its range"),
-        (lambda model: first_kind(model, "up").__setitem__(0, 10**6), "later kind"),
-        (lambda model: first_kind(model, "cliques").pop(), "disagree"),
+        (lambda model: first_kind(model, "nodes")[0].__setitem__(0, -1), "a count of nodes is not"),
+        (lambda model: first_kind(model, "up").__setitem__(0, 10**6), "the number of a kind"),
+        (lambda model: first_kind(model, "cliques").pop(), "its cliques have"),
     ],
 )
 def test_a_damaged_model_is_refused(cli, edit, message):

@@ -18,7 +18,7 @@ from caronfox.twins.profile import records as profiles
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.recipe import Recipe
 
-KIND, FORMAT_VERSION = "caronfox-model", 1
+KIND, FORMAT_VERSION = "caronfox-model", 2
 _DRAWS = 32  # The posterior draws that are kept, evenly spaced.
 _HEAD_BYTES = 256  # A shared model names its kind within this many.
 

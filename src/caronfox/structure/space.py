@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from caronfox._core.types import Ints
+from caronfox._core.types import Array, Ints
 from caronfox.structure.adjacency import neighbour_lists, total_distance
 
 _MOST_DISPERSION = 1.25  # The degrees' variance over their mean. Links by pure chance give 1.
@@ -18,16 +18,22 @@ def has_even_degrees(degrees: Ints) -> bool:
     return bool(degrees.var() < _MOST_DISPERSION * degrees.mean())
 
 
-def is_in_space(edges: Ints, degrees: Ints, giant: Ints) -> bool:
-    """Whether a simple graph, whose largest piece has the nodes `giant`, lies in space.
+def is_in_space(edges: Ints, degrees: Ints, in_giant: Array) -> bool:
+    """Whether a simple graph, with these nodes in its largest piece, lies in space.
 
     A random wiring of n nodes has distances of about log n / log b, where the branching b is the
     mean number of further edges at the end of an edge.
     """
     if not has_even_degrees(degrees):
         return False
+    giant = np.flatnonzero(in_giant)
     sources = np.unique(giant[np.arange(_SOURCES) * len(giant) // _SOURCES])
     total, _ = total_distance(neighbour_lists(edges, len(degrees)), sources)
     branching = max(np.average(degrees - 1, weights=degrees), _LEAST_BRANCHING)
     by_chance = max(math.log(len(giant), branching), 1)
     return bool(total / (len(sources) * (len(giant) - 1)) > _LEAST_STRETCH * by_chance)
+
+
+def cells(edges: Ints, degrees: Ints, community: Ints) -> Ints:
+    """Each node's cell."""
+    return community

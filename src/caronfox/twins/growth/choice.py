@@ -10,7 +10,7 @@ from caronfox.twins.profile.profile import Profile
 
 def _why_degrees_stay(profile: Profile) -> str:
     """Why the graph grows by more of the same and is not glued, if it does."""
-    if profile.n_edges < profile.n_nodes and profile.kinds.giant.all():
+    if profile.forest:
         return "it has no cycle, and gluing would make some"
     return ""
 

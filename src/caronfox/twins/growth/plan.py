@@ -51,7 +51,10 @@ class Wiring(NamedTuple):
         pairs, profile = wirer.wire(seed), wirer.profile
         if not profile.directed:
             return cls.of(pairs, np.zeros(len(pairs), np.int8))
-        return cls.of(pairs, orient(seeds.stream(seed, "ways"), pairs, profile.nodes.arcs)[0])
+        return cls.of(
+            pairs,
+            orient(seeds.stream(seed, "ways"), pairs, profile.nodes.arcs, profile.places())[0],
+        )
 
     @classmethod
     def joined(cls, wirings: "list[Wiring]") -> "Wiring":

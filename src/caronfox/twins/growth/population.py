@@ -10,7 +10,7 @@ from caronfox._core.types import Ints
 from caronfox.twins.profile.learn import closed_shares
 from caronfox.twins.profile.profile import Profile, Table
 from caronfox.twins.wiring.draft import Draft
-from caronfox.twins.wiring.resizing import by_standing, resized
+from caronfox.twins.wiring.resizing import by_standing, loosened, resized
 from caronfox.twins.wiring.seating import Seating, seat
 
 
@@ -52,9 +52,9 @@ def _stirred(rng: np.random.Generator, profile: Profile, unseen: float, unplaced
     kinds, table = profile.kinds, profile.table
     moved = rng.binomial(table.edges, unseen * np.where(kinds.giant[table.later], unplaced, 1))
     one, other = np.repeat(table.later, moved), np.repeat(table.earlier, moved)
-    for side in np.unique(kinds.side):
-        own = kinds.side[other] == side
-        other[own] = rng.permutation(other[own])
+    group = (2 * kinds.piece + kinds.colour)[other]
+    for label in np.unique(group):
+        other[group == label] = rng.permutation(other[group == label])
     table = Table.of(
         np.concatenate([table.later, np.maximum(one, other)]),
         np.concatenate([table.earlier, np.minimum(one, other)]),
@@ -66,7 +66,7 @@ def _stirred(rng: np.random.Generator, profile: Profile, unseen: float, unplaced
 def scaled(profile: Profile, degrees: list[Ints], seed: int) -> Profile:
     """The profile of the population whose sides have these `degrees`."""
     scale = math.sqrt(sum(own.sum() for own in degrees) / profile.nodes.degree.sum())
-    rng, profile = seeds.generator(seed, "scaling"), _dissolved(profile, seed)
+    rng, profile = seeds.generator(seed, "scaling"), _dissolved(loosened(profile), seed)
     if scale > 1:
         # A node of the sample has 1 / scale of its edges there.
         profile = _stirred(rng, profile, 1 - 1 / scale, _unplaced(profile))

@@ -1,84 +1,50 @@
 """From a graph to its `Profile`."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from caronfox._core.order import places_in
+from caronfox._core.sorting import numbered_pairs, order_by, run_starts, sorted_pairs
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.graph import Graph, arc_counts, skeleton
+from caronfox._core.workers import Workers
 from caronfox.structure.forest import span
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
 from caronfox.twins.profile.anonymous import anonymous
 from caronfox.twins.profile.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
+from caronfox.twins.profile.skeleton import Skeleton
 
 _ROLE_LEVELS = 3
 _LEAST_BRIDGES = 0.001  # The share of the edges that joins copies, even if all close triangles.
 
 
-class Skeleton(NamedTuple):
-    """A graph with no loop and no direction, and what each node keeps of sides and directions."""
-
-    edges: Ints
-    degree: Ints
-    side: Ints
-    arcs: Ints
-    """As in `Nodes`."""
-
-    @classmethod
-    def of(cls, graph: Graph, *, two_mode: bool) -> "Skeleton":
-        """The skeleton of a graph that has no loop. Its sides count if it is `two_mode`."""
-        plain, nothing = skeleton(graph), np.zeros((graph.n_nodes, 0), np.int64)
-        side = graph.sides if two_mode and graph.sides is not None else np.zeros(graph.n_nodes)
-        arcs = arc_counts(graph) if graph.directed else nothing
-        return cls(plain.edges, plain.degrees, side.astype(np.int8), arcs)
-
-
-def _pooled(community: Ints, giant: Array, skeleton: Skeleton) -> Ints:
-    """The communities, with those small pieces that have the same degrees as one.
-
-    A graph may have thousands of lone pairs and triangles. Pooled, they take little room, and
-    their number can be scaled.
-    """
-    count = int(community.max()) + 1
-    ends = community[skeleton.edges]
-    attached = np.zeros(count, bool)
-    attached[ends[ends[:, 0] != ends[:, 1]]] = attached[community[giant]] = True
-    degree = skeleton.degree.astype(float)
-    moments = [np.bincount(community, degree**power) for power in range(4)]
-    signature = np.column_stack([np.where(attached, np.arange(count), count), *moments])
-    return np.unique(signature, axis=0, return_inverse=True)[1][community]
-
-
 def _roles(skeleton: Skeleton) -> Ints:
-    """A node's side, and its shares of out, in and mutual ends, each rounded up to a third."""
-    levels = np.ceil(_ROLE_LEVELS * skeleton.arcs / skeleton.degree[:, None]).astype(np.int64)
-    digits = (_ROLE_LEVELS + 1) ** np.arange(levels.shape[1])
-    return np.asarray(skeleton.side + 2 * (levels @ digits))
+    """A node's colour, and its shares of out, in and mutual ends, each rounded up to a third."""
+    if not skeleton.arcs.size:
+        return skeleton.colour
+    thirds = np.ceil(_ROLE_LEVELS * skeleton.arcs / skeleton.degree[:, None]).astype(np.int64)
+    digits = (_ROLE_LEVELS + 1) ** np.arange(thirds.shape[1])
+    return np.asarray(skeleton.colour + 2 * (thirds @ digits))
 
 
-def _ranked(skeleton: Skeleton, community: Ints, giant: Array) -> tuple[Ints, Ints, Kinds]:
+def _ranked(skeleton: Skeleton, community: Ints, cell: Ints) -> tuple[Ints, Ints, Kinds]:
     """The nodes in the order of rank, the kind at each rank, and the kinds."""
-    degree_class = np.frexp(skeleton.degree)[1] - 1
-    keys = _roles(skeleton), community, -degree_class
-    order = np.lexsort((-skeleton.degree, *keys))
-    first = np.diff(np.array(keys)[:, order], prepend=-1).any(axis=0)
+    degree_class = (np.frexp(skeleton.degree)[1] - 1).astype(np.int8)
+    keys = -degree_class, skeleton.piece, cell, _roles(skeleton)
+    order = order_by(*keys, -skeleton.degree).astype(np.int32)
+    first = run_starts(*(key[order] for key in keys if key.any()), np.zeros(len(order), bool))
     heads = order[first]
-    side, clustering = skeleton.side[heads], np.zeros(len(heads))
-    kinds = Kinds(community[heads], degree_class[heads], side, giant[heads], clustering)
+    kinds = Kinds(
+        community=numbered_pairs(skeleton.piece[heads], community[heads]),
+        degree_class=degree_class[heads].astype(np.int32),
+        side=skeleton.side[heads],
+        clustering=np.zeros(len(heads)),
+        piece=skeleton.piece[heads],
+        held=np.ones(len(heads), bool),
+        colour=skeleton.colour[heads],
+        cell=numbered_pairs(skeleton.piece[heads], cell[heads]),
+    )
     return order, np.cumsum(first, dtype=np.int32) - 1, kinds
-
-
-def _sorted_pairs(later: Ints, earlier: Ints) -> Ints:
-    """Each pair as one number, in rising order."""
-    keys = later.astype(np.int64) << 32 | earlier
-    keys.sort()
-    return keys
-
-
-def _pairs(keys: Ints) -> tuple[Ints, Ints]:
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def _bridges(edges: Ints, cost: Array, giant: Array) -> Array:
@@ -119,39 +85,38 @@ def _with_clustering(kinds: Kinds, kind: Ints, degree: Ints, edges: Ints, suppor
     return kinds._replace(clustering=np.bincount(kind, local) / np.bincount(kind))
 
 
-def _giant(skeleton: Skeleton) -> Array:
-    piece, _ = span(skeleton.edges, len(skeleton.degree))
-    return np.asarray(piece == np.bincount(piece).argmax())
-
-
 def learn_degrees(skeleton: Skeleton) -> Profile:
     """A profile of the degrees alone, and of whether the graph is connected. It counts no edge."""
     zeros, none = np.zeros(len(skeleton.degree), np.int32), np.empty(0, np.int32)
-    order, kind, kinds = _ranked(skeleton, zeros, np.full(len(zeros), _giant(skeleton).all()))
+    order, kind, kinds = _ranked(skeleton._replace(piece=zeros), zeros, zeros)
+    kinds = kinds._replace(held=kinds.held & (not skeleton.piece.any()))
     degree = skeleton.degree[order]
-    nodes = Nodes(kind, degree, zeros, degree, zeros.astype(float), skeleton.arcs[order])
+    nodes = Nodes(kind, degree, zeros, degree, zeros.astype(float), skeleton.arcs[order], zeros)
     return anonymous(Profile(kinds, nodes, Table(none, none, none), Cliques(*[none] * 4), order))
 
 
-def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
-    """The profile of a graph with these communities.
+def _table(later: Ints, earlier: Ints) -> Table:
+    """That of edges between these kinds."""
+    later, earlier = sorted_pairs(later, earlier)
+    starts = np.flatnonzero(run_starts(later, earlier))
+    return Table(later[starts], earlier[starts], np.diff(starts, append=len(later)))
 
-    With none, it is that of a uniformly wired graph: no triangle is kept, and every edge that can
-    be spared is a bridge.
+
+def learn(skeleton: Skeleton, community: Ints | None, cell: Ints, pool: Workers) -> Profile:
+    """The profile of a graph with these communities and cells.
+
+    With no communities, it is that of a uniformly wired graph: no triangle is kept, and every edge
+    that can be spared is a bridge.
     """
-    n_nodes, uniform = len(skeleton.degree), community is None
-    giant = _giant(skeleton)
-    # Louvain never joins two pieces, so a community is in the giant or outside it.
-    community = (~giant).astype(np.int32) if community is None else community
-    order, kind, kinds = _ranked(skeleton, _pooled(community, giant, skeleton), giant)
+    n_nodes = len(skeleton.degree)
+    order, kind, kinds = _ranked(skeleton, cell if community is None else community, cell)
 
-    rank = places_in(order)
-    one, other = rank[skeleton.edges[:, 0]], rank[skeleton.edges[:, 1]]
-    later, earlier = _pairs(_sorted_pairs(np.maximum(one, other), np.minimum(one, other)))
+    ends = places_in(order)[skeleton.edges]
+    later, earlier = sorted_pairs(np.maximum(*ends.T), np.minimum(*ends.T))
     ups = np.bincount(later, minlength=n_nodes)
     lists = UpLists(np.concatenate([[0], np.cumsum(ups)]), earlier)
 
-    if uniform:
+    if community is None:
         triangles, support = np.zeros(n_nodes, np.int64), np.zeros(len(later), np.int32)
         inside = np.zeros(len(later), bool)
     else:
@@ -161,7 +126,8 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
     edges, degree = np.column_stack([later, earlier]), skeleton.degree[order]
     kinds = _with_clustering(kinds, kind, degree, edges, support)
     # A byte sorts fast, and holds all of the cost that matters.
-    bridge = _bridges(edges, np.minimum(2 * support + inside, 255).astype(np.uint8), giant[order])
+    cost = np.minimum(2 * support + inside, 255).astype(np.uint8)
+    bridge = _bridges(edges, cost, kinds.giant[kind])
     taken = bridge.copy()
     sizes, members = pack_cliques(lists, support, taken)
     within = pairs_within_cliques(sizes, members, n_nodes)
@@ -169,11 +135,9 @@ def learn(skeleton: Skeleton, community: Ints | None) -> Profile:
 
     sizes = np.concatenate([np.full(bridge.sum(), BRIDGE, np.int32), sizes])
     members = np.concatenate([edges[bridge].ravel(), members])
-    slot_node, slot_size = _pairs(_sorted_pairs(members, np.repeat(sizes, sizes)))
+    cliques = Cliques(sizes, kind[members], *sorted_pairs(members, np.repeat(sizes, sizes)))
 
     later, earlier = later[~taken], earlier[~taken]
-    keys, count = np.unique(_sorted_pairs(kind[later], kind[earlier]), return_counts=True)
     up, down = (np.bincount(ends, minlength=n_nodes) for ends in (later, earlier))
-    nodes = Nodes(kind, degree, up, down, closed, skeleton.arcs[order])
-    cliques = Cliques(sizes, kind[members], slot_node, slot_size)
-    return anonymous(Profile(kinds, nodes, Table(*_pairs(keys), count), cliques, order))
+    nodes = Nodes(kind, degree, up, down, closed, skeleton.arcs[order], skeleton.level[order])
+    return anonymous(Profile(kinds, nodes, _table(kind[later], kind[earlier]), cliques, order))

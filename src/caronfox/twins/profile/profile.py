@@ -8,6 +8,9 @@ counted in one of three ways:
 - as a *bridge*, which leaves its community, closes no triangle, and is not needed to hold the
   graph together. It is kept as a clique of two, and joins the copies of a larger twin;
 - in the *table* of the edges from each kind up to each kind.
+
+Three facts of a node hold in every wiring, and so also where several wirings are glued: its
+*piece*, its *colour* if the graph is bipartite, and its *place* if the graph is acyclic.
 """
 
 from dataclasses import dataclass, replace
@@ -15,8 +18,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caronfox._core.order import places_in
+from caronfox._core.sorting import order_by, sorted_pairs
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.graph import IN, OUT
+from caronfox.graph import IN, MUTUAL, OUT
 
 BRIDGE = 2
 """The size of the cliques that are bridges."""
@@ -28,10 +33,26 @@ class Kinds(NamedTuple):
     community: Ints
     degree_class: Ints
     side: Ints
-    giant: Array
-    """Whether the kind is in the largest connected piece."""
+    """As the graph declares it. A graph of one mode has only side 0."""
     clustering: Floats
     """Its nodes' mean local clustering. Nodes of degree 1 have that of the next degree class."""
+    piece: Ints
+    """No edge joins two pieces. The largest is 0."""
+    held: Array
+    """A piece's nodes that are held are connected. All are, in a graph's own profile."""
+    colour: Ints
+    """Every edge joins colour 0 to colour 1, unless all have 0. With two modes it is the side."""
+    cell: Ints
+    """The community or, in a graph in space, a small patch of it. Each has its own kinds."""
+
+    @property
+    def giant(self) -> Array:
+        """Whether each kind is in the largest connected piece."""
+        return np.asarray(self.held & (self.piece == 0))
+
+    def at(self, kinds: Ints) -> "Kinds":
+        """The entries of these kinds."""
+        return Kinds._make(values[kinds] for values in self)
 
 
 class Nodes(NamedTuple):
@@ -47,6 +68,8 @@ class Nodes(NamedTuple):
     """The share of linked pairs among its up-neighbours, leaving out pairs within its cliques."""
     arcs: Ints
     """(nodes, 3): its out, in and mutual neighbours. Without directions there is no column."""
+    level: Ints
+    """In an acyclic graph no arc leads to a lower level, and the first is 1. Otherwise it is 0."""
 
     def at(self, nodes: Ints) -> "Nodes":
         """The entries of these nodes."""
@@ -108,6 +131,8 @@ class Profile:
     cliques: Cliques
     origin: Ints | None = None
     """The node of the real graph that each node takes after. A shared model has none."""
+    in_space: bool = False
+    """Whether the graph has the even degrees and long distances of a road map or a grid."""
 
     @property
     def n_nodes(self) -> int:
@@ -120,9 +145,31 @@ class Profile:
         return int(self.nodes.degree.sum()) // 2
 
     @property
+    def n_arcs(self) -> int:
+        """The number of arcs, of which a mutual pair has two, or without directions of edges."""
+        mutual_ends = self.nodes.arcs[:, MUTUAL].sum() if self.directed else 0
+        return self.n_edges + int(mutual_ends) // 2
+
+    @property
     def two_mode(self) -> bool:
-        """Whether every edge joins the two sides."""
+        """Whether the graph declares two sides."""
         return bool(self.kinds.side.any())
+
+    @property
+    def bipartite(self) -> bool:
+        """Whether every edge joins the two colours, be they declared as sides or not."""
+        return bool(self.kinds.colour.any())
+
+    @property
+    def acyclic(self) -> bool:
+        """Whether the graph has directions, and no path along them comes back."""
+        return bool(self.nodes.level[0])
+
+    @property
+    def forest(self) -> bool:
+        """Whether the graph has no cycle, with directions set aside."""
+        n_pieces = len(np.unique(self.kinds.piece))
+        return bool(self.kinds.held.all()) and self.n_edges == self.n_nodes - n_pieces
 
     @property
     def directed(self) -> bool:
@@ -133,24 +180,36 @@ class Profile:
         """Each node's entry of an array of `kinds`."""
         return by_kind[self.nodes.kind]
 
-    def poles(self) -> Ints:
-        """For each node, −1 if it only sends or is on side 0, and 1 if the opposite, or else 0.
+    def pieces(self) -> Ints:
+        """Each node's piece."""
+        return self.of_nodes(self.kinds.piece)
 
-        Two nodes of one pole, −1 or 1, cannot be linked.
+    def colours(self) -> Ints:
+        """Each node's colour."""
+        return self.of_nodes(self.kinds.colour)
+
+    def places(self) -> Ints | None:
+        """If it is acyclic, each node's place in an order in which every arc goes forward."""
+        return places_in(order_by(self.nodes.level)) if self.acyclic else None
+
+    def poles(self) -> Ints:
+        """−1, 0 or 1 for each node, where two nodes at −1, or two at 1, should not be linked.
+
+        The poles are the two colours or, if there are none, the nodes that only send and those
+        that only receive.
         """
         nodes = self.nodes
-        if self.directed:
+        if self.directed and not self.bipartite:
             only = (nodes.arcs == nodes.degree[:, None]).astype(np.int8)
             return np.asarray(only[:, IN] - only[:, OUT])
-        return np.asarray((2 * self.of_nodes(self.kinds.side) - 1) * self.two_mode, np.int8)
+        return np.asarray((2 * self.colours() - 1) * self.bipartite, np.int8)
 
     def reordered(self, order: Ints) -> "Profile":
         """The same profile, in which node `order[v]` has become node v. Kinds keep their places."""
-        slot_node = np.argsort(order)[self.cliques.slot_node]
-        by_node = np.argsort(slot_node, kind="stable")
-        slots = {"slot_node": slot_node[by_node], "slot_size": self.cliques.slot_size[by_node]}
-        nodes, cliques = self.nodes.at(order), self.cliques._replace(**slots)
-        return replace(self, nodes=nodes, cliques=cliques, origin=self.origin_of(order))
+        slots = sorted_pairs(places_in(order)[self.cliques.slot_node], self.cliques.slot_size)
+        cliques = Cliques(self.cliques.size, self.cliques.seat_kind, *slots)
+        nodes, origin = self.nodes.at(order), self.origin_of(order)
+        return replace(self, nodes=nodes, cliques=cliques, origin=origin)
 
     def origin_of(self, nodes: Ints) -> Ints | None:
         """The real nodes that these take after, if that is known."""
@@ -159,4 +218,4 @@ class Profile:
     def sides(self) -> list[Ints]:
         """The nodes of each side. A one-mode graph has one."""
         side = self.of_nodes(self.kinds.side)
-        return [np.flatnonzero(side == own) for own in range(1 + self.two_mode)]
+        return [np.flatnonzero(side == which) for which in range(1 + self.two_mode)]

@@ -1,10 +1,11 @@
 """The table's edges, wired node by node in the order of rank, with feedback on the triangles.
 
 When a node's turn comes, all edges among earlier nodes are there, so the triangles that each of
-its own edges closes are known exactly. It draws a random free end, of a kind from its row of
-the table. If that would leave it behind its share, it takes instead the neighbour of its partners
-that most of them have, and if ahead, another random end. What one node misses or overshoots
-passes to the next of its degree class.
+its edges closes are known exactly. It draws a random free end, of a kind from its row of the table.
+The profile says what share of its pairs of partners should be linked: with four partners and a
+share of a half, it is due three triangles. If the random end would leave it short of those, it
+takes instead the node that most of its partners have as a neighbour. If it would give too many, it
+draws again. What one node misses or overshoots passes to the next of its degree class.
 """
 
 import math
@@ -15,15 +16,15 @@ import numpy as np
 from caronfox._core.jit import inline, kernel
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.profile.profile import Profile
-from caronfox.twins.wiring.draft import Draft, below, link
+from caronfox.twins.wiring.draft import Draft, below, fits, link
 from caronfox.twins.wiring.urns import NOBODY, Urns, peek, put, take
 
-_HALF = 0.5  # Triangles are whole, so a node is behind once it lacks this much of one.
+_HALF = 0.5  # Triangles are whole, so a node is short once it lacks this much of one.
 _RECENT = 16  # A partner's latest down-neighbours are candidates too, as they have free ends.
 _OPENINGS = 16  # How many random ends are tried for a first partner.
 _LOOKS = 2  # How many partners' neighbours are searched for one closing edge.
 _DRAWS = 24  # How many random ends may clash before an end is left over.
-_CHOICES = 8  # A node that is ahead looks at this many more random ends.
+_CHOICES = 8  # A node with too many triangles looks at this many more random ends.
 _TURN = 2**32  # More than any tally of one turn.
 
 
@@ -48,10 +49,9 @@ class Order(NamedTuple):
         nodes, table = profile.nodes, profile.table
         kinds = np.arange(len(profile.kinds.side) + 1)
         starts = (np.searchsorted(kind, kinds) for kind in (nodes.kind, table.later))
-        by_node = (own.astype(np.int32) for own in (nodes.kind, nodes.up, nodes.down))
-        by_kind = (own.astype(np.int32) for own in (*starts, profile.kinds.degree_class))
-        by_entry = (own.astype(np.int32) for own in (table.earlier, table.edges))
-        return cls._make([nodes.closed, *by_node, *by_kind, *by_entry])
+        by_node, by_kind = (nodes.kind, nodes.up, nodes.down), (*starts, profile.kinds.degree_class)
+        counts = (*by_node, *by_kind, table.earlier, table.edges)
+        return cls._make([nodes.closed, *(column.astype(np.int32) for column in counts)])
 
 
 class _Turn(NamedTuple):
@@ -107,21 +107,21 @@ def _meet(draft: Draft, turn: _Turn, v: int, partner: int, searching: bool) -> i
 
 
 @inline
-def _is_open(order: Order, turn: _Turn, v: int, node: int) -> bool:
+def _is_open(order: Order, draft: Draft, turn: _Turn, v: int, node: int) -> bool:
     """Whether v can take the node as a partner."""
-    if not turn.ends.free[node]:
+    if not turn.ends.free[node] or turn.row.free[order.kind[node]] <= 0:
         return False
-    return bool(turn.row.free[order.kind[node]] > 0 and turn.partner_of[node] != v)
+    return bool(turn.partner_of[node] != v and fits(draft, v, node))
 
 
 @inline
 def _best(
-    order: Order, turn: _Turn, v: int, nodes: Ints, best: int, top: float
+    order: Order, draft: Draft, turn: _Turn, v: int, nodes: Ints, best: int, top: float
 ) -> tuple[int, float]:
     """Of `nodes` and `best`, the open one with the highest score, and then the least filled."""
     for node in nodes:
         score = max(_count(turn.score, v, node), 1)
-        if score + 1 > top and _is_open(order, turn, v, node):
+        if score + 1 > top and _is_open(order, draft, turn, v, node):
             merit = score + turn.ends.free[node] / (order.down[node] + 1)
             if merit > top:
                 best, top = node, merit
@@ -135,8 +135,9 @@ def _closing_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int) ->
     for look in range(min(_LOOKS, count)):
         newest_first = look == 0 or count <= _LOOKS
         partner = partners[count - 1 - look if newest_first else below(rng, count)]
-        best, top = _best(order, turn, v, draft.neighbours[_ups(draft, partner)], best, top)
-        best, top = _best(order, turn, v, draft.neighbours[_recent(draft, partner)], best, top)
+        above, recent = _ups(draft, partner), _recent(draft, partner)
+        best, top = _best(order, draft, turn, v, draft.neighbours[above], best, top)
+        best, top = _best(order, draft, turn, v, draft.neighbours[recent], best, top)
         if top >= count:
             break
     return best
@@ -153,14 +154,14 @@ def _closes(draft: Draft, turn: _Turn, v: int, node: int) -> int:
 
 
 @inline
-def _random_end(rng: Array, turn: _Turn, v: int, kind: int) -> int:
+def _random_end(rng: Array, draft: Draft, turn: _Turn, v: int, kind: int) -> int:
     """A free end of this kind or, for `NOBODY`, of one drawn from the row."""
     for _ in range(_DRAWS):
         drawn = peek(rng, turn.row, 0) if kind == NOBODY else kind
         if drawn == NOBODY:
             break
         node = peek(rng, turn.ends, drawn)
-        if node != NOBODY and turn.partner_of[node] != v:
+        if node != NOBODY and turn.partner_of[node] != v and fits(draft, v, node):
             return node
     return NOBODY
 
@@ -170,7 +171,7 @@ def _fitting_end(
     rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, least: float, most: float
 ) -> int:
     """A random end if it closes from `least` to `most` triangles, and else a better one."""
-    node = _random_end(rng, turn, v, NOBODY)
+    node = _random_end(rng, draft, turn, v, NOBODY)
     closes = -1 if node == NOBODY else _closes(draft, turn, v, node)
     if closes < least:
         closing = _closing_end(rng, order, draft, turn, v)
@@ -178,7 +179,7 @@ def _fitting_end(
     for _ in range(_CHOICES):
         if closes <= max(most, 0):
             break
-        other = _random_end(rng, turn, v, NOBODY)
+        other = _random_end(rng, draft, turn, v, NOBODY)
         fewer = closes if other == NOBODY else _closes(draft, turn, v, other)
         if fewer < closes:
             node, closes = other, fewer
@@ -190,12 +191,12 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
     """A first partner: of some random ends, that with most open neighbours, up to `more`."""
     best, most = NOBODY, -1
     for _ in range(_OPENINGS):
-        node = _random_end(rng, turn, v, NOBODY)
+        node = _random_end(rng, draft, turn, v, NOBODY)
         if node == NOBODY:
             break
         found = 0
         for above in draft.neighbours[_ups(draft, node)]:
-            found += _is_open(order, turn, v, above)
+            found += _is_open(order, draft, turn, v, above)
         if found > most:
             best, most = node, found
         if most >= more:
@@ -204,7 +205,9 @@ def _opening_end(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, mo
 
 
 @inline
-def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> tuple[int, int]:
+def _pressing_end(
+    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, entry: int
+) -> tuple[int, int]:
     """An end of a kind to which the row's later nodes could not give all its edges.
 
     The search starts at `entry` of the table, and the entry that it reaches is returned too.
@@ -213,7 +216,7 @@ def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> 
     for reached in range(entry, stop):
         kind = order.earlier[reached]
         if turn.row.free[kind] > later * (order.first_node[kind + 1] - order.first_node[kind]):
-            node = _random_end(rng, turn, v, kind)
+            node = _random_end(rng, draft, turn, v, kind)
             if node != NOBODY:
                 return node, reached
     return NOBODY, stop
@@ -221,20 +224,20 @@ def _pressing_end(rng: Array, order: Order, turn: _Turn, v: int, entry: int) -> 
 
 @inline
 def _wire_node(
-    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, own: float, owed: float
+    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, in_cliques: float, owed: float
 ) -> float:
     """Fill v's up ends. Returns the triangles that are owed after it."""
     placed, ups = draft.ups[v], draft.ups[v] + order.up[v]
-    pairs = ups * (ups - 1) / 2 - own
+    pairs = ups * (ups - 1) / 2 - in_cliques
     share: float = order.closed[v] * pairs
     wanted = min(share + owed, pairs)
-    searching, made = wanted > 0, -own  # Its cliques' own triangles are about to be counted.
+    searching, made = wanted > 0, -in_cliques  # Its cliques' own triangles are about to be counted.
     for partner in draft.neighbours[_ups(draft, v)]:
         made += _meet(draft, turn, v, partner, searching and ups > placed)
     entry = order.first_entry[order.kind[v]]
     for count in range(placed + 1, ups + 1):
-        due = wanted * (count * (count - 1) / 2 - own) / max(pairs, 1.0)
-        partner, entry = _pressing_end(rng, order, turn, v, entry)
+        due = wanted * (count * (count - 1) / 2 - in_cliques) / max(pairs, 1.0)
+        partner, entry = _pressing_end(rng, order, draft, turn, v, entry)
         if partner == NOBODY and count == 1 and wanted >= _HALF:
             partner = _opening_end(rng, order, draft, turn, v, round(wanted / pairs * (ups - 1)))
         if partner == NOBODY:
@@ -252,7 +255,7 @@ def _wire_node(
 
 
 @kernel
-def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, own: Floats) -> None:
+def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, in_cliques: Floats) -> None:
     owed = 0.0
     for kind in range(len(order.degree_class)):
         if kind and order.degree_class[kind] != order.degree_class[kind - 1]:
@@ -262,17 +265,17 @@ def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, own: Floats) -> N
         for entry in entries:
             put(turn.row, 0, order.earlier[entry], order.edges[entry])
         for v in range(order.first_node[kind], order.first_node[kind + 1]):
-            owed = _wire_node(rng, order, draft, turn, v, own[v], owed)
+            owed = _wire_node(rng, order, draft, turn, v, in_cliques[v], owed)
             put(turn.ends, kind, v, order.down[v])
         for entry in entries:
             turn.row.free[order.earlier[entry]] = 0
 
 
-def wire_table(rng: Array, order: Order, draft: Draft, own: Floats) -> None:
-    """Add the table's edges. `own` is each node's pairs of up-neighbours within its cliques."""
+def wire_table(rng: Array, order: Order, draft: Draft, in_cliques: Floats) -> None:
+    """Add the table's edges, given each node's pairs of up-neighbours that are `in_cliques`."""
     n_nodes, n_kinds = len(order.kind), len(order.degree_class)
     down = np.bincount(order.kind, order.down, n_kinds).astype(np.int64)
     rows = np.diff(np.concatenate([[0], np.cumsum(order.edges)])[order.first_entry])
     ends, row = Urns.empty(down, n_nodes), Urns.empty(rows.max(keepdims=True), n_kinds)
     partner_of, tallies = np.full(n_nodes, NOBODY, np.int32), np.zeros((2, n_nodes), np.int64)
-    _wire(rng, order, draft, _Turn(ends, row, partner_of, *tallies), own)
+    _wire(rng, order, draft, _Turn(ends, row, partner_of, *tallies), in_cliques)

@@ -62,9 +62,17 @@ def _orient(
             _give(lacking, u, v, ways[e], 1)
 
 
-def orient(rng: Array, edges: Ints, arcs: Ints) -> tuple[Array, Ints]:
-    """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have."""
+def orient(rng: Array, edges: Ints, arcs: Ints, places: Ints | None = None) -> tuple[Array, Ints]:
+    """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have.
+
+    In an acyclic graph the nodes' `places` leave no choice.
+    """
     lacking, ways = arcs.astype(np.int32), np.empty(len(edges), np.int8)
+    if places is not None:
+        ways[:] = np.where(places[edges[:, 0]] < places[edges[:, 1]], OUT, IN)
+        for way, ends in zip((OUT, IN), as_arcs(edges, ways).T, strict=True):
+            lacking[:, way] -= np.bincount(ends, minlength=len(arcs))
+        return ways, lacking
     allowed = np.array([OUT, IN, MUTUAL] if arcs[:, MUTUAL].any() else [OUT, IN])
     _orient(rng, edges, allowed, 1 / (arcs + _FEW), lacking, ways)
     return ways, lacking

@@ -7,6 +7,7 @@ import numpy as np
 from caronfox._core.jit import inline, kernel
 from caronfox._core.random import uniform
 from caronfox._core.types import Array, Ints
+from caronfox.graph import IN, OUT
 
 
 class Draft(NamedTuple):
@@ -20,13 +21,20 @@ class Draft(NamedTuple):
     ups: Ints
     downs: Ints
     neighbours: Ints
+    place: Ints
+    """If the graph is acyclic, each node's place in the order of the arcs. Otherwise empty."""
+    arcs_left: Ints
+    """Likewise, the arcs that each node still lacks: `OUT` to later places, and `IN`."""
 
     @classmethod
-    def empty(cls, degrees: Ints) -> "Draft":
-        """No edge yet."""
+    def empty(cls, degrees: Ints, place: Ints | None = None, arcs: Ints | None = None) -> "Draft":
+        """No edge yet. An acyclic graph's nodes have a `place`, and `arcs` as in `Nodes`."""
         start = np.concatenate([[0], np.cumsum(degrees, dtype=np.int64)])
         ups, downs = np.zeros((2, len(degrees)), np.int32)
-        return cls(start, ups, downs, np.empty(start[-1], np.int32))
+        if place is None or arcs is None:
+            place, arcs = np.empty(0, np.int32), np.empty((0, 2), np.int32)
+        arcs_left = np.array(arcs[:, [OUT, IN]], np.int32, order="C")
+        return cls(start, ups, downs, np.empty(start[-1], np.int32), place, arcs_left)
 
     def missing(self) -> Ints:
         """Each node's ends that have no partner."""
@@ -65,8 +73,32 @@ def clash(draft: Draft, u: int, v: int) -> bool:
 
 
 @inline
+def lacks(draft: Draft, v: int) -> int:
+    """The ends of v that have no partner."""
+    return int(draft.start[v + 1] - draft.start[v] - draft.ups[v] - draft.downs[v])
+
+
+@inline
+def fits(draft: Draft, u: int, v: int) -> bool:
+    """False if the graph is acyclic, and either node has all its arcs of the way this would go."""
+    if not len(draft.place):
+        return True
+    source, target = (u, v) if draft.place[u] < draft.place[v] else (v, u)
+    return bool(draft.arcs_left[source, OUT] > 0 and draft.arcs_left[target, IN] > 0)
+
+
+@inline
+def _count_arc(draft: Draft, u: int, v: int, count: int) -> None:
+    if len(draft.place):
+        forward = draft.place[u] < draft.place[v]
+        draft.arcs_left[u, OUT if forward else IN] -= count
+        draft.arcs_left[v, IN if forward else OUT] -= count
+
+
+@inline
 def link(draft: Draft, u: int, v: int) -> None:
     """Add an edge. Both nodes must have room."""
+    _count_arc(draft, u, v, 1)
     later, earlier = max(u, v), min(u, v)
     draft.neighbours[draft.start[later] + draft.ups[later]] = earlier
     draft.ups[later] += 1
@@ -84,6 +116,7 @@ def _overwrite(neighbours: Ints, first: int, node: int, last_filled: int) -> Non
 @kernel
 def unlink(draft: Draft, u: int, v: int) -> None:
     """Remove an edge that is there."""
+    _count_arc(draft, u, v, -1)
     later, earlier = max(u, v), min(u, v)
     first = draft.start[later]
     _overwrite(draft.neighbours, first, earlier, first + draft.ups[later] - 1)

@@ -6,12 +6,10 @@ import numpy as np
 
 from caronfox._core.order import places_in
 from caronfox._core.types import Array, Floats, Ints
-from caronfox._core.words import plural
-from caronfox.errors import CaronFoxError
-from caronfox.twins.profile.profile import BRIDGE, Cliques, Nodes, Profile, Table
+from caronfox.twins.profile.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
 from caronfox.twins.wiring.directions import resized_arcs
 
-_SAMPLES = 8  # A sample's ends turn on whether it catches the top hubs, so several are tried.
+_MINOR_PIECE = 0.01  # A piece with less than this share of the edges is minor.
 _BALANCING_STEPS = 60
 _SHIFTING_STEPS = 12
 _LEAST_SHARE = 0.01  # No node's share of up ends is quite 0 or 1, so that its odds can be shifted.
@@ -41,34 +39,23 @@ def with_ends(rng: np.random.Generator, degree: Ints, ends: int, limit: int) -> 
     return degree
 
 
-def _even_sample(rng: np.random.Generator, degree: Ints, count: int, ends: int) -> Ints:
-    """Of a few even samples of `count` nodes, that whose degrees come nearest to `ends`."""
-    samples = (evenly(rng, len(degree), count) for _ in range(_SAMPLES))
-    return min(samples, key=lambda sample: abs(int(degree[sample].sum()) - ends))
+def _loosened(profile: Profile, lasting: Array) -> Profile:
+    """The profile with the pieces that are not `lasting` put into piece 0, and not held there."""
+    kinds = profile.kinds
+    kept = lasting[kinds.piece] | (kinds.piece == 0)
+    return replace(profile, kinds=kinds._replace(piece=kinds.piece * kept, held=kinds.held & kept))
 
 
-def resampled(rng: np.random.Generator, profile: Profile, factor: float) -> tuple[Ints, Ints]:
-    """Patterns and degrees for `factor` times the nodes and the edges.
+def loosened(profile: Profile) -> Profile:
+    """The profile with its minor pieces free to link to each other, and to the largest.
 
-    Each pole has its own sample, so that the ends of the two still meet.
+    A sample cuts small pieces and trees off a graph. Any other piece is one in the whole too.
     """
-    poles, degree = profile.poles(), profile.nodes.degree
-    groups = [np.flatnonzero(poles == pole) for pole in (-1, 1, 0)]
-    counts = np.diff(np.rint(factor * np.cumsum([0, *map(len, groups)]))).astype(int).tolist()
-    ends = [round(factor * degree[nodes].sum()) for nodes in groups[:2]]
-    ends.append(2 * round(factor * profile.n_edges) - sum(ends))
-    limits = [counts[1] + counts[2], counts[0] + counts[2], sum(counts) - 1]
-    if not 0 < sum(ends) <= np.dot(counts, limits):
-        raise CaronFoxError(
-            f"{plural(sum(counts), 'node')} cannot hold a twin of this graph; ask for a larger one"
-        )
-    patterns, degrees = [], []
-    for nodes, count, due, limit in zip(groups, counts, ends, limits, strict=True):
-        pattern = nodes[_even_sample(rng, np.minimum(degree[nodes], limit), count, due)]
-        patterns.append(pattern)
-        degrees.append(with_ends(rng, degree[pattern], due, max(limit, 1)))
-    order = np.argsort(np.concatenate(patterns), kind="stable")
-    return np.concatenate(patterns)[order], np.concatenate(degrees)[order]
+    piece = profile.pieces()
+    nodes, edges = np.bincount(piece), np.bincount(piece, profile.nodes.degree) / 2
+    lasting = np.zeros(profile.kinds.piece.max() + 1, bool)
+    lasting[: len(nodes)] = (edges >= nodes) & (edges >= _MINOR_PIECE * profile.n_edges)
+    return _loosened(profile, lasting)
 
 
 def by_standing(
@@ -80,13 +67,13 @@ def by_standing(
     kind keeps its share of the ends.
     """
     patterns, ordered = [], []
-    for nodes, own in zip(profile.sides(), degrees, strict=True):
+    for nodes, side_degrees in zip(profile.sides(), degrees, strict=True):
         nodes = rng.permutation(nodes)
         nodes = nodes[np.argsort(profile.nodes.degree[nodes], kind="stable")]
-        real, own = np.cumsum(profile.nodes.degree[nodes]), np.sort(own)
-        places = (np.cumsum(own) - own / 2) * (real[-1] / own.sum())
+        real, rising = np.cumsum(profile.nodes.degree[nodes]), np.sort(side_degrees)
+        places = (np.cumsum(rising) - rising / 2) * (real[-1] / rising.sum())
         patterns.append(nodes[np.searchsorted(real, places)])
-        ordered.append(own)
+        ordered.append(rising)
     order = np.argsort(np.concatenate(patterns), kind="stable")
     return np.concatenate(patterns)[order], np.concatenate(ordered)[order]
 
@@ -117,22 +104,23 @@ def _cliques(
     poles, kind_pole = profile.poles(), np.zeros(len(kinds.side), np.int8)
     kind_pole[profile.nodes.kind] = poles
     two_poles = poles.all()
-    nearness = places_in(np.lexsort((kinds.community, kinds.giant, kind_pole)))
+    nearness = places_in(np.lexsort((kinds.cell, kinds.held, kind_pole)))
     first_seat = np.cumsum(real.size) - real.size
+    real_piece, slot_piece = kinds.piece[real.seat_kind[first_seat]], kinds.piece[kind[slot_node]]
     sizes, seats, kept = [real.size[:0]], [real.seat_kind[:0]], np.zeros(len(slot_node), bool)
-    for size in np.unique(slot_size):
-        slots = rng.permutation(np.flatnonzero(slot_size == size))
+    for size, piece in np.unique(np.column_stack([real.size, real_piece]), axis=0):
+        slots = rng.permutation(np.flatnonzero((slot_size == size) & (slot_piece == piece)))
         if two_poles:  # There are only bridges, and each takes a slot from either pole.
             halves = [slots[kind_pole[kind[slot_node[slots]]] == pole] for pole in (-1, 1)]
             slots = np.concatenate([half[: min(map(len, halves))] for half in halves])
-        count, firsts = len(slots) // size, first_seat[real.size == size]
+        count, firsts = len(slots) // size, first_seat[(real.size == size) & (real_piece == piece)]
         slots = slots[: count * size]
         firsts = firsts[evenly(rng, len(firsts), count)]
-        own = real.seat_kind[(firsts[:, None] + np.arange(size)).ravel()]
+        seated = real.seat_kind[(firsts[:, None] + np.arange(size)).ravel()]
         offered = kind[slot_node[slots]]
-        own[np.argsort(nearness[own], kind="stable")] = offered[np.argsort(nearness[offered])]
+        seated[np.argsort(nearness[seated], kind="stable")] = offered[np.argsort(nearness[offered])]
         sizes.append(np.full(count, size, np.int32))
-        seats.append(own)
+        seats.append(seated)
         kept[slots] = True
     return Cliques(np.concatenate(sizes), np.concatenate(seats), slot_node[kept], slot_size[kept])
 
@@ -160,9 +148,36 @@ def _ups(rng: np.random.Generator, kind: Ints, ends: Ints, share: Floats, rows: 
     return np.clip(whole(rng, ends * odds / (1 + odds)), 0, ends)
 
 
+def _with_room(profile: Profile, kind: Ints) -> Profile:
+    """The profile without the pieces and colours of which nodes of these kinds are too few."""
+    kinds = profile.kinds
+    by_colour = np.zeros((kinds.piece.max() + 1, 2), np.int64)
+    np.add.at(by_colour, (kinds.piece[kind], kinds.colour[kind]), 1)
+    has_room = by_colour.all(axis=1) if profile.bipartite else by_colour.sum(axis=1) > 1
+    if has_room[0]:
+        return _loosened(profile, has_room)
+    if not by_colour.any(axis=0).all():
+        profile = replace(profile, kinds=kinds._replace(colour=kinds.side))
+    return _loosened(profile, np.zeros_like(has_room))
+
+
+def _evened(rng: np.random.Generator, kinds: Kinds, kind: Ints, degree: Ints) -> Ints:
+    """The degrees of nodes of these kinds, with as many ends for both colours of each piece."""
+    degree, group = degree.copy(), (2 * kinds.piece + kinds.colour)[kind]
+    for piece in np.unique(group // 2):
+        colours = [np.flatnonzero(group == 2 * piece + colour) for colour in (0, 1)]
+        ends = max(int(degree[group // 2 == piece].sum()) // 2, *map(len, colours))
+        for nodes, partners in zip(colours, colours[::-1], strict=True):
+            degree[nodes] = with_ends(rng, degree[nodes], ends, len(partners))
+    return degree
+
+
 def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: Ints) -> Profile:
     """The profile of nodes with these rising patterns and these degrees."""
     real = profile.nodes.at(pattern)
+    profile = _with_room(loosened(profile), real.kind)
+    if profile.bipartite and not profile.two_mode:  # The degrees were drawn for one mode.
+        degree = _evened(rng, profile.kinds, real.kind, degree)
     slots = _slots(rng, profile, pattern, degree / real.degree, degree)
     cliques = _cliques(rng, profile, real.kind, *slots)
     ends = degree - cliques.ends(len(pattern))
@@ -171,6 +186,6 @@ def resized(rng: np.random.Generator, profile: Profile, pattern: Ints, degree: I
     share = (real.up + _LEAST_SHARE) / (real.up + real.down + 2 * _LEAST_SHARE)
     up = _ups(rng, real.kind, ends, share, np.bincount(table.later, table.edges, n_kinds))
     arcs = resized_arcs(rng, real.arcs, degree)
-    nodes = Nodes(real.kind, degree, up, ends - up, real.closed, arcs)
+    nodes = Nodes(real.kind, degree, up, ends - up, real.closed, arcs, real.level)
     origin = profile.origin_of(pattern)
     return replace(profile, nodes=nodes, table=table, cliques=cliques, origin=origin)

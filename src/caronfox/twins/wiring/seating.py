@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.jit import kernel
+from caronfox._core.sorting import order_by, run_starts
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.profile.profile import Profile
-from caronfox.twins.wiring.draft import Draft, below, clash, link
+from caronfox.twins.wiring.draft import Draft, below, clash, fits, link
 
 _TRIES = 8  # After this many slots that would repeat an edge, the last one is seated without it.
 
@@ -26,12 +27,16 @@ class Seating(NamedTuple):
         size, seat_kind, slot_node, slot_size = profile.cliques
         n_kinds = np.int64(len(profile.kinds.side))
         slots = slot_size * n_kinds + profile.nodes.kind[slot_node]
-        order = np.argsort(slots, kind="stable")
-        keys, starts = np.unique(slots[order], return_index=True)
-        pool = np.searchsorted(keys, np.repeat(size, size) * n_kinds + seat_kind)
+        order = order_by(slots)
+        starts = np.flatnonzero(run_starts(slots[order]))
+        # Every size and kind has as many seats as slots, so the seats fall into the same runs.
+        pool = np.empty(len(seat_kind), np.int32)
+        pool[order_by(np.repeat(size, size), seat_kind)] = np.repeat(
+            np.arange(len(starts)), np.diff(starts, append=len(slots))
+        )
         return cls(
             size.astype(np.int32),
-            pool.astype(np.int32),
+            pool,
             np.append(starts, len(slots)),
             slot_node[order].astype(np.int32),
         )
@@ -40,14 +45,14 @@ class Seating(NamedTuple):
 @kernel
 def _clashes(draft: Draft, node: int, members: Ints) -> bool:
     for other in members:  # noqa: SIM110 (Numba compiles no generator expression.)
-        if clash(draft, node, other):
+        if clash(draft, node, other) or not fits(draft, node, other):
             return True
     return False
 
 
 @kernel
 def _seat(
-    rng: Array, seating: Seating, left: Ints, members: Ints, draft: Draft, own: Floats
+    rng: Array, seating: Seating, left: Ints, members: Ints, draft: Draft, in_cliques: Floats
 ) -> None:
     slots, first = seating.slot_node, 0
     for size in seating.size:
@@ -62,19 +67,19 @@ def _seat(
             left[pool] -= 1
             slots[place] = slots[start + left[pool]]
             for other in members[:i]:
-                if not clash(draft, node, other):
+                if not clash(draft, node, other) and fits(draft, node, other):
                     link(draft, node, other)
         for node in members[:size]:
             earlier = 0
             for other in members[:size]:
                 earlier += other < node
-            own[node] += earlier * (earlier - 1) / 2
+            in_cliques[node] += earlier * (earlier - 1) / 2
         first += size
 
 
 def seat(rng: Array, seating: Seating, draft: Draft) -> Floats:
     """Link the cliques, and return each node's pairs of up-neighbours within one of them."""
-    own, members = np.zeros(len(draft.ups)), np.empty(seating.size.max(initial=0), np.int32)
+    in_cliques, members = np.zeros(len(draft.ups)), np.empty(seating.size.max(initial=0), np.int32)
     fresh = seating._replace(slot_node=seating.slot_node.copy())
-    _seat(rng, fresh, np.diff(seating.pool_start), members, draft, own)
-    return own
+    _seat(rng, fresh, np.diff(seating.pool_start), members, draft, in_cliques)
+    return in_cliques

@@ -95,6 +95,15 @@ def _like_neighbour(rng: Array, draft: Draft, like: Ints, w: int, v: int, x: int
     return NOBODY
 
 
+@inline
+def _keeps_directions(place: Ints, v: int, y: int, z: int, w: int) -> bool:
+    """Whether v and z are both before y and w, or both after them, if the nodes have places."""
+    if not len(place):
+        return True
+    before = max(place[v], place[z]) < min(place[y], place[w])
+    return bool(before or min(place[v], place[z]) > max(place[y], place[w]))
+
+
 @kernel
 def _swap(rng: Array, draft: Draft, nodes: _Nodes, movers: Ints, needed: float) -> float:
     """Try a swap for each of the `movers` until `needed` is gained, and return the gain."""
@@ -107,7 +116,7 @@ def _swap(rng: Array, draft: Draft, nodes: _Nodes, movers: Ints, needed: float) 
         if clash(draft, v, w):
             continue
         z = _like_neighbour(rng, draft, nodes.like, w, v, x)
-        if z == NOBODY or clash(draft, z, y):
+        if z == NOBODY or clash(draft, z, y) or not _keeps_directions(draft.place, v, y, z, w):
             continue
         gain = _gain(draft, nodes.worth, v, y, w, z) + _gain(draft, nodes.worth, z, w, y, v)
         if gain >= 0:
@@ -131,7 +140,7 @@ class Tightener:
         degree = profile.nodes.degree + outside
         self._counted, self._slack = np.flatnonzero(degree > 1), slack
         due = profile.of_nodes(profile.kinds.clustering)[self._counted]
-        self._due = float(due.sum()) / max(len(due), 1)
+        self._due = 0.0 if profile.bipartite else float(due.sum()) / max(len(due), 1)
         self._degree, self._arcs = degree, profile.nodes.arcs
 
     @cached_property

@@ -3,15 +3,17 @@
 import numpy as np
 
 from caronfox._core import seeds
+from caronfox._core.sorting import order_by
 from caronfox._core.types import Array, Ints
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.closing import Order, wire_table
 from caronfox.twins.wiring.draft import Draft
+from caronfox.twins.wiring.joining import Joiner
 from caronfox.twins.wiring.mending import Mender
 from caronfox.twins.wiring.seating import Seating, seat
 from caronfox.twins.wiring.tightening import COPY_SLACK, Tightener
 
-_GOLDEN = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are as evenly mixed as any can be.
+_GOLDEN = np.uint32(2**31 * (5**0.5 - 1))  # Its multiples, modulo 2³², are very evenly mixed.
 _DENSE = 0.1  # A kind leans on itself if this share of its own pairs are linked,
 _INWARD = 0.2  # or if this share of its ends meet each other in the table.
 
@@ -36,8 +38,8 @@ def _turns(profile: Profile) -> Ints:
     the highest degree. A kind that leans on itself keeps the order in which its ups were counted.
     """
     kind = profile.nodes.kind
-    mixed = np.where(_leans_on_itself(profile)[kind], 0, np.arange(len(kind)) * _GOLDEN % 1)
-    return np.lexsort((mixed, kind)).astype(np.int32)
+    mixed = np.arange(len(kind), dtype=np.uint32) * _GOLDEN >> 2
+    return order_by(kind, mixed * ~_leans_on_itself(profile)[kind]).astype(np.int32)
 
 
 class Wirer:
@@ -49,21 +51,20 @@ class Wirer:
     def __init__(
         self, profile: Profile, outside: Ints | None = None, slack: float = COPY_SLACK
     ) -> None:
-        self.profile, self._turns = profile, _turns(profile)
+        self.profile, self._turns, places = profile, _turns(profile), profile.places()
+        self._places = None if places is None else places[self._turns]
         profile = profile.reordered(self._turns)
-        kinds, self._degree = profile.kinds, profile.nodes.degree
+        self._degree, self._arcs = profile.nodes.degree, profile.nodes.arcs
         self._seating, self._order = Seating.of(profile), Order.of(profile)
-        community, giant = map(profile.of_nodes, (kinds.community, kinds.giant))
-        self._mender = Mender(community, profile.poles(), giant, two_mode=profile.two_mode)
+        self._mender, self._joiner = Mender(profile), Joiner(profile, self._places)
         outside = np.zeros_like(self._degree) if outside is None else outside[self._turns]
         self._tightener = Tightener(profile, outside, slack)
 
     def wire(self, seed: int) -> Ints:
-        """The edges of one graph, in which every node has one. Side 0 is in the first column."""
+        """The edges of one graph, in which every node has one. Colour 0 is in the first column."""
         rng, stream = seeds.generator(seed, "mending"), seeds.stream(seed, "wiring")
-        draft = Draft.empty(self._degree)
-        own = seat(stream, self._seating, draft)
-        wire_table(stream, self._order, draft, own)
+        draft = Draft.empty(self._degree, self._places, self._arcs)
+        wire_table(stream, self._order, draft, seat(stream, self._seating, draft))
         self._mender.fill(rng, stream, draft)
         self._tightener.tighten(rng, stream, draft)
-        return self._turns[self._mender.finish(rng, draft)]
+        return self._turns[self._joiner.join(rng, draft.edges())]
