@@ -86,7 +86,7 @@ def _fetch(url: str, path: Path) -> None:
 
 
 def load(name: str, *, cache: StrPath | None = None) -> Graph:
-    """A public network, without its loops.
+    """A public network, without its loops and directions.
 
     Args:
         name: One of `names()`.
@@ -107,7 +107,7 @@ def load(name: str, *, cache: StrPath | None = None) -> Graph:
     if fetched:
         _fetch(url, path)
     try:
-        graph = read_graph(path)
+        graph = read_graph(path, directed=False)
         if (graph.n_nodes, graph.n_edges) != (nodes, edges):
             raise ReadError(
                 f"{path} has {graph.n_nodes:,} nodes and {graph.n_edges:,} edges, "

@@ -25,8 +25,8 @@ class ReadOptions(Options):
 
     Attributes:
         loops: Keep loops.
-        directed: Keep directions, from the first column to the second. By default only twin does,
-            where the file declares them.
+        directed: Keep directions, from the first column to the second. By default, those that
+            the file declares are kept.
     """
 
     loops: Annotated[bool, Parameter(negative="")] = False
@@ -42,16 +42,9 @@ def read(
     seed: int | None = None,
     as_declared: bool = False,
 ) -> "Graph":
-    """Read a graph, and say on standard error what was understood.
-
-    With `as_declared`, directions that the file declares are kept without `--directed`.
-    """
+    """Read a graph, and say on standard error what was understood."""
     from caronfox.io.read import read_graph
-    from caronfox.io.source.build import AS_DECLARED
 
-    keywords = asdict(options or ReadOptions())
-    if keywords["directed"] is None:
-        keywords["directed"] = AS_DECLARED if as_declared else False
-    graph = read_graph(file, sample=sample, seed=seed, **keywords)
+    graph = read_graph(file, sample=sample, seed=seed, **asdict(options or ReadOptions()))
     output.note(graph.info["summary"])
     return graph

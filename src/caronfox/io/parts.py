@@ -2,25 +2,31 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+from urllib.parse import unquote
 
 from caronfox._core.types import StrPath
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
-from caronfox.graph import Graph
 from caronfox.io.content.stream import CHUNK, EmptyFileError, open_content
 from caronfox.io.shards.folder import is_folder
 from caronfox.io.shards.manifest import MANIFEST, SHARD, UNFINISHED
-from caronfox.io.source.build import Batch, Columns, Source
+from caronfox.io.source import build
 from caronfox.io.source.options import Options
-from caronfox.io.table import headings
-from caronfox.io.table.rows import shown
+from caronfox.io.table.rows import Batch, Rows, Wanted
 
+Opener: TypeAlias = Callable[[Path, Options], AbstractContextManager[Rows | build.Source]]
+
+# These keep the files of deleted rows, and only their log tells which count.
+_LAKES = {
+    "_delta_log": "a Delta Lake table; load it with deltalake.DeltaTable(path).to_pyarrow_table()",
+    ".hoodie": 'a Hudi table; load it with Spark\'s format("hudi"), or with the package hudi',
+}
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _DONE = "_SUCCESS"  # Spark and Hadoop leave it beside the parts.
 _PART = re.compile(r"(?i)part\b.*|.*\d.*\.(parquet|pq|csv|tsv|part)(\.(gz|bz2|xz))?")
 _COUNTER = re.compile(r"[0-9a-f]{8,}(-[0-9a-f]{4,})*|\d+")  # A number, or a UUID.
@@ -50,11 +56,14 @@ def part_files(path: StrPath) -> list[Path]:
         return []
     files: list[Path] = []
     for parent, folders, names in os.walk(folder):
+        if lake := next((_LAKES[name] for name in folders if name in _LAKES), None):
+            raise ReadError(
+                f"cannot read {path}: its files may hold deleted rows, as it is {lake}, and pass "
+                "or save that"
+            )
         folders[:] = [name for name in folders if name[0] not in "._"]
-        if not all("=" in name for name in folders):  # Partitions are named as in year=2020.
-            return []
         files += [Path(parent, name) for name in names if name[0] not in "._"]
-    if len({_COUNTER.sub("0", file.name) for file in files}) != 1:
+    if len({(len(file.parts), _COUNTER.sub("0", file.name)) for file in files}) != 1:
         return []
     if not _PART.fullmatch(files[0].name) or (
         _is_shard(files[0]) and not (folder / _DONE).exists()
@@ -94,73 +103,81 @@ def _with_rows(files: list[Path]) -> list[Path]:
     return [file for file in files if lone.get(file) not in starts]
 
 
-def _agree(one: Columns | None, two: Columns | None) -> bool:
-    if one is None or two is None:
-        return one is two
-    if one.names and two.names:
-        return one.names == two.names
-    any_width = not (one.width and two.width)
-    return one.places == two.places and (any_width or one.width == two.width)
+def _partition(file: Path, folder: Path) -> dict[str, str]:
+    """The columns that stand in the names of a part's folders, as in year=2020, or just 2020."""
+    levels = (name.rpartition("=") for name in file.relative_to(folder).parent.parts)
+    return {
+        key or f"folder_{depth}": "" if value == _HIVE_NULL else unquote(value)
+        for depth, (key, _, value) in enumerate(levels, 1)
+    }
 
 
-def _refuse_decimals(graph: Graph) -> None:
-    """Each part may be of one type, while some write 7 as 7.0."""
-    if graph.labels.dtype == object:
-        stems = {label[:-2] for label in graph.labels if label.endswith(".0")}
-        if both := sorted(filter(str.isdigit, stems.intersection(graph.labels))):
-            raise ReadError(
-                f"its parts write both {both[0]} and {both[0]}.0; pass --ids integer if they are "
-                "one node, or --ids text if they are two"
-            )
+def _places(first: Rows, part: Rows | build.Source) -> list[int] | None:
+    """Where each column of the first part stands in another, if that has them all."""
+    if not isinstance(part, Rows) or len(part.head) != len(first.head):
+        return None
+    if not part.names or part.names == first.names:
+        return list(range(len(first.head)))
+    if first.names and sorted(first.names) == sorted(part.names):
+        return [part.names.index(name) for name in first.names]
+    return None
 
 
-def _refuse_ids_in_folders(file: Path, names: Sequence[str]) -> None:
-    """Refuse a partition such as source=3, unless the parts' columns `names` are likelier ids."""
-    own = headings.best_pairs(names)[0]
-    plausible = bool(names) and (own != headings.Match.NONE or headings.sound_like_ids(names))
-    for folder in takewhile(lambda folder: "=" in folder.name, file.parents):
-        key = folder.name.partition("=")[0]
-        paired = headings.best_pairs([key, *names])[0] < own
-        if paired or (headings.names_an_end(key) and not plausible):
-            raise ReadError(
-                f"the ids at one end may be in the names of folders such as {shown(folder.name)}; "
-                "load it as one table, as pyarrow.parquet.read_table does, and pass or save that"
-            )
+def _chained(files: list[Path], options: Options, open_file: Opener) -> Iterator[build.Batch]:
+    for file in files:
+        with _inside(file), open_file(file, options) as part:
+            if not isinstance(part, build.Source):
+                raise ReadError("the format is not that of the other parts; pass --format")
+            yield from part.batches
 
 
-def parts_source(
-    files: list[Path],
-    options: Options,
-    open_source: Callable[[Path, Options], AbstractContextManager[Source]],
-) -> Source:
-    """Part files as one source. The largest shows the format; all must have the first's columns."""
+def joined(
+    folder: Path, files: list[Path], options: Options, open_file: Opener
+) -> Rows | build.Source:
+    """Part files as one table. The largest shows the format, and the first names the columns."""
     if not (files := _with_rows(files)):
         raise ReadError("its part files are empty")
-    largest, names = max(files, key=lambda file: file.stat().st_size), None
-    try:
-        with _inside(largest), open_source(largest, options) as typical:
-            names = typical.columns.names if typical.columns else None
-    finally:  # The lack of a column is also the likeliest cause of a failure.
-        if not options.columns:
-            _refuse_ids_in_folders(largest, names or ())
-    if typical.columns and "Parquet" not in typical.notes:
-        options = replace(options, format="edgelist")  # A short part may pass for a matrix.
-    with _inside(files[0]), open_source(files[0], options) as first:
-        notes = [plural(len(files), "part file"), *first.notes]
+    largest = max(files, key=lambda file: file.stat().st_size)
+    with _inside(largest), open_file(largest, options) as typical:
+        notes = [plural(len(files), "part file"), *typical.notes]
+    if isinstance(typical, build.Source):
+        return replace(
+            typical, batches=_chained(files, options, open_file), notes=notes, nodes=None
+        )
+    if typical.dialect:  # A short part may pass for a matrix, or have too few rows to tell by.
+        options = replace(options, format="edgelist", delimiter=typical.dialect.delimiter)
+    with _inside(files[0]), open_file(files[0], options) as opened:
+        first = opened if isinstance(opened, Rows) else typical
+    width, order = len(first.head), _places(first, typical) or range(len(first.head))
+    keys = {
+        key: v for key, v in _partition(largest, folder).items() if key not in (first.names or ())
+    }
+    head = [typical.head[place] for place in order] if _places(first, typical) else [*first.head]
+    head += [[value] * len(head[0]) for value in keys.values()]
 
-    def batches() -> Iterator[Batch]:
+    def batches(wanted: Wanted) -> Iterator[Batch]:
         for file in files:
-            with _inside(file), open_source(file, options) as source:
-                if not _agree(first.columns, source.columns):
+            values = _partition(file, folder)
+            with _inside(file), open_file(file, options) as part:
+                places = _places(first, part)
+                if not isinstance(part, Rows) or not places or not keys.keys() <= values.keys():
                     raise ReadError(
                         f"the columns are not those of {files[0].name}; give every part the "
                         "same header"
                     )
-                yield from source.batches
+                own = {place: places[place] for place in wanted.places if place < width}
+                ends = [own.get(place, places[0]) for place in wanted.ends]
+                weight = None if wanted.weight is None else own.get(wanted.weight)
+                others = [own[place] for place in own if place in wanted.others]
+                for batch in part.batches(Wanted((ends[0], ends[1]), weight, others)):
+                    columns = {i: batch.columns[j] for i, j in own.items() if j in batch.columns}
+                    for place, key in enumerate(keys, width):
+                        if place in wanted.places:
+                            columns[place] = [values[key]] * len(batch.numbers)
+                    name = file.name.replace("{", "{{").replace("}", "}}")
+                    yield Batch(columns, batch.numbers, f"{batch.unit} of {name}")
 
-    def check(graph: Graph) -> None:
-        if first.check:
-            _refuse_decimals(graph)
-            first.check(graph)
-
-    return replace(first, batches=batches(), notes=notes, nodes=None, check=check)
+    names = first.names and [*first.names, *keys]
+    return replace(
+        first, names=names, head=head, batches=batches, notes=notes, n_partitions=len(keys)
+    )

@@ -1,47 +1,72 @@
-"""`read_graph`: tells a file's format from its content, and hands it to that format's source."""
+"""`read_graph`: tells a file's format from its content, and hands it to that format's reader."""
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import fields
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from caronfox._core import seeds
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, ReadError
 from caronfox.graph import Graph
+from caronfox.io import parts
 from caronfox.io.content.stream import open_content
-from caronfox.io.parts import is_shards, part_files, parts_source
 from caronfox.io.recognise import format_of
-from caronfox.io.source.build import Batch, Directions, Source, build
+from caronfox.io.source.build import Directions, Source, build
 from caronfox.io.source.options import Options
+from caronfox.io.table.edges import Edges
+from caronfox.io.table.rows import Rows
 
 _PLAIN_TEXT = ("edgelist", "adjlist", "metis", "matrix")
 
 
 @contextmanager
-def open_source(path: StrPath, options: Options) -> Iterator[Source]:
-    """One file as a source of label pairs, which can be read until the block ends."""
+def _open_file(path: StrPath, options: Options, of_edges: bool) -> Iterator[Rows | Source]:
     with open_content(path) as content:
         name = options.format or format_of(content.head, options.encoding)
+        if name == "edgelist" and not of_edges:  # Then it can be no adjacency list or matrix.
+            options = replace(options, format="edgelist")
         module = "edgelist.reader" if name in _PLAIN_TEXT else f"formats.{name}"
-        source: Source = import_module(f"caronfox.io.{module}").source(content, options)
-        batches = source.batches
+        opened = import_module(f"caronfox.io.{module}").source(content, options)
 
-        def then_note() -> Iterator[Batch]:
+        def then_note(batches: Any) -> Iterator[Any]:
             yield from batches
-            source.notes[1:1] = content.notes  # The encoding is known only at the end.
+            opened.notes[1:1] = content.notes  # The encoding is known only at the end.
 
-        source.batches = then_note()
-        yield source
+        if isinstance(opened, Rows):
+            yield replace(opened, batches=lambda wanted: then_note(opened.batches(wanted)))
+        else:
+            opened.batches = then_note(opened.batches)
+            yield opened
+
+
+@contextmanager
+def open_path(
+    path: StrPath, options: Options, *, of_edges: bool = True
+) -> Iterator[tuple[Rows | Source, str]]:
+    """The table or the edges in a file or a folder of parts, and its name. Errors name it too."""
+    shown = "standard input" if str(path) == "-" else os.fspath(path)
+    files, open_file = parts.part_files(path), partial(_open_file, of_edges=of_edges)
+    try:
+        if files:
+            yield parts.joined(Path(path), files, options, open_file), Path(shown).name
+        else:
+            with open_file(path, options) as opened:
+                yield opened, Path(shown).name
+    except ReadError as error:
+        raise ReadError(f"cannot read {shown}: {error}") from error.__cause__
 
 
 def read_graph(
     path: StrPath,
     *,
     loops: bool = False,
-    directed: Directions = False,
+    directed: Directions = None,
+    two_mode: bool | None = None,
     sample: float | None = None,
     seed: seeds.Seed = None,
     format: str | None = None,
@@ -53,6 +78,8 @@ def read_graph(
     ids: str | None = None,
     encoding: str | None = None,
     bipartite: bool | None = None,
+    day_first: bool | None = None,
+    decimal: str | None = None,
 ) -> Graph:
     """Read a graph, as simple, with the file's own labels.
 
@@ -64,7 +91,10 @@ def read_graph(
         path: An edge list, or a file in another format of docs/formats.md, which may be packed
             with gzip, bzip2, xz or zip. "-" is standard input. Or a folder of shards or parts.
         loops: Keep loops, which are otherwise dropped with the nodes that have nothing else.
-        directed: Keep directions, from the first column to the second.
+        directed: Keep directions, from the first column to the second. By default they are kept
+            where the file declares them.
+        two_mode: Whether the two columns hold two kinds of node. By default the file says.
+            `bipartite` is another name for it.
         sample: Keep each node with this probability, while streaming the file.
         seed: Chooses the sample.
 
@@ -75,18 +105,13 @@ def read_graph(
     given = locals()
     if not isinstance(path, str | os.PathLike):
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
-    options = Options(**{option.name: given[option.name] for option in fields(Options)})
-    if is_shards(path):
+    named = {option.name: given[option.name] for option in fields(Options)}
+    options = Options.of(two_mode=two_mode, **named)
+    if parts.is_shards(path):
         from caronfox.io.shards.read import read_folder
 
         return read_folder(path, options, loops=loops, directed=directed, sample=sample, seed=seed)
-    shown = "standard input" if str(path) == "-" else os.fspath(path)
-    try:
-        parts = part_files(path)
-        joined = parts and nullcontext(parts_source(parts, options, open_source))
-        with joined or open_source(path, options) as source:
-            return build(
-                source, Path(shown).name, loops=loops, directed=directed, sample=sample, seed=seed
-            )
-    except ReadError as error:
-        raise ReadError(f"cannot read {shown}: {error}") from error.__cause__
+    with open_path(path, options) as (source, name):
+        if isinstance(source, Rows):
+            source = Edges(source, options, sampled=sample not in (None, 1)).source
+        return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)

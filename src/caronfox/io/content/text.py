@@ -18,21 +18,16 @@ Blocks = Iterator[tuple[int, bytes]]
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Other Latin code pages are left out: on a list of names, chardet confuses them with Windows-1252.
 _ENCODINGS = (*_WIDE, "utf-8", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
-# chardet has no option for either of the next two. It scores only the first 16 KB, as prose, so it
-# is shown the words that are not ASCII, between blanks, as it forgives a broken last character.
-_WORD = re.compile(rb"[@-~\x80-\xff]{2,}")
-_MARGIN = b"    "
-# And it gives its best match however poor, which for a lone José is Cyrillic, at up to 0.05.
-# Without the two, a Windows-1252 file of numbers with one accent is taken for Windows-1251.
-_LEAST_CONFIDENCE = 0.07
 _FIRST_WORD = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][A-Za-z\x80-\U0010ffff]{0,20}")
 
 
 def _detect(sample: bytes) -> str:
     import chardet
 
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
-    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "cp1252"
+    found = chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "cp1252"
 
 
 def wide_encoding(head: bytes) -> str | None:
@@ -107,8 +102,8 @@ def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
             yield line, block
             continue
         if encoding is None:
-            words = [word for word in _WORD.findall(block) if not word.isascii()]
-            encoding = _detect(b" ".join([_MARGIN, *words, _MARGIN]))
+            # chardet weighs only the start of what it is given.
+            encoding = _detect(block.split(b"\n", (_first_misfit(0, block, "ascii") or 0))[-1])
             notes.append(_guess_note(block, encoding))
         if encoding != "utf-8":
             not_utf8 = not_utf8 or _first_misfit(line, block, "utf-8")

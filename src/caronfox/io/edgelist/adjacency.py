@@ -6,13 +6,14 @@ from itertools import islice
 from typing import TypeAlias
 
 from caronfox.errors import ReadError
-from caronfox.io.edgelist.audit import warn_of_lookalikes
+from caronfox.io.cells import is_number, shown
 from caronfox.io.edgelist.sample import Sample
+from caronfox.io.edgelist.splitter import Row, Splitter, refusal
 from caronfox.io.source.build import BATCH_ROWS, Batch, Source
 from caronfox.io.source.options import Options
 from caronfox.io.table import matrices
-from caronfox.io.table.lists import marks_in, members
-from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
+from caronfox.io.table.audit import warn_of_lookalikes
+from caronfox.io.table.shapes import marks_in, members
 
 Lines: TypeAlias = Iterable[tuple[int, str]]
 Lists: TypeAlias = Iterator[tuple[str, Sequence[str]]]
@@ -117,7 +118,7 @@ def _names_differ(rows: Sequence[str], columns: Sequence[str]) -> bool:
     if strangers and (nearly or any(name.casefold() in folded for name in rows)):
         raise ReadError(
             f"the row {shown(strangers[0])} has no column of just that name; mend the "
-            "names, or pass --bipartite if rows and columns are different nodes"
+            "names, or pass --two-mode if rows and columns are different nodes"
         )
     return bool(strangers)
 
@@ -126,7 +127,7 @@ def _sides_differ(rows: int, columns: int, *, whole: bool) -> bool:
     """Whether a matrix is oblong. One that misses a square by a single line is refused."""
     if whole and abs(rows - columns) == 1 and columns >= _SELDOM_NEARLY_SQUARE:
         raise ReadError(
-            f"the matrix has {columns:,} columns and {rows:,} rows; mend it, or pass --bipartite "
+            f"the matrix has {columns:,} columns and {rows:,} rows; mend it, or pass --two-mode "
             "if rows and columns are different nodes"
         )
     return rows > columns or (whole and rows < columns)

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import is_number
+from caronfox.io.edgelist.splitter import Row, Splitter
 from caronfox.io.source.options import DELIMITERS
 from caronfox.io.table import headings
-from caronfox.io.table.rows import Row, Splitter, is_number
 
 NAMES = {mark: name for name, mark in DELIMITERS.items()}
+_DOUBLED = ("::", "||", "~~", "^^", "|~|")
 
 
 def split(lines: Sequence[tuple[int, str]], delimiter: str) -> list[Row]:
@@ -22,7 +24,7 @@ def split(lines: Sequence[tuple[int, str]], delimiter: str) -> list[Row]:
 def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of fields. Titles and short rows do not count."""
     widths = Counter(len(row.fields) for row in rows if len(row.fields) > 1)
-    return widths.most_common(1)[0][0] if widths else 2
+    return widths.most_common(1)[0][0] if widths else 1
 
 
 class _Fit(NamedTuple):
@@ -46,6 +48,11 @@ def _fit(rows: Sequence[Row]) -> _Fit:
 def choose(lines: Sequence[tuple[int, str]]) -> str:
     """The delimiter of `lines`. Blanks are the last resort, since names hold them too."""
     text = "\n".join(line for _, line in lines)
+    for mark in filter(text.__contains__, _DOUBLED):
+        field = r"[\w.@-]+"  # In `std::map std::set`, the colons are part of the ids.
+        start = re.compile(rf"{field}{re.escape(mark)}{field}({re.escape(mark)}|$)")
+        if 2 * sum(bool(start.match(line)) for _, line in lines) > len(lines):
+            return mark
     fits = {}
     for mark in "\t;,|":
         if mark in text:

@@ -2,32 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+from caronfox.io.cells import DATE, counts_rows, is_key, is_missing, is_number, mostly
+from caronfox.io.edgelist.splitter import Row, refusal
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns, headings
-from caronfox.io.table.rows import MISSING, Row, counts_rows, is_number, refusal
-from caronfox.io.table.values import is_key
+from caronfox.io.table import headings
 
 MAX_TITLES = 30
-CURE = "pass --header if it names the columns, or --no-header if it is an edge"
-
-
-@dataclass
-class Top:
-    """The top of a table.
-
-    Attributes:
-        titles: The number of rows before the header, or before the edges.
-        header: Whether the next row is a header.
-        sure: If not, the rest of the file must bear the guess out: the names in a header do not
-            come again, and the ids of an edge do.
-    """
-
-    titles: int
-    header: bool
-    sure: bool = True
+_CURE = "pass --header if it names the columns, or --no-header if it is an edge"
+_SCATTERED = 1.8  # With this many distinct ids to a row, most edges stand alone.
+_MARKED = re.compile(r"[0-9@/:#]|\w\.\w")  # Ids often hold these, and names of columns seldom.
+_PROSE = {"of", "the", "for"}  # A title may have as many words as the table has columns.
+_BARE_NAMES = re.compile(r"[A-Za-z_]\w*([,;|\t][A-Za-z_]\w*)+")
 
 
 def _stem(label: str) -> str:
@@ -39,15 +26,6 @@ def _stem(label: str) -> str:
 
 def _cells(rows: Sequence[Row]) -> set[str]:
     return {field for row in rows for field in row.fields}
-
-
-def _ids_below(first: Row, rest: Sequence[Row], places: headings.Pair) -> set[str]:
-    """The cells of the columns of ids, and of any column that shares a value with those."""
-    if headings.name_ends(first.fields):
-        places = headings.best_pairs(first.fields)[1][0]
-    table = [set(column) for column in zip_longest(*(row.fields for row in rest), fillvalue="")]
-    ids = {cell for i, column in enumerate(table) if i in places for cell in column} - {""}
-    return {cell for column in table if column & ids for cell in column}
 
 
 def _starts_with_numbers(row: Row) -> bool:
@@ -75,17 +53,8 @@ def _is_heading(row: Row, below: Sequence[Row]) -> bool:
     return bool(below) and sum(headings.sound_like_ids([name]) for name in names) >= 2
 
 
-def _is_lone_header(fields: Sequence[str]) -> bool:
-    """Whether a table's only row is more like the names of its columns than like an edge."""
-    words = [field for field in fields if field]
-    if any(map(is_number, words)) or any(word[0] == "{" for word in words):
-        return False
-    if len(words) == 3:
-        return all(map(headings.names_nodes, words[:2]))
-    return len(words) > 3 or (len(words) == 2 and headings.name_two_kinds(*words))
-
-
-def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
+def count_titles(rows: Sequence[Row], width: int, options: Options) -> int:
+    """How many rows stand above a table that is `width` fields wide."""
     for place, row in enumerate(rows[:MAX_TITLES]):
         if headings.name_ends(row.fields) or _asked_for(row, options):
             below = _cells(rows[place + 1 :])
@@ -96,6 +65,7 @@ def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
     place = 0
     for end, (row, after) in enumerate(pairwise(rows[:MAX_TITLES]), 1):
         odd = len(row.fields) != width or sum(map(bool, row.fields)) < 2
+        odd |= not _PROSE.isdisjoint(row.fields)
         gap = after.line > row.line + 1
         if not _could_be_title(row, _cells(rows[end:])):
             break
@@ -104,73 +74,66 @@ def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
             break
         if row.text.startswith('"') and len(row.fields) == width - 1 > 1:
             return end - 1  # R names no column for its row names.
+        if not gap and not heading and len(row.fields) < width and _BARE_NAMES.fullmatch(row.text):
+            return end - 1  # A header may name only the first columns.
         if numeric or gap or heading:
             place = end
     return place
 
 
-def find(rows: Sequence[Row], width: int, options: Options) -> Top:
-    """The titles and the header among the first rows of a table that is `width` fields wide."""
-    titles = 0 if options.skip is not None else _titles(rows, width, options)
-    first = rows[titles]
-    if options.header is not None:
-        return Top(titles, options.header)
-    if _asked_for(first, options):
-        return Top(titles, True)
-    rest = [row for row in rows[titles + 1 :] if row.fields != first.fields]
-    body = [row.fields for row in rest if len(row.fields) == len(first.fields)]
-    places = (0, 1)
-    if options.columns and all(str(column).isdigit() for column in options.columns):
-        places = columns.chosen(options.columns, None, max(width, len(first.fields)))
-    if len(first.fields) <= max(places):
-        return Top(titles, False)
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or bool(DATE.fullmatch(cell))
 
-    # A word above a column of numbers, or no word above a column that counts the rows.
-    numeric = [
-        2 * sum(is_number(fields[i]) for fields in body) > sum(bool(fields[i]) for fields in body)
-        for i in range(min(len(first.fields), 50))
-    ]
-    ends = [first.fields[i] for i in places]
-    below = _ids_below(first, rest, places)
-    again = [end for end in ends if end in below and not is_number(end)]
-    named = [
-        i
-        for i, field in enumerate(first.fields[:50])
-        if numeric[i] and not is_number(field) and field.lower() not in MISSING
-        if field not in below
-    ]
-    if len(first.fields) > 2 and not first.fields[0] and all(first.fields[1:3]):
-        index = [fields[0] for fields in body]
-        if all(index) and is_key(index):
-            return Top(titles, True)
-    if headings.name_ends(first.fields):
-        if again and not named:
-            raise refusal(first, f"looks like a header, but {again[0]!r} is also an id", CURE)
-        return Top(titles, True)
-    if not rest and not options.columns and _is_lone_header(first.fields):
-        raise refusal(first, "may be a header with no rows", "pass --no-header if it is an edge")
-    if all(map(is_number, ends)):
-        return Top(titles, False)
-    if len(first.fields) == width - 1 and first.text.startswith('"'):
-        return Top(titles, counts_rows([row.fields[0] for row in rest if row.fields]))
-    if again or not body or not all(ends):
-        return Top(titles, False)
 
-    stems = {_stem(fields[i]) for fields in body for i in places}
-    alike = any(_stem(end) in stems for end in ends if not is_number(end))
-    if any(map(is_number, ends)):
-        numbers = all(is_number(fields[i]) for fields in body for i in places)
-        if numbers and len(body) > 1:
-            raise refusal(first, "has a word where the other rows have numbers", CURE)
-        return Top(titles, False)
-    if any(i not in places or _stem(first.fields[i]) not in stems for i in named):
-        return Top(titles, True, sure=False)
-    if alike:
-        return Top(titles, False, sure=ends not in (["u", "v"], ["i", "j"]))
-    if headings.sound_like_ids(ends):
-        return Top(titles, True, sure=False)
-    # Names of columns seldom hold such marks. And where most edges stand alone, so may the first.
-    marked = any(re.search(r"[0-9@/:#]|\w\.\w", end) for end in ends)
-    marked &= any(re.search(r"[0-9@/:#]|\w\.\w", fields[places[0]]) for fields in body)
-    scattered = len({fields[i] for fields in body for i in places}) > 1.8 * len(body)
-    return Top(titles, False, sure=marked or scattered)
+def is_header(rows: Sequence[Row], text: str, options: Options) -> bool:
+    """Whether the first of `rows` names the columns. `text` is the file's first megabyte or two."""
+    first = rows[0]
+    if options.header is not None or _asked_for(first, options):
+        return options.header is not False
+    cells, ends = first.fields, first.fields[:2]
+    rest = [row.fields for row in rows[1:] if row.fields != cells]
+    below = [column[: len(rest)] for column in zip_longest(*rest, cells, fillvalue="")]
+    ids = {cell for column in below[:2] for cell in column}
+    stems = set(map(_stem, ids))
+    over_values = [
+        place
+        for place, (cell, column) in enumerate(zip(cells, below, strict=False))
+        if not (_is_value(cell) or is_missing(cell) or cell in column or cell in ids)
+        if mostly(_is_value, column)
+    ]
+    if headings.name_ends(cells):
+        pair = headings.best_pairs(cells)[1][0]
+        again = [cells[i] for i in pair if any(cells[i] in below[j] for j in pair)]
+        if again and not over_values:
+            raise refusal(first, f"looks like a header, but {again[0]!r} is also an id", _CURE)
+        return True
+    if not rest or len(cells) == 1 < len(rest[0]):
+        named = len(cells) > 3 or (len(cells) > 1 and all(map(headings.names_nodes, ends)))
+        if named and not any(map(_is_value, cells)):
+            raise refusal(
+                first, "may be a header with no rows", "pass --no-header if it is an edge"
+            )
+        return False
+    if len(cells) > 2 and not cells[0] and all(cells[1:3]) and all(below[0]) and is_key(below[0]):
+        return True  # pandas and R give no name to the column of row names.
+    if len(cells) == len(rest[0]) - 1 and first.text[0] == '"' and counts_rows(below[0]):
+        return True
+    if any(_is_value(cell) or cell in ids for cell in ends):
+        numbers = len(rest) > 1 and all(mostly(_is_value, column) for column in below[:2])
+        if numbers and set(over_values) & {0, 1}:
+            raise refusal(first, "has a word where the other rows have numbers", _CURE)
+        return False
+    if over_values:
+        return True
+    if any(map(_is_value, cells)) or not all(ends):
+        return False
+    # Now only words are left to go by.
+    if ends not in (["u", "v"], ["i", "j"]) and not stems.isdisjoint(map(_stem, ends)):
+        return False
+    recurs = any(len(re.findall(rf"(?<!\w){re.escape(end)}(?!\w)", text)) > 1 for end in ends)
+    if headings.sound_like_ids(ends) and len(ends[0]) > 1:
+        return True
+    marked = any(map(_MARKED.search, ends)) and any(map(_MARKED.search, below[0]))
+    if recurs or marked or len(ids) > _SCATTERED * len(rest):
+        return False
+    raise refusal(first, "may be a header: its ids come nowhere else", _CURE)

@@ -7,10 +7,10 @@ import numpy as np
 
 from caronfox._core.jit import inline, loop
 from caronfox._core.types import Array, Ints
-from caronfox.io.source.build import Batch
 from caronfox.io.table.headings import Pair
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _MINUS, _ZERO, _BRACE = b'\t\n "#%-0{'
+_POINT, _NINE = b".9"
 _ONE, _TEN = np.uint64(1), np.uint64(10)
 _INT64_MAX = np.uint64(2**63 - 1)
 _INT64_DIGITS = 19
@@ -26,13 +26,21 @@ def _at(text: Array, i: int) -> int:
 
 @loop
 def parse_pairs(
-    text: Array, delimiter: int, first: int, second: int, width: int, comments: bool, out: Ints
+    text: Array,
+    delimiter: int,
+    first: int,
+    second: int,
+    width: int,
+    comments: bool,
+    out: Ints,
+    weight: int = -1,
 ) -> int:
     """Parse lines whose fields `first` and `second` are plain integers, into two rows of `out`.
 
     `text` ends with a newline, and a space as `delimiter` means any run of blanks. Every line has
     `width` fields, or any number if that is 0. Returns the number of edges, or -1 at anything
-    unusual, which is left to the general parser to read or to explain.
+    unusual, which is left to the general parser to read or to explain. So is a field
+    `weight` that may be 0.
     """
     tab = _SPACE if delimiter == _TAB else _TAB  # Where it separates, a tab is not padding.
     other = _TAB if delimiter == _SPACE else delimiter
@@ -77,6 +85,12 @@ def parse_pairs(
             elif byte == _BRACE or byte > _LAST_ASCII:
                 return -1
             else:
+                if field == weight:
+                    while byte == _ZERO or byte == _POINT or byte == _MINUS:
+                        i += 1
+                        byte = _at(text, i)
+                    if not _ZERO < byte <= _NINE:
+                        return -1
                 stop, or_stop = (_QUOTE, _QUOTE) if quoted else (delimiter, other)
                 while byte != stop and byte != or_stop and byte != _NEWLINE:
                     i += 1
@@ -109,10 +123,18 @@ def parse_pairs(
 
 
 def parse_integers(
-    block: bytes, delimiter: str, pair: Pair, width: int, *, comments: bool = True
-) -> Batch | None:
+    block: bytes,
+    delimiter: str,
+    pair: Pair,
+    width: int,
+    *,
+    comments: bool = True,
+    weight: int | None = None,
+) -> tuple[Ints, Ints] | None:
     """The edges in a block, or None unless every id is a plain integer and every row is regular."""
     out = np.empty((2, len(block) // _SHORTEST_LINE + 1), np.int64)
     text = np.frombuffer(block, np.uint8)
-    rows = parse_pairs(text, ord(delimiter), *pair, width, comments, out)
+    rows = parse_pairs(
+        text, ord(delimiter), *pair, width, comments, out, -1 if weight is None else weight
+    )
     return None if rows < 0 else (out[0, :rows], out[1, :rows])

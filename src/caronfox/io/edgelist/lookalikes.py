@@ -4,11 +4,11 @@ import re
 from itertools import islice
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import is_number
 from caronfox.io.edgelist import adjacency
 from caronfox.io.edgelist.sample import Sample
 from caronfox.io.table import matrices
-from caronfox.io.table.lists import VARIED, are_in_cells
-from caronfox.io.table.rows import is_number
+from caronfox.io.table.shapes import VARIED, are_in_cells
 
 _DIMACS = re.compile(r"(c\b.*\n|\n)*+p +[a-z]+ +\d+ +\d+ *\n")
 _FIRST_MARK = re.compile(r"([^\t,;:| ]*)([\t,;:| ]?)(.*)")
@@ -112,7 +112,10 @@ def _is_metis(sample: Sample, *, named: bool) -> bool:
     except ReadError:
         return False
     seen = [(node, other) for node in lists for other in lists[node] if other in lists]
-    return bool(seen) and all(node != other and node in lists[other] for node, other in seen)
+    if not seen:  # The first rows of a large graph may name only later nodes.
+        varied = len(set(map(len, lists.values()))) >= VARIED
+        return not sample.whole and (named or varied)
+    return all(node != other and node in lists[other] for node, other in seen)
 
 
 def _is_adjlist(sample: Sample) -> bool:

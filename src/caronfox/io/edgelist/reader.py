@@ -1,42 +1,47 @@
-"""Edge lists as text, SNAP's and KONECT's included.
+"""Tables as text, SNAP's and KONECT's edge lists included.
 
-A block of lines goes to the compiled parser if its ids are integers, to Arrow's if they are text,
-and to the general parser if those meet anything unusual. Wherever one of the quick parsers gives a
-result, the general one gives the same.
+A block of lines goes to the compiled parser if only integer ids are wanted, and else to Arrow's.
+The general parser takes it if those meet anything unusual. Wherever a quick parser gives a result,
+the general one gives the same.
 """
 
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+import numpy as np
+
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
+from caronfox.io.cells import SAMPLE_ROWS, SHEET_ERROR, TOTAL, is_number, mostly
 from caronfox.io.content.stream import CHUNK, Content
 from caronfox.io.content.text import Blocks, from_line, text_blocks
-from caronfox.io.edgelist import adjacency, audit, lookalikes, sample
+from caronfox.io.edgelist import adjacency, comments, delimiters, lookalikes, sample
+from caronfox.io.edgelist.dialect import Layout, sniff
 from caronfox.io.edgelist.integers import parse_integers
-from caronfox.io.edgelist.layout import Layout, sniff
-from caronfox.io.source.build import Batch, Columns, Source
+from caronfox.io.edgelist.splitter import ONE_MARK, Row, Splitter, refusal
+from caronfox.io.source.build import Source
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns, formulas, headings
-from caronfox.io.table.rows import Row, Splitter, is_number, refusal, shown
+from caronfox.io.table import formulas, headings
+from caronfox.io.table.rows import Batch, Rows, Wanted
 
 # The first word of an opening comment such as "#nodes 34".
 _SETTING = re.compile(r"(?i).*[:=]|!.*|n|m|nodes|vertices|edges|arcs|version|seed|\w+_\w+")
 _LEAST_FOR_ARROW = 2**15  # Fewer bytes than this are parsed sooner than its patterns compile.
-_WIDEST_FOR_ARROW = 64  # Fields in a row, each of which lengthens the pattern.
+_WIDEST_FOR_ARROW = 500  # Fields in a row, each of which lengthens the pattern.
 
 
 class _Parser:
-    """The general parser: any ids, with quotes, comments and the reasons to refuse a row."""
+    """Gives the wanted columns of each block, with the reasons to skip or refuse a row."""
 
-    def __init__(self, layout: Layout, options: Options) -> None:
-        self._layout, self._options = layout, options
-        self._splitter = Splitter(layout.delimiter)
-        self._audit = audit.Audit(layout, options.ids, header_given=options.header is not None)
-        self._numeric = bool(layout.ids) and all(map(is_number, layout.ids))
-        self._marked_ids = any(label[:1] in ("#", "%") for label in layout.ids)
-        self._repeated_headers = self._commented_rows = 0
+    def __init__(self, layout: Layout, options: Options, wanted: Wanted) -> None:
+        self._layout, self._options, self._wanted, self._ends = layout, options, wanted, wanted.ends
+        self._splitter = Splitter(layout.dialect.delimiter)
+        ids = [cell for row in layout.body for i in self._ends for cell in row.fields[i : i + 1]]
+        self._ids, self._numeric = set(ids), mostly(is_number, ids)
+        self._marked_ids = any(label[:1] in ("#", "%") for label in self._ids)
+        self._escaped = layout.ours and layout.dialect.header
+        self._repeated_headers = self._commented_rows = self._totals = 0
 
     def _is_comment(self, line: int, text: str) -> bool:
         """Whether a line that starts with # or % is a comment, or an edge such as #tag,bob."""
@@ -46,24 +51,29 @@ class _Parser:
         if not text.lstrip("#%")[:1].strip():
             return True
         fields = self._splitter.fields(text)
-        if len(fields) <= max(layout.pair) or (layout.width and len(fields) != layout.width):
+        if len(fields) <= max(self._ends) or (not layout.ragged and len(fields) != layout.width):
             return not (self._marked_ids and line > layout.first.line and " " not in text)
         bare = [fields[0].lstrip("#%").strip(), *fields[1:]]
-        ends = [bare[i] for i in layout.pair]
-        if audit.SHEET_ERROR.fullmatch(fields[0]):
+        ends = [bare[i] for i in self._ends]
+        if SHEET_ERROR.fullmatch(fields[0]):
             return False
         if line < layout.first.line and (
             headings.name_ends(bare) or headings.sound_like_ids(ends) or _SETTING.fullmatch(bare[0])
         ):
             return True
-        if self._marked_ids or all(fields[i][:1] == text[0] for i in layout.pair):
+        if self._marked_ids or all(fields[i][:1] == text[0] for i in self._ends):
             self._marked_ids = True
             return False
         if self._numeric and (is_number(bare[0]) or not any(map(is_number, ends))):
             self._commented_rows += is_number(bare[0])
             return True
-        known = any(fields[i] in layout.ids for i in layout.pair) and bare[0] not in layout.ids
-        if layout.header and layout.delimiter != " " and known and not self._numeric:
+        known = any(fields[i] in self._ids for i in self._ends) and bare[0] not in self._ids
+        if (
+            layout.dialect.header
+            and layout.dialect.delimiter != " "
+            and known
+            and not self._numeric
+        ):
             self._marked_ids = True
             return False
         cure = f"pass --comments to skip such lines, or --no-comments if ids start with {text[0]}"
@@ -73,124 +83,143 @@ class _Parser:
         layout, fields = self._layout, row.fields
         if not fields:
             raise refusal(row, "has a quote that is not closed as it should be", "mend the line")
-        spare = fields[layout.width :] if layout.width else []
-        if len(fields) >= max(layout.width, max(layout.pair) + 1) and (
-            not any(spare) or spare[0].startswith("#")
-        ):
+        spare, least = (
+            fields[layout.width :],
+            max(self._ends) + 1 if layout.ragged else layout.width,
+        )
+        if len(fields) >= least and (layout.ragged or not any(spare) or spare[0].startswith("#")):
             return
-        cause = f"has {plural(len(fields), 'field')}, where {layout.width or 'more'} are expected"
+        cause = f"has {plural(len(fields), 'field')}, where {least} are expected"
         if row.line == layout.first.line:
             cure = f"if it is a title or a count, pass --skip {row.line}, or else check --delimiter"
-        elif len(fields) <= max(layout.pair):
+        elif len(fields) <= max(self._ends):
             cure = "mend or remove it, or check --delimiter"
         else:
-            numbers = ",".join(str(i + 1) for i in layout.pair)
-            past_header = f"--no-header --skip {layout.start - 1} " if layout.header else ""
+            numbers = ",".join(str(i + 1) for i in self._ends)
+            past_header = f"--no-header --skip {layout.start - 1} " * layout.dialect.header
             cure = (
                 "put quotes around an id that holds the delimiter, or, if no other field is ever "
                 f"an id, pass {past_header}--columns {numbers}"
             )
         raise refusal(row, cause, cure)
 
-    def _integers(self, rows: list[Row], ids: list[str]) -> list[str]:
-        plain = [audit.as_integer(label) or "" for label in ids]
-        if "" in plain:
-            place = plain.index("")
-            cause = f"has the id {shown(ids[place])}, which is not an exact whole number"
-            raise refusal(rows[place], cause, "mend it, or leave out --ids integer")
-        return plain
+    def _is_total(self, row: Row) -> bool:
+        """Whether the last row sums the others up. If it has both ids, the user is asked."""
+        word, *rest = [cell for cell in row.fields if cell] or [""]
+        if self._layout.ours or not TOTAL.fullmatch(word) or not all(map(is_number, rest)):
+            return False
+        if len(row.fields) < self._layout.width or not all(row.fields[i] for i in self._ends):
+            return True
+        if self._options.ids or not rest:
+            return False
+        raise refusal(row, "looks like a total", "remove it, or pass --ids text if it is an edge")
 
-    def _parse(self, line: int, block: bytes) -> Batch:
-        layout = self._layout
-        first, second = layout.pair
-        lines = _lines(iter([(line, block)]))
-        rows, left, right = [], [], []
-        for row in self._splitter.rows(lines, self._is_comment):
-            if layout.header and row.fields == layout.first.fields and not layout.ours:
+    def _parse(self, line: int, block: bytes, *, last: bool) -> Batch:
+        """The general parser."""
+        layout, rows = self._layout, []
+        for row in self._splitter.rows(_lines(iter([(line, block)])), self._is_comment):
+            if layout.dialect.header and row.fields == layout.first.fields and not layout.ours:
                 self._repeated_headers += 1  # Files have been joined end to end.
-                continue
-            if len(row.fields) != layout.width or not layout.width:
-                self._check_shape(row)
-            one, two = row.fields[first], row.fields[second]
-            if not one and not two:
-                cause = "has no ids, as in a table that holds nodes as well as edges"
-                raise refusal(row, cause, "keep only the rows of edges")
-            if not one or not two:
-                raise refusal(row, "has an empty id", "fill it in, or remove the line")
-            if ("\n" in one or "\n" in two) and self._options.ids != "text":
-                cure = "close its quote, or pass --ids text if the id does hold a line break"
-                raise refusal(row, "has an id that runs over the line's end", cure)
-            rows.append(row)
-            left.append(one)
-            right.append(two)
-        self._audit.texts(rows, left, right)
-        if layout.escaped:
-            left, right = list(map(formulas.unguard, left)), list(map(formulas.unguard, right))
-        if self._options.ids == "integer":
-            left, right = self._integers(rows, left), self._integers(rows, right)
-        return left, right
+            elif last and self._is_total(row):
+                self._totals += 1
+            else:
+                if len(row.fields) != layout.width:
+                    self._check_shape(row)
+                    row.fields.extend([""] * (layout.width - len(row.fields)))
+                broken = "\n" in row.text and any("\n" in row.fields[i] for i in self._ends)
+                if broken and self._options.ids != "text":
+                    cure = "close its quote, or pass --ids text if the id does hold a line break"
+                    raise refusal(row, "has an id that runs over the line's end", cure)
+                rows.append(row)
+        columns = {place: [row.fields[place] for row in rows] for place in self._wanted.places}
+        if self._escaped:
+            columns = {
+                place: list(map(formulas.unguard, cells)) for place, cells in columns.items()
+            }
+        return Batch(columns, np.array([row.line for row in rows], np.int64))
 
-    def _parse_integers(self, block: bytes) -> Batch | None:
-        layout, comments = self._layout, self._options.comments is not False
-        batch = parse_integers(
-            block, layout.delimiter, layout.pair, layout.width, comments=comments
+    def _parse_quickly(self, line: int, block: bytes) -> Batch | None:
+        layout, wanted, delimiter = self._layout, self._wanted, self._layout.dialect.delimiter
+        if self._splitter.inside_row or (self._escaped and b"\"'" in block):
+            return None
+        plain = block
+        if len(delimiter) > 1:
+            if b'"' in block:
+                return None
+            plain, delimiter = block.replace(delimiter.encode(), ONE_MARK.encode()), ONE_MARK
+        if self._numeric and {*wanted.others} <= {*wanted.ends}:
+            width, skip = layout.width * (not layout.ragged), self._options.comments is not False
+            ends = parse_integers(
+                plain, delimiter, wanted.ends, width, comments=skip, weight=wanted.weight
+            )
+            if ends:  # No message names one of these rows, so comments among them may go uncounted.
+                columns = dict(zip(wanted.ends, ends, strict=True))
+                return Batch(columns, range(line, line + len(ends[0])))
+        if len(block) < _LEAST_FOR_ARROW or layout.width > _WIDEST_FOR_ARROW:
+            return None
+        if layout.dialect.header and layout.first.text.encode() in block:
+            return None
+        from caronfox.io.edgelist.texts import parse_texts
+
+        if not (found := parse_texts(plain, delimiter, wanted.places, layout.width)):
+            return None
+        return Batch(
+            dict(zip(wanted.places, found, strict=True)), range(line, line + len(found[0]))
         )
-        if batch:
-            self._audit.integers(len(batch[0]))
-        return batch
 
-    def _parse_texts(self, line: int, block: bytes) -> Batch | None:
-        from caronfox.io.edgelist import texts
+    def _check_sizes_line(self, n_rows: int) -> None:
+        """Refuse a first line that gives the numbers of nodes and of edges."""
+        first, (*sizes, edges) = self._layout.first, self._layout.first.fields
+        if self._layout.ours or self._options.header is not None or self._options.ids:
+            return
+        others = [cell for row in self._layout.body[1:] for cell in row.fields[:2]]
+        if edges != str(n_rows - 1) or not 0 < len(sizes) <= min(2, n_rows / 5):
+            return
+        if all(re.fullmatch("[0-9]{1,18}", cell) for cell in (*sizes, *others)) and (
+            max(map(int, others)) <= max(map(int, sizes)) < int(edges)
+        ):
+            cure = f"pass --skip {first.line} if it does, or --no-header if it is an edge"
+            raise refusal(first, "may count the nodes and the edges", cure)
 
-        layout, fields = self._layout, self._layout.first.fields
-        width = layout.width or len(fields)
-        guarded = layout.escaped and b"\"'" in block
-        fits = max(layout.pair) < len(fields) and width <= _WIDEST_FOR_ARROW
-        if guarded or not fits or self._options.ids == "integer":
-            return None
-        digits = self._audit.counts_words
-        batch = texts.parse_texts(block, layout.delimiter, layout.pair, width, digits=digits)
-        if batch is None:
-            return None
-        again = 0
-        if layout.header or not layout.sure:
-            again = sum(texts.count(end, batch) for end in {fields[i] for i in layout.pair})
-        if again and layout.header:  # The header may have been repeated.
-            return None
-        rows = len(batch[0])
-        last = block[block.rfind(b"\n", 0, -1) + 1 : -1].decode()
-        self._audit.plain(rows, again, Row(line + rows - 1, last, self._splitter.fields(last)))
-        return batch
-
-    def batches(self, blocks: Blocks) -> Iterator[Batch]:
-        layout = self._layout
-        for line, block in _first_rows_apart(blocks):
-            batch = None
-            if not self._splitter.inside_row:
-                if self._numeric and not layout.escaped:
-                    batch = self._parse_integers(block)
-                if not batch and len(block) >= _LEAST_FOR_ARROW:
-                    batch = self._parse_texts(line, block)
-            yield batch or self._parse(line, block)
+    def batches(self, blocks: Blocks, declared: int, notes: list[str]) -> Iterator[Batch]:
+        n_rows = 0
+        for line, block, last in _first_and_last_apart(blocks):
+            batch = None if last else self._parse_quickly(line, block)
+            batch = batch or self._parse(line, block, last=last)
+            n_rows += len(batch.numbers)
+            yield batch
         for row in self._splitter.end():
             self._check_shape(row)
-        self._audit.finish()
-        if self._marked_ids:
-            layout.notes.append("ids may start with # or %")
-        if self._commented_rows:
-            layout.notes.append(f"{plural(self._commented_rows, 'commented-out row')} skipped")
-        if self._repeated_headers:
-            layout.notes.append(f"{plural(self._repeated_headers, 'repeated header')} skipped")
+        self._check_sizes_line(n_rows)
+        if n_rows < declared:
+            raise ReadError(
+                f"it declares {declared:,} edges and has {n_rows:,}, so it is cut off or was "
+                "edited; fetch it again, or mend or remove the comment that counts them"
+            )
+        notes += ["ids may start with # or %"] * self._marked_ids
+        for count, kind in (
+            (self._commented_rows, "commented-out row"),
+            (self._repeated_headers, "repeated header"),
+            (self._totals, "closing total"),
+        ):
+            notes += [f"{plural(count, kind)} skipped"] * bool(count)
 
 
-def _first_rows_apart(blocks: Blocks) -> Blocks:
-    """The same lines, with a short first block: comments and the audit need the general parser."""
-    for line, block in islice(blocks, 1):
-        rest = block.split(b"\n", columns.SAMPLE_ROWS)[-1]
-        yield line, block[: len(block) - len(rest)]
-        if rest:
-            yield line + columns.SAMPLE_ROWS, rest
-    yield from blocks
+def _first_and_last_apart(blocks: Blocks) -> Iterator[tuple[int, bytes, bool]]:
+    """The same lines, and whether they are the last row, which may be a total.
+
+    The first rows stand apart too, so that the comments among them slow down nothing else.
+    """
+    line, block = next(blocks, (1, b""))
+    if rest := block.split(b"\n", SAMPLE_ROWS)[-1]:
+        yield line, block[: -len(rest)], False
+        line, block = line + SAMPLE_ROWS, rest
+    for after in blocks:
+        yield line, block, False
+        line, block = after
+    start = block.rstrip(b"\n\t ,;").rfind(b"\n") + 1
+    yield line, block[:start], False
+    yield line + block.count(b"\n", 0, start), block[start:], True
 
 
 def _lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
@@ -198,32 +227,41 @@ def _lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
         yield from enumerate(block.decode().split("\n")[:-1], line)
 
 
-def source(content: Content, options: Options) -> Source:
-    """The edges in plain text: an edge list, or one of the formats that look like one."""
+def source(content: Content, options: Options) -> Rows | Source:
+    """The table in plain text, or the edges of one of the formats that look like a table."""
     blocks = from_line(text_blocks(content, options.encoding), (options.skip or 0) + 1)
-    head = list(islice(blocks, 2))
-    if not head:
+    start = list(islice(blocks, 2))
+    if not start:
         raise ReadError("there is no edge" + (" after the lines to skip" if options.skip else ""))
-    text = b"".join(block for _, block in head)
-    top = sample.take(text.decode(), head[0][0], options, whole=len(content.head) < CHUNK)
-    blocks = chain(head, blocks)
+    text = b"".join(block for _, block in start).decode()
+    top = sample.take(text, start[0][0], options, whole=len(content.head) < CHUNK)
+    blocks = chain(start, blocks)
     name: str | None = options.format
     if not (name or options.columns or top.is_our_text):
         name = lookalikes.format_of(top, content.extension)
     if name in adjacency.SOURCES:
         return adjacency.SOURCES[name](_lines(from_line(blocks, top.start)), top, options)
 
-    layout = sniff(top, options)
-    batches = _Parser(layout, options).batches(from_line(blocks, layout.start))
-    bipartite = layout.bipartite if options.bipartite is None else options.bipartite
-    check = None if options.ids or layout.ours else audit.warn_of_lookalikes
-    table = options.bipartite is None and not layout.ours
-    return Source(
+    layout, said = sniff(top, text, options), comments.declarations(top.comments)
+    kind = delimiters.NAMES.get(top.delimiter, repr(top.delimiter))
+    notes = [f"{kind}-separated edge list"]
+    notes += [f"{plural(layout.titles, 'title line')} skipped"] * bool(layout.titles)
+    notes.append(f"header on line {layout.first.line}" if layout.dialect.header else "no header")
+    whole = [row.fields for row in layout.body if len(row.fields) >= layout.width]
+
+    def batches(wanted: Wanted) -> Iterator[Batch]:
+        parser = _Parser(layout, options, wanted)
+        return parser.batches(from_line(blocks, layout.start), said.edges, notes)
+
+    return Rows(
+        layout.names,
+        [[fields[place] for fields in whole] for place in range(layout.width)],
         batches,
-        layout.notes,
-        bipartite,
-        check=check,
-        directed=layout.directed,
-        table=table,
-        columns=Columns(layout.pair, layout.width, layout.names),
+        notes,
+        layout.dialect,
+        from_file=True,
+        ends_lead=layout.ours or (not layout.names and (said.konect or said.bipartite)),
+        as_typed=layout.ours,
+        directed=said.directed,
+        bipartite=said.bipartite,
     )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import PADDING, SAMPLE_ROWS
 from caronfox.io.edgelist import delimiters
+from caronfox.io.edgelist.splitter import Row
 from caronfox.io.source.options import Options
-from caronfox.io.table import columns
-from caronfox.io.table.rows import PADDING, Row
+from caronfox.io.table.headings import NAMES, SIDE_NAMES
 
 OUR_TEXT = "# caronfox edge list"
 """The first line of the text files that we write, which leave nothing to guess."""
@@ -18,7 +19,7 @@ _FILLED_LINE = re.compile(f"[^\n{PADDING}][^\n]*")
 
 @dataclass
 class Sample:
-    """Numbered lines, up to `columns.SAMPLE_ROWS` that are neither blank nor marked.
+    """Numbered lines, up to `SAMPLE_ROWS` that are neither blank nor marked.
 
     Attributes:
         start: The number of the first line.
@@ -50,7 +51,7 @@ class Sample:
         header, *lines = (text for _, text in self.plain)
         quoted = r'"(?:[^"]|"")*+"'
         return (
-            header in [delimiter.join(names) for names in (columns.NAMES, columns.SIDE_NAMES)]
+            header in [delimiter.join(names) for names in (NAMES, SIDE_NAMES)]
             and bool(lines)
             and all(re.fullmatch(quoted + re.escape(delimiter) + quoted, text) for text in lines)
         )
@@ -86,7 +87,7 @@ def take(text: str, start: int, options: Options, *, whole: bool) -> Sample:
             marked.append((line, match[0]))
             continue
         plain.append((line, text[text.rfind("\n", 0, at) + 1 : match.end()]))
-        if len(plain) == columns.SAMPLE_ROWS:
+        if len(plain) == SAMPLE_ROWS:
             text, whole = text[: match.end() + 1], False
             break
     if not plain:

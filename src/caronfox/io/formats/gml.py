@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import is_number, shown
 from caronfox.io.content.stream import Content
 from caronfox.io.content.text import MAX_LINE, text_blocks
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import shown
 
 _LONGEST_LINE = 64 * MAX_LINE
 _MAX_DEPTH = 100
@@ -21,7 +21,6 @@ _KEY = re.compile(r"[^\W\d][\w.:-]*")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,8});")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,400}")
 _IDS = ("id", "source", "target")  # Unless quoted they are numbers, so that +1, 01 and 1 are one.
-_WANTED = {"id", "label", "name", "source", "target", "bipartite", "type"}
 
 
 def _tokens(content: Content, encoding: str | None) -> Iterator[tuple[int, str]]:
@@ -61,20 +60,25 @@ def source(content: Content, options: Options) -> Source:
     graph = Declared()
     path: list[str] = []
     item: dict[str, str] = {}
-    directed = None
+    attributes: dict[str, object] = {}
+    directed = False
     key, graphs, line, start = "", 0, 1, 1
     for line, token in _tokens(content, options.encoding):
         if not key and token == "]" and path:
             if path == ["graph", "node"]:
                 name = item.get("label") or item.get("name")
-                graph.node(start, item.get("id"), name, item.get("bipartite", item.get("type")))
+                graph.node(
+                    start, item.get("id"), name, item.get("bipartite", item.get("type")), attributes
+                )
             elif path == ["graph", "edge"]:
-                graph.edge(start, item.get("source"), item.get("target"))
+                graph.edge(
+                    start, item.get("source"), item.get("target"), None, item.get("weight", "")
+                )
             path.pop()
         elif token == "]" or not (key or _KEY.fullmatch(token)):
             raise ReadError(f"line {line} is not GML: {shown(token)} is out of place")
         elif not key:
-            key = token.lower()
+            key, typed_key = token.lower(), token
         elif token == "[":
             path.append(key)
             graphs += path == ["graph"]
@@ -83,16 +87,21 @@ def source(content: Content, options: Options) -> Source:
             if len(path) > _MAX_DEPTH:
                 raise ReadError(f"line {line} nests lists more than {_MAX_DEPTH} deep")
             if len(path) == 2:
-                item, start = {}, line
+                item, attributes, start = {}, {}, line
             key = ""
         else:
             if path == ["graph"] and key == "directed":
                 directed = _value(token) != "0"
-            if len(path) == 2 and key in _WANTED:
+            if len(path) == 2:
                 if key in item and key in (("id",) if path[1] == "node" else ("source", "target")):
                     raise ReadError(f"line {line} gives a second {key} to one {path[1]}")
-                is_number = key in _IDS and _INTEGER.fullmatch(token)
-                item[key] = str(int(token)) if is_number else _value(token)
+                whole = _INTEGER.fullmatch(token)
+                item[key] = str(int(token)) if whole and key in _IDS else _value(token)
+                if path[1] == "node" and key != "id":
+                    number = (
+                        int if whole else float if is_number(token) and "," not in token else None
+                    )
+                    attributes[typed_key] = number(token) if number else item[key]
             key = ""
     if path or key:
         raise ReadError(f"it ends at line {line} with a list still open, so it is cut off")

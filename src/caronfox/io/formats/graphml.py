@@ -2,34 +2,34 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NoReturn
 from xml.parsers import expat
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import shown
 from caronfox.io.content.stream import Content
 from caronfox.io.content.text import MAX_LINE, encoding_name, transcoded, wide_encoding
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import shown
 
 _LONGEST_TAG = 16 * MAX_LINE
 _MAX_DEPTH = 100
-_NAMES = ("name", "label")
 _DRAWN = "NodeLabel"  # The label that yEd draws on a node.
 _FOREIGN = ""
-_SIDES = ("bipartite", "type")
 # The values of a graph's `edgedefault`, and of an edge's own `directed`.
-_DIRECTED = {
-    "directed": True,
-    "true": True,
-    "1": True,
-    "undirected": False,
-    "false": False,
-    "0": False,
+_DIRECTED = dict.fromkeys(("directed", "true", "1"), True)
+_DIRECTED |= dict.fromkeys(("undirected", "false", "0"), False)
+_TYPES: dict[str, Callable[[str], object]] = {
+    "int": int,
+    "long": int,
+    "float": float,
+    "double": float,
 }
+_TYPES["boolean"] = lambda text: text.strip().lower() in ("true", "1")
 
 
 class _Reader:
@@ -45,13 +45,15 @@ class _Reader:
         self.parser.NotStandaloneHandler = self._outside
         self.has_outside_dtd = False
         self._path: list[str] = []
-        self._keys: dict[str, str] = {}
+        self._keys: dict[str, str] = {}  # The name of each key's attribute.
+        self._types: dict[str, str] = {}
         self._defaults: dict[str, str] = {}
-        self._nodes: list[tuple[int, str | None, dict[str, str]]] = []
+        # The nodes and edges that are open: each one's line, XML attributes and data.
+        self._items: list[tuple[int, dict[str, str], dict[str, str]]] = []
         self._key = ""
         self._text: tuple[dict[str, str], int] | None = None
         self._graphs = 0
-        self._directed: bool | None = None
+        self._directed: list[bool | None] = [None]  # The default of each graph that is open.
 
     def _refuse(self, cause: str) -> NoReturn:
         raise ReadError(f"line {self.parser.CurrentLineNumber} {cause}")
@@ -73,32 +75,30 @@ class _Reader:
             self._refuse(f"starts an XML document of the kind {shown(tag)}, which is not GraphML")
         if len(self._path) > _MAX_DEPTH:
             self._refuse(f"nests elements more than {_MAX_DEPTH} deep")
-        if parent == "graph" and tag == "edge":
-            directed = _DIRECTED.get(attributes.get("directed", ""), self._directed)
-            self.graph.edge(line, attributes.get("source"), attributes.get("target"), directed)
-        elif parent == "graph" and tag == "node":
-            self._nodes.append((line, attributes.get("id"), dict(self._defaults)))
+        if parent == "graph" and tag in ("node", "edge"):
+            self._items.append((line, attributes, dict(self._defaults) if tag == "node" else {}))
         elif parent == "graph" and tag == "hyperedge":
             self._refuse("has a hyperedge, and an edge here joins two nodes")
-        elif parent == "graphml" and tag == "graph":
-            self._graphs += 1
-            self._directed = _DIRECTED.get(attributes.get("edgedefault", ""))
+        elif self._path[-1] == "graph":
+            self._directed.append(
+                _DIRECTED.get(attributes.get("edgedefault", ""), self._directed[-1])
+            )
+            self._graphs += parent == "graphml"
             if self._graphs > 1:
                 self._refuse("starts a second graph; keep one to a file")
         elif parent == "graphml" and tag == "key":
-            name = attributes.get("attr.name", "").lower()
-            wanted = attributes.get("for", "all") in ("node", "all") and name in _NAMES + _SIDES
-            self._key = name if wanted else ""
-            self._keys[attributes.get("id", "")] = self._key
-        elif parent == "key" and tag == "default" and self._key in _SIDES:
+            name = self._keys[attributes.get("id", "")] = attributes.get("attr.name", "")
+            self._key = name if attributes.get("for", "all") in ("node", "all") else ""
+            self._types[self._key] = attributes.get("attr.type", "")
+        elif parent == "key" and tag == "default" and self._key:
             self._collect(self._defaults)
-        elif tag == _DRAWN and self._nodes and not self._nodes[-1][2].get(_DRAWN):
+        elif tag == _DRAWN and self._items and not self._items[-1][2].get(_DRAWN):
             self._key = _DRAWN
-            self._collect(self._nodes[-1][2])
-        elif self._path[-3:] == ["graph", "node", "data"]:
+            self._collect(self._items[-1][2])
+        elif parent in ("node", "edge") and tag == "data" and self._items:
             self._key = self._keys.get(attributes.get("key", ""), "")
             if self._key:
-                self._collect(self._nodes[-1][2])
+                self._collect(self._items[-1][2])
 
     def _collect(self, values: dict[str, str]) -> None:
         values[self._key] = ""
@@ -109,16 +109,31 @@ class _Reader:
             values = self._text[0]
             values[self._key] += text
             if len(values[self._key]) > MAX_LINE:
-                self._refuse("has a label that is longer than the limit of 1 MB")
+                self._refuse("has a value that is longer than the limit of 1 MB")
 
     def _end(self, _: str) -> None:
         if self._text and self._text[1] == len(self._path):
             self._text = None
-        if self._path[-2:] == ["graph", "node"]:
-            line, key, values = self._nodes.pop()
-            name = values.get("name") or values.get("label") or values.get(_DRAWN, "").strip()
-            self.graph.node(line, key, name, values.get("bipartite", values.get("type")))
-        self._path.pop()
+        tag = self._path.pop()
+        if tag == "graph":
+            self._directed.pop()
+        elif self._path[-1:] == ["graph"] and tag in ("node", "edge"):
+            line, own, data = self._items.pop()
+            values = {name.lower(): text for name, text in data.items()}
+            if tag == "edge":
+                directed = _DIRECTED.get(own.get("directed", ""), self._directed[-1])
+                ends = own.get("source"), own.get("target")
+                self.graph.edge(line, *ends, directed, values.get("weight", ""))
+                return
+            name = values.get("name") or values.get("label") or data.pop(_DRAWN, "").strip()
+            side = values.get("bipartite", values.get("type"))
+            typed = {key: self._typed(key, text) for key, text in data.items()}
+            self.graph.node(line, own.get("id"), name, side, typed)
+
+    def _typed(self, name: str, text: str) -> object:
+        with suppress(KeyError, ValueError):
+            return _TYPES[self._types[name]](text)
+        return text
 
 
 def _utf8(content: Content, encoding: str | None) -> Iterator[bytes]:

@@ -8,20 +8,19 @@ import numpy as np
 
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
+from caronfox.io.cells import is_zero
 from caronfox.io.content.stream import Content
 from caronfox.io.content.text import Blocks, from_line, text_blocks
+from caronfox.io.edgelist.comments import declarations
 from caronfox.io.edgelist.integers import parse_integers
-from caronfox.io.edgelist.layout import declares_bipartite
+from caronfox.io.edgelist.splitter import Row, refusal
 from caronfox.io.source.build import Batch, Source
-from caronfox.io.source.directions import declares_directed
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import Row, as_float, is_number, refusal
 
 ZERO_BASED = "% caronfox: the label of a node is its index less one"
 _BANNER = re.compile(r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(\w+)")
 # Network Repository has files whose size line is itself a comment.
 _SIZES = re.compile(r"\s*(%*)\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*")
-_ZERO = re.compile(rb"[ \t][-+]?(?:0++\.?0*+|\.0++)(?:[eE][-+]?\d+)?[ \t]*\n")
 _ANY_EDGE_LIST = "to read it as a plain edge list, pass --format edgelist"
 
 
@@ -44,7 +43,7 @@ def _parse(line: int, block: bytes, shape: tuple[int, int], width: int) -> tuple
             cause = f"lies outside a matrix of {shape[0]:,} by {shape[1]:,}, counted from 1"
             raise refusal(row, cause, f"{_ANY_EDGE_LIST} and --skip")
         values = row.fields[2:]
-        if values and all(is_number(v) and not as_float(v) for v in values):
+        if values and all(map(is_zero, values)):
             zeros += 1
         else:
             pairs.append((i, j))
@@ -59,9 +58,7 @@ def _entries(
     for line, block in blocks:
         if not width and (row := next(_rows(line, block), None)):
             width = min(max(len(row.fields), 2), 4)
-        batch = None
-        if width == 2 or not _ZERO.search(block):
-            batch = parse_integers(block, " ", (0, 1), width)
+        batch: Batch | None = parse_integers(block, " ", (0, 1), width, weight=2)
         if batch is None or not all(
             np.min(ends, initial=1) >= 1 and np.max(ends, initial=0) <= size
             for ends, size in zip(batch, shape, strict=True)
@@ -101,9 +98,9 @@ def source(content: Content, options: Options) -> Source:
     bipartite = options.bipartite
     if bipartite is None:
         if rows != columns and comments and "symmetric" in comments[0].lower():
-            cure = "pass --bipartite if its rows and columns are different nodes, or --no-bipartite"
+            cure = "pass --two-mode if its rows and columns are different nodes, or --no-two-mode"
             raise refusal(first, "is not square, though the banner says symmetric", cure)
-        bipartite = rows != columns or declares_bipartite(comments)
+        bipartite = rows != columns or declarations(comments).bipartite
     notes = ["Matrix Market"]
     body = from_line(chain([(line, block)], blocks), start)
     batches = _entries(body, (rows, columns), declared, notes)
@@ -111,6 +108,6 @@ def source(content: Content, options: Options) -> Source:
         batches = ((np.subtract(left, 1), np.subtract(right, 1)) for left, right in batches)
     # "general" declares nothing: it is what most programs write, for undirected graphs too.
     one_triangle = comments and re.search("(?i)symmetric|hermitian", comments[0])
-    directed = False if one_triangle else declares_directed(comments)
+    directed = False if one_triangle else declarations(comments).directed
     nodes = rows + columns if bipartite else max(rows, columns)
     return Source(batches, notes, bipartite, nodes, directed=directed)

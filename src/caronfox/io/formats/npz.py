@@ -8,8 +8,8 @@ from scipy import sparse
 from caronfox._core import memory
 from caronfox.errors import ReadError
 from caronfox.io.content.stream import Content
-from caronfox.io.source import arrays
 from caronfox.io.source.build import Source
+from caronfox.io.source.declared import sparse_source
 from caronfox.io.source.options import Options
 
 _COPIES = 3  # Of the arrays, while the matrix is turned into pairs.
@@ -34,4 +34,4 @@ def source(content: Content, options: Options) -> Source:
         raise
     except (*_DAMAGE, OSError) as error:
         raise ReadError(f"the .npz file is damaged or cut off ({error})") from error
-    return arrays.sparse_source(matrix, options.bipartite)
+    return sparse_source(matrix, options.bipartite)

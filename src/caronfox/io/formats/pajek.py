@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import as_float, is_number
 from caronfox.io.content.stream import Content
 from caronfox.io.content.text import text_blocks
+from caronfox.io.edgelist.splitter import Row, refusal
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
 from caronfox.io.source.options import Options
-from caronfox.io.table.rows import Row, as_float, is_number, refusal
 
 _FIELD = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\S)|"([^"]*+)"(?!\S)|(\S++)')
 _NUMBER = re.compile("[0-9]{1,18}")
@@ -48,7 +49,7 @@ class _Network:
     def _declare(self, row: Row, vertex: int, name: str) -> None:
         self.listed.add(vertex)
         side = int(vertex > self.first_mode) if self.first_mode else None
-        self.graph.node(row.line, str(vertex), name, side)
+        self.graph.node(row.line, str(vertex), name, side, {})
 
     def vertex(self, row: Row) -> None:
         name = row.fields[1] if len(row.fields) > 1 else row.fields[0]
@@ -56,13 +57,15 @@ class _Network:
             raise refusal(row, "has a quote that is not closed", "mend it")
         self._declare(row, self._vertex(row, row.fields[0]), name.replace("&#34;", '"'))
 
-    def edges(self, row: Row, fields: list[str], directed: bool | None = None) -> None:
+    def edges(
+        self, row: Row, fields: list[str], directed: bool | None = None, weight: str = ""
+    ) -> None:
         """Join the first of `fields` to each of the others."""
         first, *others = (self._vertex(row, field) for field in fields)
         for other in others:
             for vertex in {first, other} - self.listed:
                 self._declare(row, vertex, str(vertex))
-            self.graph.edge(row.line, str(first), str(other), directed)
+            self.graph.edge(row.line, str(first), str(other), directed, weight)
 
     def matrix_row(self, row: Row) -> None:
         width = self.size - self.first_mode
@@ -112,8 +115,10 @@ def source(content: Content, options: Options) -> Source:
         else:
             # In a list, Pajek takes a negative number for the vertex of its absolute value.
             listed = [field.removeprefix("-") for field in row.fields]
-            fields = listed if section in _LISTS else row.fields[:2]
-            network.edges(row, fields, section.startswith("*arcs"))
+            fields, weight = (
+                (listed, []) if section in _LISTS else (row.fields[:2], row.fields[2:3])
+            )
+            network.edges(row, fields, section.startswith("*arcs"), *weight)
     if network is None:
         raise ReadError("there is no *Vertices line")
     if section == "*matrix":

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from caronfox.errors import ReadError
+from caronfox.io.cells import SAMPLE_ROWS
 from caronfox.io.content.stream import Content
-from caronfox.io.source import arrays
-from caronfox.io.source.build import BATCH_ROWS, Batch, Columns, Source
+from caronfox.io.source.build import BATCH_ROWS
 from caronfox.io.source.options import Options
-from caronfox.io.table.columns import SAMPLE_ROWS
+from caronfox.io.table import rows
+from caronfox.io.table.rows import Batch, Rows, Wanted
 
 DIRECTED_KEY = b"caronfox.directed"
 """The key in the metadata of our own files of arcs."""
+LABELS_KEY = b"caronfox.labels"
+"""The key in the metadata of our own files of text labels, which are all meant as they stand."""
 
 
 @contextmanager
@@ -27,48 +30,26 @@ def _explained() -> Iterator[None]:
         raise ReadError(f"the Parquet file is damaged or cut off ({cause})") from error
 
 
-def file_source(file: IO[bytes], options: Options) -> Source:
-    """The edges in an open Parquet file."""
+def source(content: Content, options: Options) -> Rows:
+    """The table in a Parquet file, which is copied to disk first if it is packed or piped."""
+    options.allow_only("Parquet", "columns", "ids", "bipartite")
     with _explained():
-        table = pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
-        names = table.schema_arrow.names
-    cure = "choose them with --columns"
-    visible = [name for name in names if not name.startswith("__index_level_")]
+        file = pq.ParquetFile(content.seekable(), page_checksum_verification=True, pre_buffer=False)
+        schema = file.schema_arrow
+        table = rows.from_arrow(schema, file.iter_batches(SAMPLE_ROWS), ["Parquet"])
+    names, metadata = table.names or [], schema.metadata or {}
 
-    def head(place: int) -> list[Any]:
+    def batches(wanted: Wanted) -> Iterator[Batch]:
+        called = [names[place] for place in wanted.places]
+        if any(names.count(name) > 1 for name in called):
+            raise ReadError("two of its columns have the same name")
+        n_rows = 0
         with _explained():
-            first = next(table.iter_batches(SAMPLE_ROWS, columns=[visible[place]]), None)
-            return first[0].to_pylist() if first else []
-
-    index = arrays.index_places(table.schema_arrow, visible)
-    pair, note, bipartite = arrays.id_columns(visible, head, cure, options.columns, index)
-    wanted = [visible[i] for i in pair]
-    if any(names.count(name) > 1 for name in wanted):
-        raise ReadError("two of its columns have the same name")
-
-    def batches() -> Iterator[Batch]:
-        row = 0
-        with _explained():
-            for batch in table.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False):
-                left, right = (arrays.from_arrow(batch.column(name), row) for name in wanted)
-                yield left, right
-                row += batch.num_rows
-        if row != table.metadata.num_rows:
+            for batch in file.iter_batches(BATCH_ROWS, columns=called, use_threads=False):
+                columns = {place: batch.column(names[place]) for place in wanted.places}
+                yield Batch(columns, range(n_rows, n_rows := n_rows + len(batch)), rows.ROW)
+        if n_rows != file.metadata.num_rows:
             raise ReadError("the Parquet file is damaged: some of its rows are missing")
 
-    bipartite = bipartite if options.bipartite is None else options.bipartite
-    directed = True if DIRECTED_KEY in (table.schema_arrow.metadata or {}) else None
-    return Source(
-        batches(),
-        ["Parquet", note],
-        bipartite,
-        directed=directed,
-        table=options.bipartite is None,
-        columns=Columns(pair, len(visible), tuple(wanted)),
-    )
-
-
-def source(content: Content, options: Options) -> Source:
-    """The edges in a Parquet file, which is copied to disk first if it is packed or piped."""
-    options.allow_only("Parquet", "columns", "bipartite")
-    return file_source(content.seekable(), options)
+    directed, as_typed = DIRECTED_KEY in metadata or None, LABELS_KEY in metadata
+    return replace(table, batches=batches, from_file=True, directed=directed, as_typed=as_typed)

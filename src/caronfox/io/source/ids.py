@@ -1,5 +1,8 @@
 """From labels to node numbers, which follow the labels' order."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from caronfox._core import memory
@@ -84,6 +87,13 @@ def _renumber(parts: list[Ints], rank: Ints) -> None:
         parts[position] = rank.take(part)
 
 
+class Space(NamedTuple):
+    """Sorted labels, and parts of columns as indices into them, or -1 for a missing id."""
+
+    labels: Array
+    parts: list[Ints]
+
+
 class Ids:
     """One space of ids: parts of columns, held compactly until all have come."""
 
@@ -116,7 +126,7 @@ class Ids:
         self._words += places[len(self._known) :]
         self._known, self._waiting = [known], []
 
-    def number(self) -> tuple[Array, list[Ints]]:
+    def number(self) -> Space:
         """The sorted labels, and each part as indices into them."""
         numbers, words = self._numbers, self._words
         labels: Array = _number_integers(numbers)
@@ -129,4 +139,24 @@ class Ids:
             _renumber(words, rank)
             if numbers:
                 _renumber(numbers, words.pop())
-        return labels, [(words if is_text else numbers).pop(0) for is_text in self._is_text]
+        return Space(labels, [(words if text else numbers).pop(0) for text in self._is_text])
+
+
+def renamed(space: Space, names: Sequence[str]) -> Space:
+    """A space whose nodes have new labels. Equal ones merge, and an empty one is no node."""
+    ids, rank = Ids(), np.full(len(names), -1, np.int32)
+    if kept := [place for place, name in enumerate(names) if name]:
+        ids.add([names[place] for place in kept])
+    labels, places = ids.number()
+    rank[kept] = places[0] if kept else []
+    return Space(labels, [rank.take(part) for part in space.parts])
+
+
+def joined(left: Space, right: Space) -> Space:
+    """The spaces of two columns as one, in which their parts take turns."""
+    ids = Ids()
+    for labels in left.labels, right.labels:
+        ids.add(labels.tolist() if labels.dtype == object else labels)
+    labels, (first, second) = ids.number()
+    pairs = zip(left.parts, right.parts, strict=True)
+    return Space(labels, [part for a, b in pairs for part in (first.take(a), second.take(b))])

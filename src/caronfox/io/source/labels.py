@@ -18,13 +18,17 @@ Packed: TypeAlias = "pyarrow.LargeBinaryArray"
 """Text in Arrow, as UTF-8. It is typed as bytes, since a `str` may hold half a character."""
 
 Labels: TypeAlias = "Ints | list[str] | Packed"
-"""Labels as typed. The integer 7 and the text "7" are the same label, and "07" is another."""
+"""Labels as typed. The integer 7 and the text "7" are the same label, and "07" is another.
+
+An empty label stands for a missing id.
+"""
 
 ADVICE = "take a sample of its nodes with `fit --sample P`"
 
 
 _PLAIN = r"(?:0|-?[1-9][0-9]{0,18})"
 _ONE_INTEGER = re.compile(_PLAIN)
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+")  # With a leading zero, it is a code.
 _INTEGERS = re.compile(rf"(?:{_PLAIN}\n)*+")
 
 
@@ -33,6 +37,11 @@ def integer(label: str) -> int | None:
     if _ONE_INTEGER.fullmatch(label) and abs(value := int(label)) < 2**63:
         return value
     return None
+
+
+def without_zeros(label: str) -> str:
+    """A decimal without the zeros at its end, and any other label as it is."""
+    return label.rstrip("0").removesuffix(".") if _DECIMAL.fullmatch(label) else label
 
 
 def integers(labels: Sequence[str]) -> Ints | None:
@@ -60,15 +69,33 @@ def texts(labels: Labels) -> list[str]:
 
 
 def packed(labels: Labels) -> Packed:
-    """`labels` as text in Arrow. They go by buffers, since `pyarrow.array` imports pandas."""
+    """`labels` as text in Arrow."""
+    if not isinstance(labels, list | np.ndarray):
+        return labels
+    return from_bytes([label.encode(errors="surrogatepass") for label in texts(labels)])
+
+
+def from_bytes(encoded: Sequence[bytes]) -> Packed:
+    """An Arrow array that is made from buffers, since `pyarrow.array` imports pandas."""
     import pyarrow as pa
 
-    if isinstance(labels, pa.Array):
-        return labels
-    encoded = [label.encode(errors="surrogatepass") for label in texts(labels)]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)
+
+
+def compact(labels: Labels) -> "Ints | Packed":
+    """`labels` as integers if they are a list of those, and else out of any list."""
+    if not isinstance(labels, list):
+        return labels
+    return packed(labels) if (numbers := integers(labels)) is None else numbers
+
+
+def chained(first: Array, second: Array) -> Array:
+    """Two arrays of a graph's labels as one, which is of text if either is."""
+    if first.dtype == second.dtype:
+        return np.concatenate([first, second])
+    return np.array([*map(str, first.tolist() + second.tolist())], dtype=object)
 
 
 def _in_arrow(values: Ints) -> "pyarrow.Int64Array":
@@ -88,15 +115,6 @@ def take(labels: Labels, rows: Ints) -> Labels:
     if isinstance(labels, list):
         return [labels[row] for row in rows.tolist()]
     return labels[rows] if isinstance(labels, np.ndarray) else labels.take(_in_arrow(rows))
-
-
-def same(left: Labels, right: Labels) -> Array:
-    """Where two columns, both of integers or both packed, have the same label."""
-    if isinstance(left, np.ndarray):
-        return np.equal(left, right)
-    import pyarrow.compute as pc
-
-    return in_numpy(pc.equal(left, right).cast("uint8")).view(bool)
 
 
 def intern(parts: Sequence[Packed]) -> tuple[Packed, list[Ints]]:
@@ -137,6 +155,7 @@ def _fingerprints(labels: Labels) -> Ints:
 
 
 def _fingerprint(label: str) -> int:
+    label = without_zeros(label)  # 7.0 may turn out to be the node 7.
     if (value := integer(label)) is not None:
         return value
     digest = blake2b(label.encode(errors="surrogatepass"), digest_size=8).digest()

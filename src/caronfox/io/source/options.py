@@ -1,9 +1,10 @@
 """The options that settle what a file leaves open."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from caronfox._core import validate
 from caronfox.errors import CaronFoxError, ReadError
@@ -11,8 +12,10 @@ from caronfox.errors import CaronFoxError, ReadError
 Format = Literal[
     "edgelist", "mtx", "parquet", "gml", "graphml", "pajek", "adjlist", "metis", "matrix", "npz"
 ]
-Ids = Literal["text", "integer"]
+Ids = Literal["text", "integer", "number"]
+Decimal = Literal["point", "comma"]
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+_DELIMITER = re.compile(r"[\t ]|[!$&-,./:-@\[-`{-~]{1,3}")  # No quote, sign or comment mark.
 
 
 @dataclass(kw_only=True)
@@ -26,9 +29,11 @@ class Options:
         columns: The two columns of ids, by name or by number from 1: from,to or 2,3.
         skip: The number of lines before the table.
         comments: Whether lines that start with # or % are comments.
-        ids: Take ids as typed even if they look damaged, or as whole numbers (7 = 07 = 7.0).
+        ids: Take ids as typed (text), as whole numbers (07 = 7), or as any numbers (1.5 = 1.50).
         encoding: The text encoding, if the summary names a wrong one.
-        bipartite: Whether the two columns hold separate spaces of ids.
+        bipartite: Whether the two columns hold separate spaces of ids, as users and items do.
+        day_first: Whether a date such as 01/02/2024 starts with its day.
+        decimal: The decimal mark of a number such as 1,234.
     """
 
     format: Format | None = None
@@ -40,22 +45,31 @@ class Options:
     ids: Ids | None = None
     encoding: str | None = None
     bipartite: bool | None = None
+    day_first: bool | None = None
+    decimal: Decimal | None = None
+
+    @staticmethod
+    def of(*, two_mode: bool | None = None, **keywords: Any) -> "Options":
+        """From the keywords of `read_graph`, in which `two_mode` and `bipartite` are one option."""
+        if two_mode is not None and keywords.get("bipartite") not in (None, two_mode):
+            raise CaronFoxError("bipartite is another name for two_mode; give only one of them")
+        return Options(**keywords | ({} if two_mode is None else {"bipartite": two_mode}))
 
     def __post_init__(self) -> None:
         if self.format in ("text", "csv", "tsv"):
             self.format = "edgelist"
-        for name, allowed in ("format", get_args(Format)), ("ids", get_args(Ids)):
-            if (value := getattr(self, name)) not in (None, *allowed):
+        for name, kind in ("format", Format), ("ids", Ids), ("decimal", Decimal):
+            if (value := getattr(self, name)) not in (None, *(allowed := get_args(kind))):
                 raise CaronFoxError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-        for name in "header", "comments", "bipartite":
+        for name in "header", "comments", "bipartite", "day_first":
             value = getattr(self, name)
             if value is not None and not isinstance(value, bool):
                 raise CaronFoxError(f"{name} must be True or False, not {value!r}")
         if self.delimiter is not None:
             mark = {**DELIMITERS, "\\t": "\t"}.get(self.delimiter, str(self.delimiter))
-            if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n-#%':
+            if not _DELIMITER.fullmatch(mark):
                 raise CaronFoxError(
-                    f"delimiter must be one of {', '.join(DELIMITERS)} or a punctuation mark, "
+                    f"delimiter must be one of {', '.join(DELIMITERS)} or a mark such as ::, "
                     f"not {self.delimiter!r}"
                 )
             self.delimiter = mark
@@ -78,4 +92,5 @@ class Options:
         """Refuse the options that would have no effect on this format."""
         for option in fields(Options):
             if option.name not in ("format", *names) and getattr(self, option.name) is not None:
-                raise ReadError(f"--{option.name} does not apply to {format_name}")
+                flag = option.name.replace("bipartite", "two-mode").replace("_", "-")
+                raise ReadError(f"--{flag} does not apply to {format_name}")

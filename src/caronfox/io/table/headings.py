@@ -3,47 +3,60 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from enum import IntEnum, auto
+from enum import Enum, IntEnum, auto
 from itertools import permutations, product
 from string import digits
 from typing import TypeAlias
 
 Pair: TypeAlias = tuple[int, int]
 
+NAMES, SIDE_NAMES = ("source", "target"), ("side_0", "side_1")
+"""The columns of the tables that we write. By the second pair, a two-mode one declares itself."""
+
 _LONGEST = 80  # Characters of a name that are looked at.
 _MOST_NAMES, _MOST_MARKED = 200, 40  # Names that are looked at, and that are tried in pairs.
 
-_DIRECTED = re.findall(
-    r"(\w+)/(\w+)",
-    """source/target from/to src/dst src/dest src/tgt src/trg src/target source/destination
-    source/dest source/sink origin/destination origin/dest sender/receiver sender/recipient
-    head/tail ego/alter parent/child citing/cited follower/followee follower/followed
-    caller/callee subject/object regulator/target tf/target bait/prey quelle/ziel von/nach
-    source/cible origen/destino origem/destino""",
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return re.findall(r"(\w+)/(\w+)", text)
+
+
+_ARROWS = _pairs(
+    """from/to src/dst src/dest source/destination source/dest source/sink origin/destination
+    origin/dest orig/dest sender/receiver sender/recipient payer/payee buyer/seller lender/borrower
+    donor/recipient winner/loser rater/ratee parent/child citing/cited follower/followee
+    follower/followed caller/callee regulator/target tf/target startid/endid von/nach
+    absender/empfänger origen/destino origem/destino"""
 )
-_LETTERS = [("u", "v"), ("i", "j"), ("a", "b"), ("x", "y"), ("s", "t")]
-_ORDERED = [
-    *re.findall(r"(\w+)/(\w+)", "start/end left/right first/second one/two 1/2 0/1"),
-    *_LETTERS,
-]
-_MARKS = tuple({word for pair in _DIRECTED + _ORDERED for word in pair})
+# Undirected graphs are saved under these names too.
+_ENDS = _ARROWS + _pairs(
+    """source/target src/tgt src/trg src/target head/tail ego/alter subject/object bait/prey
+    user/friend quelle/ziel source/cible"""
+)
+_LETTERS = _pairs("u/v i/j a/b x/y s/t")
+_ORDERED = _LETTERS + _pairs(
+    "start/end left/right first/second one/two 1/2 0/1 home/away checkout/return pickup/dropoff"
+)
+_MARKS = tuple({word for pair in _ENDS + _ORDERED for word in pair})
 _ID = re.compile(r"(node|vertex|user|station)?(id|idx|index)?|v|n")
-_ATTRIBUTE = re.compile(
-    r"\w*(time|timestamp|date|weight|score)|(date|time|weight)\w*|unnamed\d*|index|"
-    r"(row|edge|layer)(id)?|type|label|value|count|year|rating|sign|valid|port|t|ts|w|"
-    r"lat|lon|lng|latitude|longitude|degree|relation|interaction|predicate|no|nr|"
+_ID_WORD = "(id|code|key|no|number)"
+_DETAIL = re.compile(
+    r"\w*(time|timestamp|date|weight|score|amount|price|type)|(date|time|weight)\w*|unnamed\d*|"
+    r"index|(row|edge|layer)(id)?|label|value|count|quantity|year|rating|sign|valid|port|t|ts|w|"
+    r"lat|lon|lng|latitude|longitude|degree|relation|interaction|predicate|note|comment|no|nr|"
 )
 _PEOPLE = "user|person|people|actor|author|member|student|player|customer|employee|hero|character"
-_THINGS = "item|movie|film|product|paper|book|comic|tag|group|team|event|course"
+_THINGS = "item|movie|film|product|stock|paper|book|comic|tag|group|team|event|course"
+_ROLES = "friend|coauthor|contact|manager|partner|neighbou?r|parent|other|follow|reply|refer"
 _NODE_WORD = re.compile(
-    rf"({_PEOPLE}|{_THINGS}|node|vertex|name|friend|coauthor|contact|gene|protein|interactor|"
-    r"entity|account|page|word|site|city|country|airport|station|company|manager|partner|"
-    r"neighbou?r|species|host|domain|url|email)s?"
+    rf"({_PEOPLE}|{_THINGS}|{_ROLES}|node|vertex|gene|protein|interactor|entity|account|page|word|"
+    r"site|city|country|airport|station|kiosk|company|species|host|domain|url|email)s?"
 )
 _COLUMN_WORD = re.compile(
-    rf"{_NODE_WORD.pattern}|(id|source|target|src|dst|from|to|start|end|left|right|first|second|"
-    r"col|column|var|field|follow|side)s?"
+    rf"{_NODE_WORD.pattern}|(id|name|source|target|src|dst|from|to|start|end|left|right|first|"
+    r"second|col|column|var|field|side)s?"
 )
+_MADE_UP = re.compile(r"(v|x|f|c|col|column|field|var)?\d+")  # By a program, for want of a header.
 # Neo4j's :START_ID(Person), and LDBC's Person.id, to which pandas adds .1 the second time.
 _ID_SPACE = re.compile(r".*:(?:START|END)_ID\((.+)\)|([A-Z][a-zA-Z]*)\.id(?:\.1)?")
 
@@ -60,13 +73,6 @@ class Match(IntEnum):
     NONE = auto()
 
 
-# Pairs of words, and how they match alone, beside a word for "id", and beside any other word.
-_MATCHES = [
-    (_DIRECTED, Match.ENDS, Match.END_IDS, Match.END_THINGS),
-    (_ORDERED, Match.BARE, Match.IDS, Match.THINGS),
-]
-
-
 def plain(name: str) -> str:
     """A name in small letters, without its punctuation or Neo4j's id space."""
     return re.sub(r"(?<=_id)\(.*\)$|[\W_]", "", name[:_LONGEST].casefold())
@@ -76,18 +82,23 @@ def _rests(name: str, word: str) -> set[str]:
     return {rest for rest in (name.removeprefix(word), name.removesuffix(word)) if rest != name}
 
 
-def _match(one: str, two: str) -> Match:
-    found = [Match.NONE]
-    for words, alone, with_id, with_thing in _MATCHES:
-        for first, second in words:
-            for a, b in product(_rests(one, first), _rests(two, second)):
-                if not a and not b:
-                    found.append(alone)
-                elif _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or words is _DIRECTED):
-                    found.append(with_id)
-                elif a == b and not _ATTRIBUTE.fullmatch(a) and not a.isdigit():
-                    found.append(with_thing)
-    return min(found)
+def _match(one: str, two: str, words: list[tuple[str, str]]) -> int | None:
+    """Whether two plain names are a pair of `words` alone (0), as ids (1) or of some thing (2)."""
+    found = []
+    for first, second in words:
+        for a, b in product(_rests(one, first), _rests(two, second)):
+            if _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or words is not _ORDERED):
+                found.append(int(bool(a or b)))
+            elif a == b and not _DETAIL.fullmatch(a) and not a.isdigit():
+                found.append(2)
+    return min(found, default=None)
+
+
+def _sureness(one: str, two: str) -> Match:
+    if (found := _match(one, two, _ENDS)) is not None:
+        return (Match.ENDS, Match.END_IDS, Match.END_THINGS)[found]
+    found = 1 if (one, two) in _LETTERS[:2] else _match(one, two, _ORDERED)
+    return Match.NONE if found is None else (Match.BARE, Match.IDS, Match.THINGS)[found]
 
 
 def best_pairs(names: Sequence[str]) -> tuple[Match, list[Pair]]:
@@ -98,7 +109,7 @@ def best_pairs(names: Sequence[str]) -> tuple[Match, list[Pair]]:
     names = ["" if series[name.rstrip(digits)] > 2 else name for name in names]
     marked = [i for i, name in enumerate(names) if name.startswith(_MARKS) or name.endswith(_MARKS)]
     matches = {
-        (i, j): _match(names[i], names[j]) for i, j in permutations(marked[:_MOST_MARKED], 2)
+        (i, j): _sureness(names[i], names[j]) for i, j in permutations(marked[:_MOST_MARKED], 2)
     }
     best = min(matches.values(), default=Match.NONE)
     return best, [pair for pair, match in matches.items() if match == best != Match.NONE]
@@ -107,18 +118,23 @@ def best_pairs(names: Sequence[str]) -> tuple[Match, list[Pair]]:
 def name_ends(names: Sequence[str]) -> bool:
     """Whether two of `names` are a usual pair such as source and target, or from_id and to_id."""
     text = "".join(map(plain, names[:_MOST_NAMES]))
-    possible = any(a in text and b in text for a, b in _DIRECTED)  # A quick way out.
+    possible = any(a in text and b in text for a, b in _ENDS)  # A quick way out.
     return possible and best_pairs(names)[0] <= Match.END_IDS
 
 
-def _has_word(name: str, word: re.Pattern[str]) -> bool:
+def name_a_direction(one: str, two: str) -> bool:
+    """Whether two names say that each row goes from the one to the other."""
+    return _match(plain(one), plain(two), _ARROWS) is not None
+
+
+def _has_word(name: str, word: str | re.Pattern[str]) -> bool:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[:_LONGEST])
-    return any(word.fullmatch(part.lower()) for part in words)
+    return any(re.fullmatch(word, part.lower()) for part in words)
 
 
 def names_nodes(name: str) -> bool:
-    """Whether a name speaks of something that may be a node, such as a gene or a user."""
-    return _has_word(name, _NODE_WORD)
+    """Whether a name speaks of something that may be a node, such as a gene, or of an id."""
+    return _has_word(name, _NODE_WORD) or _has_word(name, _ID_WORD)
 
 
 def sound_like_ids(names: Sequence[str]) -> bool:
@@ -127,23 +143,43 @@ def sound_like_ids(names: Sequence[str]) -> bool:
     return letters or all(_has_word(name, _COLUMN_WORD) for name in names)
 
 
-def names_an_end(name: str) -> bool:
-    """Whether a name may be that of one column of ids, such as sender, u or user_id."""
-    return plain(name) in _MARKS or sound_like_ids([name])
-
-
-def names_attribute(name: str) -> bool:
+def names_a_detail(name: str) -> bool:
     """Whether a name is that of a weight, a time, a row number or the like, or is empty."""
-    return bool(_ATTRIBUTE.fullmatch(plain(name)))
+    return bool(_DETAIL.fullmatch(plain(name)))
 
 
-def name_two_kinds(one: str, two: str) -> bool:
-    """Whether two columns hold different kinds of node: Person.id and Tag.id, or user and film."""
+def is_made_up(name: str) -> bool:
+    """Whether a name only numbers its column, as 0, V1 and column_1 do."""
+    return bool(_MADE_UP.fullmatch(plain(name)))
+
+
+class Sides(Enum):
+    """What two names say of the nodes in their columns."""
+
+    ONE = auto()  # from, to
+    TWO = auto()  # user_id, movie_id
+    DIFFERENT = auto()  # suspect_id, case_id: two things, which may yet be one kind of node
+    UNKNOWN = auto()  # wer, wen
+    ONE_SPACE = auto()  # :START_ID, :END_ID: equal ids are one node, of whatever kind
+
+
+def sides_of(one: str, two: str) -> Sides:
+    """Whether two columns hold one kind of node or two, as far as their names tell."""
     spaces = [found[1] or found[2] for name in (one, two) if (found := _ID_SPACE.fullmatch(name))]
-    if len(spaces) == 2 and not name_ends([one, two]):
-        return spaces[0] != spaces[1]
-    return any(
-        re.fullmatch(f"({_PEOPLE})s?(id)?", plain(a))
-        and re.fullmatch(f"({_THINGS})s?(id)?", plain(b))
-        for a, b in [(one, two), (two, one)]
-    )
+    if (one, two) == SIDE_NAMES:
+        return Sides.TWO
+    if len(spaces) == 2 and not name_ends(spaces):
+        return Sides.ONE if spaces[0] == spaces[1] else Sides.TWO
+    if one.endswith(":START_ID"):
+        return Sides.ONE_SPACE
+    names = plain(one), plain(two)
+    for a, b in permutations(names):
+        if re.fullmatch(f"({_PEOPLE})s?{_ID_WORD}?", a) and re.fullmatch(
+            f"({_THINGS})s?{_ID_WORD}?", b
+        ):
+            return Sides.TWO
+        if _sureness(a, b) != Match.NONE or re.search(_ROLES, a) or is_made_up(a) or len(a) < 2:
+            return Sides.ONE
+    if names[0].rstrip(digits) == names[1].rstrip(digits):
+        return Sides.ONE
+    return Sides.DIFFERENT if names_nodes(one) and names_nodes(two) else Sides.UNKNOWN

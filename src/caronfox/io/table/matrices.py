@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from caronfox.io.table.rows import MISSING, as_float, counts_rows, is_number
-from caronfox.io.table.values import is_key, numeric
+from caronfox.io.cells import as_float, counts_rows, is_key, is_missing, is_number, numeric
 
 Table: TypeAlias = Sequence[Sequence[str]]
 
@@ -20,7 +19,7 @@ def value(cell: str) -> float | None:
 
 
 def _is_cell(cell: str) -> bool:
-    return value(cell) is not None or cell.lower() in MISSING
+    return value(cell) is not None or is_missing(cell)
 
 
 def _is_zero(cell: str) -> bool:

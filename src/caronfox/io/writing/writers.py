@@ -10,11 +10,11 @@ import numpy as np
 from caronfox._core.types import Array
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
+from caronfox.io.cells import PADDING, shown
 from caronfox.io.content.text import MAX_LINE
 from caronfox.io.edgelist.sample import OUR_TEXT
 from caronfox.io.formats.mtx import ZERO_BASED
-from caronfox.io.table import columns, formulas
-from caronfox.io.table.rows import PADDING, shown
+from caronfox.io.table import formulas, headings
 from caronfox.io.writing.integers import edge_bytes
 
 _ROWS = 2**15
@@ -74,7 +74,7 @@ def _quoted(label: str) -> str:
 
 
 def _column_names(graph: Graph) -> tuple[str, str]:
-    return columns.NAMES if graph.sides is None else columns.SIDE_NAMES
+    return headings.NAMES if graph.sides is None else headings.SIDE_NAMES
 
 
 def text(graph: Graph, file: IO[bytes]) -> None:
@@ -136,6 +136,7 @@ def graphml(graph: Graph, file: IO[bytes]) -> None:
     keys = [("graph", "generator", "string")] if "generator" in graph.info else []
     if graph.sides is not None:
         keys += [("node", "name", "string"), ("node", "bipartite", "int")]
+        keys.append(("node", "type", "boolean"))  # NetworkX looks for the one, igraph for this.
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
@@ -153,7 +154,8 @@ def graphml(graph: Graph, file: IO[bytes]) -> None:
         else:
             lines = [
                 f'<node id="n{i}"><data key="name">{label}</data>'
-                f'<data key="bipartite">{graph.sides[i]}</data></node>'
+                f'<data key="bipartite">{graph.sides[i]}</data>'
+                f'<data key="type">{"true" if graph.sides[i] else "false"}</data></node>'
                 for i, label in enumerate(part, start)
             ]
         file.write(_lines(lines))
@@ -168,11 +170,12 @@ def parquet(graph: Graph, file: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from caronfox.io.formats.parquet import DIRECTED_KEY
+    from caronfox.io.formats.parquet import DIRECTED_KEY, LABELS_KEY
 
     labels = graph.labels
     is_text = labels.dtype == object
     metadata = {DIRECTED_KEY: "true"} if graph.directed else {}
+    metadata |= {LABELS_KEY: "as typed"} if is_text else {}
     if record := graph.info.get("generator"):
         metadata[b"caronfox.generator"] = json.dumps(record)
     schema = pa.schema(

@@ -1,9 +1,13 @@
-"""Telling a table of nodes, each with its neighbours, from a table of edges."""
+"""Telling a table of edges from a matrix, and from nodes that each list their neighbours."""
 
 import re
 from collections.abc import Sequence
 
-from caronfox.io.table.values import Column, is_key, numeric
+from caronfox.errors import ReadError
+from caronfox.io.cells import Column, is_key, numeric
+from caronfox.io.table import headings, matrices
+from caronfox.io.table.headings import Match, Pair
+from caronfox.io.table.rows import Rows
 
 VARIED = 3
 """Rows of this many lengths are not just edges, with and without a weight."""
@@ -11,6 +15,9 @@ VARIED = 3
 _FAIR_PART = 0.25  # Of cells that hold several ids, and of neighbours that come again.
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(.*\)", re.DOTALL)
 _BLANKS = r"\s"
+_STUCK = re.compile(r".*\w[,;:]|[(\[{][^)\]}]*")
+_REWRITE = "give each edge a row of its own"
+_OR_EDGES = "; or, if each row is one edge, pass --format edgelist"
 
 
 def marks_in(cells: Column) -> str:
@@ -53,7 +60,7 @@ def are_in_cells(nodes: Column, cells: Column) -> bool:
     return bracketed or again >= 2 * _FAIR_PART or loose
 
 
-def are_padded(rows: Sequence[Sequence[str]], *, named: bool) -> bool:
+def _are_padded(rows: Sequence[Sequence[str]], *, named: bool) -> bool:
     """Whether each row is a node and its neighbours, and then empty cells."""
     lists = [[cell for cell in row if cell] for row in rows]
     if not all(ids and all(row[: len(ids)]) for row, ids in zip(rows, lists, strict=True)):
@@ -63,3 +70,28 @@ def are_padded(rows: Sequence[Sequence[str]], *, named: bool) -> bool:
     varied = len(set(map(len, lists))) >= (VARIED if named or numeric(later) else 2)
     again = sum(cell in known for cell in later) > _FAIR_PART * len(later)
     return varied and again and is_key([ids[0] for ids in lists])
+
+
+def refuse_other_tables(table: Rows) -> None:
+    """Refuse a table whose rows each hold several edges."""
+    names, rows = table.names or [], list(zip(*table.head, strict=True))
+    if headings.best_pairs(names)[0] <= Match.IDS:
+        return
+    if matrices.resembles(names, rows):
+        cure = "pass --format matrix" if table.dialect else "make a SciPy sparse array of it"
+        raise ReadError(f"it looks like an adjacency matrix, or a two-mode matrix; if so, {cure}")
+    if _are_padded(rows, named=not all(map(headings.is_made_up, names))):
+        cure = _REWRITE + _OR_EDGES * bool(table.dialect)
+        raise ReadError(f"its rows look like adjacency lists, padded with empty cells; {cure}")
+    if not names and matrices.is_on_its_side(rows):
+        raise ReadError(f"it looks like edges in long rows; {_REWRITE}")
+
+
+def refuse_other_cells(table: Rows, ends: Pair) -> None:
+    """Refuse two columns whose cells are more than one id each."""
+    one, two = (table.head[place] for place in ends)
+    if are_in_cells(one, two) or are_in_cells(two, one):
+        cure = f"{_REWRITE}, as explode() does" + _OR_EDGES * bool(table.dialect)
+        raise ReadError(f"its cells hold lists of neighbours; {cure}")
+    if table.dialect and one and any(all(map(_STUCK.fullmatch, cells)) for cells in (one, two)):
+        raise ReadError("its ids are bracketed, or have a comma stuck to them; remove the marks")

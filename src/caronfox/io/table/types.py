@@ -1,0 +1,184 @@
+"""From a column of text to its type. It gets one only if every cell fits."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import product
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caronfox.errors import ReadError
+from caronfox.io.cells import MARKERS, SAMPLE_ROWS, shown
+from caronfox.io.source.options import Options
+from caronfox.io.table.schema import Spelling
+
+Typed: TypeAlias = tuple[Any, Spelling]
+
+_TRUTH = [("false", "true"), ("False", "True"), ("FALSE", "TRUE")]
+_AROUND = re.compile(r"([$€£¥]\s?)?.*?(\s?[$€£¥%])?", re.DOTALL)
+# Decimal marks, each with a mark between thousands, plainest first.
+_MARKS = [(".", ""), (",", ""), (".", ","), (",", "."), *product(".,", " \xa0\u202f'")]
+_FLOAT_DIGITS = 15  # A float holds any number of this many digits.
+_WHOLE_TYPES = pa.int64(), pa.decimal128(38), pa.decimal256(76)
+_MOMENT = re.compile(
+    r"(?P<day>\w{1,9}[-/. ]\w{1,9}(?:[-/. ]|, )\d{1,4})(?:(?P<gap>[ T]|, )\d\d?:\d\d"
+    r"(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?(?P<half> ?[AP]M)?"
+    r"(?:(?P<utc>Z| UTC)|(?P<offset> ?[-+]\d\d(?::?\d\d)?))?)?"
+)
+_DAYS = [
+    *(mark.join(("%Y", "%m", "%d")) for mark in "-/."),
+    *(
+        mark.join((*order, year))
+        for year, mark in product(("%Y", "%y"), "-/. ")
+        for order in (("%d", "%m"), ("%m", "%d"), ("%d", "%b"), ("%d", "%B"))
+        if (year, mark) != ("%y", ".") or order == ("%d", "%m")
+    ),
+    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
+]
+
+
+class AmbiguousError(ReadError):
+    """A column can be read in two ways. The message says which option settles it."""
+
+
+def _all_match(text: Any, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(text, f"^(?:{pattern})$")).as_py())
+
+
+def _truths(text: Any, first: str, _: Options) -> Typed | None:
+    for truth in _TRUTH:
+        if first in truth and _all_match(text, "|".join(truth)):
+            return pc.equal(text, truth[1]), Spelling(truth=truth)
+    return None
+
+
+def _number_pattern(point: str, thousands: str) -> str:
+    grouped = rf"|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+" if thousands else ""
+    return rf"-?(?:0|[1-9]\d*{grouped})(?:[{point}]\d+(?:[eE][-+]?\d\d?)?|[eE][-+]\d\d)?"
+
+
+def _numbers(text: Any, first: str, options: Options) -> Typed | None:
+    before, after = (part or "" for part in _AROUND.fullmatch(first).groups())  # type: ignore[union-attr]
+    if before or after:
+        if not _all_match(text, f"\\Q{before}\\E.*\\Q{after}\\E"):
+            return None
+        text = pc.utf8_slice_codeunits(text, len(before), -len(after) or None)
+    said = {"point": ".", "comma": ",", None: None}[options.decimal]
+    fitting = (
+        (point, thousands)
+        for point, thousands in _MARKS
+        if said in (None, point) and _all_match(text, _number_pattern(point, thousands))
+    )
+    if not (marks := next(fitting, None)):
+        return None
+    point, thousands = marks
+    # 1.234 is a decimal as programs write it, unless the file has the semicolons of decimal commas.
+    doubtful = not said and not thousands and (point == "," or options.delimiter == ";")
+    if (
+        doubtful
+        and (point == "," or not _all_match(text, r"-?\d+"))
+        and _all_match(text, rf"-?(?:0|[1-9]\d{{0,2}}(?:[{point}]\d{{3}})?)")
+    ):
+        example = text.filter(pc.match_substring(text, point))[0].as_py()
+        raise AmbiguousError(
+            f"has {shown(example)}, which may be a fraction or thousands; pass --decimal point "
+            "or --decimal comma"
+        )
+    text = pc.replace_substring(text, thousands, "") if thousands else text
+    text = pc.replace_substring(text, point, ".") if point != "." else text
+    spelling = Spelling(point=point, thousands=thousands, before=before, after=after)
+    if _all_match(text, r"-?\d+"):
+        for kind in _WHOLE_TYPES:
+            with suppress(pa.ArrowInvalid):
+                return text.cast(kind), spelling
+        return None
+    if pc.any(pc.match_substring_regex(text, rf"^-?\d{{{_FLOAT_DIGITS + 1}}}")).as_py():
+        return None
+    places = len(text.drop_null()[0].as_py().partition(".")[2])
+    fixed = 0 < places <= _FLOAT_DIGITS and _all_match(text, rf"-?\d+\.\d{{{places}}}")
+    return text.cast(pa.float64()), replace(spelling, decimals=places if fixed else None)
+
+
+def _parsed(text: Any, day: str, moment: re.Match[str]) -> Typed | None:
+    """The column, if all of it has the pattern `day`, and a time of day like that of `moment`."""
+    import pandas as pd
+
+    pattern = day
+    if moment["gap"]:
+        pattern += moment["gap"] + ("%I:%M" if moment["half"] else "%H:%M")
+        pattern += ":%S" * bool(moment["seconds"]) + ".%f" * bool(moment["fraction"])
+        pattern += re.sub("[AP]M", "%p", moment["half"] or "") + (moment["utc"] or "")
+        pattern += re.sub(r"\S+", "%z", moment["offset"] or "")
+    zone = "UTC" if moment["utc"] or moment["offset"] else None
+    # ISO 8601 lets a time leave out its fraction of a second, and cannot be misread.
+    iso = day == "%Y-%m-%d" and moment["gap"] and not (moment["half"] or moment["utc"] == " UTC")
+    try:
+        datetime.strptime(moment["day"], day)
+        times = pd.to_datetime(
+            text.to_pandas(), format="ISO8601" if iso else pattern, utc=bool(zone)
+        )
+    except ValueError:
+        return None
+    for unit in "s", "ms", "us", "ns":
+        with suppress(pa.ArrowInvalid):
+            values = pa.array(times).cast(
+                pa.timestamp(unit, zone) if moment["gap"] else pa.date32()
+            )
+            break
+    pattern = pattern.replace(".%f", "")  # Arrow writes the fraction with the seconds.
+    pattern = pattern.replace("%z", "%Ez" if ":" in (moment["offset"] or "") else "%z")
+    # Of the ways to leave out leading zeros, take the one that gives most cells back.
+    spellings = [
+        Spelling(date=re.sub(f"%([{bare}])", r"%-\1", pattern))
+        for bare in ("_", "dm", "HI", "dmHI")
+    ]
+    start, typed = values[:SAMPLE_ROWS], text[:SAMPLE_ROWS]
+    return values, max(
+        spellings, key=lambda s: pc.sum(pc.equal(s.write(start), typed)).as_py() or 0
+    )
+
+
+def _dates(text: Any, first: str, options: Options) -> Typed | None:
+    if not (moment := _MOMENT.fullmatch(first)):
+        return None
+    barred = {True: "%m", False: "%d.%m", None: "$"}[options.day_first]
+    found = {
+        day[:2]: typed
+        for day in _DAYS[::-1]
+        if not re.match(barred, day) and (typed := _parsed(text, day, moment))
+    }
+    if "%d" in found and "%m" in found and not found["%d"][0].equals(found["%m"][0]):
+        raise AmbiguousError(
+            f"has dates such as {shown(first)}, which may start with the day or the month; pass "
+            "--day-first or --no-day-first"
+        )
+    return next(iter(found.values()), None)
+
+
+def without(column: Any, missing: Any) -> Typed:
+    """A column with nulls where it is `missing`, and the usual way in which those were spelt."""
+    counts = pc.value_counts(column.filter(missing)).to_pylist()
+    if not counts:
+        return column, Spelling()
+    usual = max(counts, key=lambda item: item["counts"])["values"]
+    return pc.if_else(missing, None, column), Spelling(
+        missing=usual if isinstance(usual, str) else ""
+    )
+
+
+def typed(text: Any, options: Options) -> Typed:
+    """A column of strings in its own type, and how it was spelt. Among words, NA is a word.
+
+    Raises:
+        AmbiguousError: Its dates or numbers can be read in two ways.
+    """
+    present, blank = without(text, pc.is_in(text, pa.array(["", *MARKERS])))
+    if present.null_count < len(present):
+        first = present.drop_null()[0].as_py()
+        for read in _truths, _numbers, _dates:
+            if found := read(present, first, options):
+                return found[0], replace(found[1], missing=blank.missing)
+    return without(text, pc.is_in(text, pa.array(["", "\\N"])))
