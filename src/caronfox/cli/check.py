@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.fit_table import print_choice
-from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.model import ModelOptions
 from caronfox.cli.overlapping import show_link_check
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
@@ -107,7 +107,7 @@ def check(
     from caronfox.checks.split import check_size
 
     running = running or ClusterOptions()
-    resolved = (model or ModelOptions()).resolve()
+    resolved = (model or ModelOptions()).resolve(reading)
     check_size(p, None)
     if plot:
         from caronfox.report.files import check_figure
@@ -117,14 +117,14 @@ def check(
         if p is not None:
             raise CaronFoxError("--p holds out nodes, and --overlapping edges; give only one")
         share = HOLD_OUT if hold_out is None else hold_out
-        graph = read(file, reading_for(model, reading))
+        graph = read(file, reading)
         links = check_links(
             graph, hold_out=share, model=resolved, progress=True, **running.keywords()
         )
         show_link_check(links, plot, running.json)
         return
     result = run(
-        read(file, reading_for(model, reading)),
+        read(file, reading),
         model=resolved,
         p=p,
         graphs=graphs,

@@ -1,9 +1,6 @@
 """`caronfox compare`."""
 
 import textwrap
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
@@ -19,7 +16,6 @@ def compare(
     *,
     p: float | None = None,
     splits: int = 5,
-    two_mode: Annotated[bool, Parameter(show=False)] = False,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -34,7 +30,7 @@ def compare(
     from caronfox.checks.compare import compare as run
     from caronfox.checks.split import check_size
 
-    if two_mode:
+    if reading and reading.two_mode:
         raise CaronFoxError("compare is for one mode; run `check --two-mode` with each --model")
     running = running or ClusterOptions()
     check_size(p, None)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from caronfox._core.words import nodes_and_edges
 from caronfox.cli import output
 from caronfox.cli.fit_table import print_choice, print_estimates
-from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
@@ -133,7 +133,7 @@ def fit(
     from caronfox.io.writing.tables import check_table_output, write_table
 
     running = running or ClusterOptions()
-    resolved = (model or ModelOptions()).resolve()
+    resolved = (model or ModelOptions()).resolve(reading)
     if out:
         check_output(out, file)
     if sociability:
@@ -148,9 +148,7 @@ def fit(
     if seed is None:  # The sample needs it before the fit does.
         seed = seeds.resolve(Checkpoint(out, resume).seed)
     result = infer(
-        read(
-            file, reading_for(model, reading), sample=sample, seed=None if sample is None else seed
-        ),
+        read(file, reading, sample=sample, seed=None if sample is None else seed),
         model=resolved,
         structure=structure or bool(communities),
         overlapping=overlapping or bool(memberships) if n_communities is None else n_communities,

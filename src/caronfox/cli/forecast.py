@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from caronfox.cli import output
 from caronfox.cli.fit_table import print_choice
 from caronfox.cli.measure import scale_from
-from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
@@ -90,8 +90,8 @@ def forecast(
     fit = as_fit(
         file,
         customised=model not in (None, ModelOptions()) or reading not in (None, ReadOptions()),
-        read=lambda path: read(path, reading_for(model, reading)),
-        model=(model or ModelOptions()).resolve(),
+        read=lambda path: read(path, reading),
+        model=(model or ModelOptions()).resolve(reading),
         progress=True,
         **running.keywords(),
     )

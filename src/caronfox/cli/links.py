@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from caronfox.cli import output
-from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ThreadOptions
 
@@ -45,8 +45,8 @@ def links(
     fit = as_fit(
         file,
         customised=model not in (None, ModelOptions()) or reading not in (None, ReadOptions()),
-        read=lambda path: read(path, reading_for(model, reading)),
-        model=(model or ModelOptions()).resolve(),
+        read=lambda path: read(path, reading),
+        model=(model or ModelOptions()).resolve(reading),
         overlapping=True,
         progress=True,
         **running.keywords(),

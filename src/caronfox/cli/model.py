@@ -1,8 +1,8 @@
 """The flags that say what to fit."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
@@ -30,15 +30,13 @@ class ModelOptions:
 
     Attributes:
         model: mgg, gg, pgg or blend. auto chooses by evidence, unless --prior, --fix or
-            --components implies a model.
+            --components implies a model. Two modes may have one each, as in gg,blend.
         components: For a blend: a number of GG components, or families such as mgg,gg. By
             default the fit chooses.
         prior: A prior, as in beta=gamma:2,1 or c=lognormal:-5,2 or sigma=uniform:0,0.5 or
             1-sigma=loguniform:0.1,10. SciPy's are written as in scipy.beta:2,5. May be repeated.
         fix: Hold a parameter at a value, as in c=1. May be repeated.
         infer_s_range: Infer the mGG's s_min and s_max, under uniform priors.
-        two_mode: Read the graph as bipartite, and fit a measure to each side. --model may then
-            name one for each, as in gg,blend.
     """
 
     model: str = "auto"
@@ -46,10 +44,9 @@ class ModelOptions:
     prior: list[str] | None = None
     fix: list[str] | None = None
     infer_s_range: bool = False
-    two_mode: Annotated[bool, Parameter(negative="")] = False
 
-    def resolve(self) -> "Model":
-        """The model."""
+    def resolve(self, reading: ReadOptions | None) -> "Model":
+        """The model, for a graph that is read so."""
         from caronfox.models.model import Model
         from caronfox.models.two_mode_space import wanted_model
 
@@ -66,13 +63,5 @@ class ModelOptions:
             else Model(name, priors=priors, fixed=fixed)
             for name in names
         ]
-        return wanted_model(models[0] if len(models) == 1 else models, self.two_mode)
-
-
-def reading_for(model: ModelOptions | None, reading: ReadOptions | None) -> ReadOptions | None:
-    """The reading flags, with what --two-mode implies."""
-    if not (model and model.two_mode):
-        return reading
-    if reading and reading.bipartite is False:
-        raise CaronFoxError("--two-mode reads the graph as bipartite; leave out --no-bipartite")
-    return replace(reading or ReadOptions(), bipartite=True)
+        two_mode = bool(reading and reading.two_mode)
+        return wanted_model(models[0] if len(models) == 1 else models, two_mode)

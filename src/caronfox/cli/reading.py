@@ -31,6 +31,7 @@ class ReadOptions(Options):
 
     loops: Annotated[bool, Parameter(negative="")] = False
     directed: Annotated[bool | None, Parameter(negative="--no-directed")] = None
+    two_mode: Annotated[bool | None, Parameter(name=["--two-mode", "--bipartite"])] = None
     columns: str | None = None  # One word, such as from,to.
 
 
@@ -40,7 +41,6 @@ def read(
     *,
     sample: float | None = None,
     seed: int | None = None,
-    as_declared: bool = False,
 ) -> "Graph":
     """Read a graph, and say on standard error what was understood."""
     from caronfox.io.read import read_graph

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from caronfox.cli import output
 from caronfox.cli.fit_table import print_choice
-from caronfox.cli.model import ModelOptions, reading_for
+from caronfox.cli.model import ModelOptions
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ThreadOptions
 
@@ -40,8 +40,8 @@ def report(
     fit = as_fit(
         file,
         customised=bool(model or reading or structure or overlapping),
-        read=lambda path: read(path, reading_for(model, reading)),
-        model=(model or ModelOptions()).resolve(),
+        read=lambda path: read(path, reading),
+        model=(model or ModelOptions()).resolve(reading),
         structure=structure,
         overlapping=overlapping,
         progress=True,

@@ -1,12 +1,8 @@
 """`caronfox split`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from caronfox.cli import output
-from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import SeedOptions
 
@@ -19,7 +15,6 @@ def split(
     test: Path | None = None,
     p: float | None = None,
     share: float | None = None,
-    two_mode: Annotated[bool, Parameter(negative="")] = False,
     running: SeedOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -32,7 +27,6 @@ def split(
         p: The probability that a node goes to --train. By default it gets about 5% of the nodes,
             and more of a small graph.
         share: In place of --p, the share of the nodes that --train is expected to hold.
-        two_mode: Read the graph as bipartite. Both parts keep their sides.
     """
     from caronfox.checks.split import check_size
     from caronfox.checks.split import split as divide
@@ -43,7 +37,6 @@ def split(
     check_graph_output(train, file)
     if test:
         check_graph_output(test, file, train)
-    reading = reading_for(ModelOptions(two_mode=two_mode), reading)
     parts = divide(read(file, reading), p=p, share=share, seed=running.seed)
     record = dict(parts[0].info["split"])
     rows = []

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from caronfox.cli import output
 from caronfox.cli.destination import Destination
 from caronfox.cli.measure import scale_from
-from caronfox.cli.model import ModelOptions, reading_for
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
 
@@ -81,7 +80,6 @@ def twin(
     copies: int | None = None,
     scale: str | None = None,
     degrees: Literal["observed", "model"] | None = None,
-    two_mode: bool = False,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -98,7 +96,6 @@ def twin(
             node in this many. Edges grow as its square. Two modes may have one each, as 2,1.
         degrees: The graph's own (the default), or new draws from a fitted blend. Under --scale,
             its own grow as the blend says that a sample's do.
-        two_mode: Take the two columns as separate sides, though the file does not say so.
     """
     from caronfox.fits.twin import Source, is_fitted, wish_for, without_idle_directions
     from caronfox.twins.twin import Twin
@@ -115,7 +112,7 @@ def twin(
     if is_fitted(file):
         source = Source.of_model(file)
     else:
-        graph = read(file, reading_for(ModelOptions(two_mode=two_mode), reading), as_declared=True)
+        graph = read(file, reading)
         if graph.directed and not (reading and reading.directed):
             graph = without_idle_directions(graph)
             if not graph.directed:

@@ -35,7 +35,7 @@ from caronfox.inference.sampler import Sampler
 from caronfox.inference.start import Start
 from caronfox.inference.two_mode.start import find_sides
 from caronfox.inference.two_mode.sweep import TwoModeSampler
-from caronfox.io.adapters import as_bipartite, as_graph
+from caronfox.io.adapters import as_graph
 from caronfox.measures.base import terms_of
 from caronfox.models.model import AUTO, Model
 from caronfox.models.two_mode_space import SUFFIXES, TwoModeModel, model_record, wanted_model
@@ -163,7 +163,7 @@ def graph_for(
         if graph.directed and graph.loops:
             raise CaronFoxError("the directed model has no loops; leave that option out")
         return graph
-    graph = as_bipartite(source)
+    graph = as_graph(source, two_mode=True)
     if loops or directed or graph.loops or graph.directed:
         raise CaronFoxError("a two-mode graph has no loops or directions; leave that option out")
     return graph

@@ -16,9 +16,8 @@ from caronfox.fits.sources import is_model, load_recipe
 from caronfox.graph import MUTUAL, Graph, ties
 from caronfox.inference.misfit import misfits_of, warn_of
 from caronfox.inference.posterior import Posterior
-from caronfox.io.adapters import as_bipartite, as_graph
+from caronfox.io.adapters import as_graph
 from caronfox.io.shards.folder import names_folder
-from caronfox.io.source.build import AS_DECLARED
 from caronfox.streaming.generate import recorded_seed
 from caronfox.structure.communities import communities_of
 from caronfox.twins.profile.observed import profile_of
@@ -43,9 +42,9 @@ def _graph(source: Any, directed: bool | None, two_mode: bool) -> Graph:
     if two_mode and directed:
         raise CaronFoxError(_NO_DIRECTIONS)
     if two_mode:
-        return without_idle_directions(as_bipartite(source))
+        return without_idle_directions(as_graph(source, two_mode=True))
     if directed is None:
-        return without_idle_directions(as_graph(source, directed=AS_DECLARED))
+        return without_idle_directions(as_graph(source))
     return as_graph(source, directed=directed)
 
 

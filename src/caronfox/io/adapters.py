@@ -37,7 +37,7 @@ from caronfox.io.table.rows import Batch, Cells, Rows, Wanted, text_of
 _OF_THE_WHOLE = ("generator", "summary")  # Keys of `info` that are untrue of a changed graph.
 
 
-def _edges(weighted: Iterable[tuple[int, int, Any]]) -> tuple[Ints, list[str]]:
+def _edges(weighted: Iterable[tuple[Any, ...]]) -> tuple[Ints, list[str]]:
     """The pairs whose weight is not 0, and a note of the others."""
     flat = chain.from_iterable((a, b, np.isscalar(w) and w == 0) for a, b, w in weighted)
     table = np.fromiter(flat, np.int64).reshape(-1, 3)
@@ -169,7 +169,7 @@ def _pairs(pairs: Iterable[Any]) -> Rows:
             columns = zip(*(pair for _, pair in part), strict=True)
             yield {place: list(map(text_of, column)) for place, column in enumerate(columns)}
 
-    first = next(rest := parts(), {0: [], 1: []})
+    first: dict[int, Cells] = next(rest := parts(), {0: [], 1: []})
     head = [rows.head_of(column) for column in first.values()]
     batches = rows.numbered(chain([first], rest))
     return Rows(None, head, lambda _: batches, ["pairs"], ends_lead=True, as_typed=True)
@@ -196,9 +196,9 @@ def _is_a(obj: Any, library: str, types: tuple[str, ...]) -> bool:
 def _adapted(obj: Any, options: Options) -> Rows | Source:
     for library, types, as_source in _GRAPHS:
         if _is_a(obj, library, types):
-            options.allow_only("a graph", "bipartite")
-            return as_source(obj, options.bipartite)
-    options.allow_only("a table in memory", "columns", "ids", "bipartite")
+            options.allow_only("a graph", "two_mode")
+            return as_source(obj, options.two_mode)
+    options.allow_only("a table in memory", "columns", "ids", "two_mode")
     for library, types, as_rows in _TABLES:
         if _is_a(obj, library, types):
             return as_rows(obj)
@@ -226,11 +226,6 @@ def open_object(obj: Any, options: Options) -> Iterator[tuple[Rows | Source, str
             message,
         )
         raise ReadError(f"cannot take a graph from this {name}: {message}") from None
-
-
-def as_bipartite(obj: Any) -> Graph:
-    """`as_graph`, for which the two columns of a file or a table are the two sides."""
-    return as_graph(obj, two_mode=True)
 
 
 def _with_loops(graph: Graph, loops: bool) -> Graph:
@@ -292,8 +287,8 @@ def as_graph(
         return read_graph(obj, loops=bool(loops), directed=directed, two_mode=two_mode, **reading)
     options = Options.of(two_mode=two_mode, **reading)
     if isinstance(obj, Graph):
-        options.allow_only("a Graph", "bipartite")
-        obj = _with_directions(_with_sides(obj, options.bipartite), directed)
+        options.allow_only("a Graph", "two_mode")
+        obj = _with_directions(_with_sides(obj, options.two_mode), directed)
         return obj if loops is None or loops == obj.loops else _with_loops(obj, bool(loops))
     with open_object(obj, options) as (source, name):
         if isinstance(source, Rows):

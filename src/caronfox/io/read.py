@@ -106,7 +106,7 @@ def read_graph(
     if not isinstance(path, str | os.PathLike):
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
     named = {option.name: given[option.name] for option in fields(Options)}
-    options = Options.of(two_mode=two_mode, **named)
+    options = Options.of(bipartite=bipartite, **named)
     if parts.is_shards(path):
         from caronfox.io.shards.read import read_folder
 

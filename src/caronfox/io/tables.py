@@ -92,7 +92,7 @@ def _typed_rows(
     from caronfox.io.table import types
 
     names = _unique(rows.names or [""] * len(rows.head))
-    options = replace(options, delimiter=rows.dialect and rows.dialect.delimiter)
+    options = replace(options, delimiter=rows.dialect.delimiter if rows.dialect else None)
     columns, spellings = [], []
     for place, name in enumerate(names):
         parts = [batch.pop(place) for batch in kept]

@@ -28,7 +28,7 @@ _SELDOM_NEARLY_SQUARE = 6  # From this size on, a side one longer than the other
 
 def _allow(options: Options, kind: str) -> None:
     as_typed = ["ids"] if options.ids == "text" else []
-    options.allow_only(kind, "delimiter", "skip", "comments", "encoding", "bipartite", *as_typed)
+    options.allow_only(kind, "delimiter", "skip", "comments", "encoding", "two_mode", *as_typed)
 
 
 def _source(lists: Lists, note: str, bipartite: bool | None, directed: bool | None) -> Source:
@@ -73,7 +73,7 @@ def adjlist(lines: Lines, sample: Sample, options: Options) -> Source:
                 raise refusal(row, "has an empty id", "fill it in, or remove the line")
             yield node, list(filter(None, neighbours))
 
-    source = _source(lists(), "adjacency list", options.bipartite, None)
+    source = _source(lists(), "adjacency list", options.two_mode, None)
     source.check = None if options.ids else warn_of_lookalikes
     return source
 
@@ -153,7 +153,7 @@ def matrix(lines: Lines, sample: Sample, options: Options) -> Source:
     if len(set(names) - {""}) < size:
         raise refusal(sample.rows[titles], f"should name {size:,} different columns", "mend it")
     _refuse_total(names[-1], "column", options)
-    bipartite = options.bipartite
+    bipartite = options.two_mode
     square = len(body) == size or (len(body) < size and not sample.whole)
     if left and square and not bipartite and is_number(body[0][0]):
         names = [_MADE_BY_R.sub("", name) for name in names]

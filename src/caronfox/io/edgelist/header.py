@@ -99,7 +99,7 @@ def is_header(rows: Sequence[Row], text: str, options: Options) -> bool:
         place
         for place, (cell, column) in enumerate(zip(cells, below, strict=False))
         if not (_is_value(cell) or is_missing(cell) or cell in column or cell in ids)
-        if mostly(_is_value, column)
+        if any(map(str.isalpha, cell)) and mostly(_is_value, column)
     ]
     if headings.name_ends(cells):
         pair = headings.best_pairs(cells)[1][0]
@@ -125,7 +125,7 @@ def is_header(rows: Sequence[Row], text: str, options: Options) -> bool:
         return False
     if over_values:
         return True
-    if any(map(_is_value, cells)) or not all(ends):
+    if any(map(_is_value, cells)) or not ends or not all(ends):
         return False
     # Now only words are left to go by.
     if ends not in (["u", "v"], ["i", "j"]) and not stems.isdisjoint(map(_stem, ends)):

@@ -56,7 +56,7 @@ def _value(token: str) -> str:
 
 def source(content: Content, options: Options) -> Source:
     """The one graph in a GML file. Nodes are named by their labels, where those are distinct."""
-    options.allow_only("GML", "encoding", "bipartite")
+    options.allow_only("GML", "encoding", "two_mode")
     graph = Declared()
     path: list[str] = []
     item: dict[str, str] = {}
@@ -105,6 +105,6 @@ def source(content: Content, options: Options) -> Source:
             key = ""
     if path or key:
         raise ReadError(f"it ends at line {line} with a list still open, so it is cut off")
-    result = graph.source("GML", prefer_names=True, bipartite=options.bipartite)
+    result = graph.source("GML", prefer_names=True, bipartite=options.two_mode)
     result.directed = directed
     return result

@@ -153,7 +153,7 @@ def source(content: Content, options: Options) -> Source:
     Nodes are named by their ids. Where those are n0, n1... as igraph and yEd make them up, a `name`
     or `label` attribute, or yEd's label, takes their place.
     """
-    options.allow_only("GraphML", "encoding", "bipartite")
+    options.allow_only("GraphML", "encoding", "two_mode")
     reader = _Reader("utf-8")
     fed, tail = 0, b""
     try:
@@ -174,4 +174,4 @@ def source(content: Content, options: Options) -> Source:
             "file is damaged, cut off, or in another --encoding"
         ) from error
     made_up = all(re.fullmatch(r"n\d+(::n\d+)*", key) for key in reader.graph.keys)
-    return reader.graph.source("GraphML", prefer_names=made_up, bipartite=options.bipartite)
+    return reader.graph.source("GraphML", prefer_names=made_up, bipartite=options.two_mode)

@@ -78,7 +78,7 @@ def _entries(
 
 def source(content: Content, options: Options) -> Source:
     """The entries that are not zero. A matrix that is not square is a bipartite graph."""
-    options.allow_only("Matrix Market", "encoding", "bipartite")
+    options.allow_only("Matrix Market", "encoding", "two_mode")
     blocks = text_blocks(content, options.encoding)
     line, block = next(blocks, (1, b""))
     banner = _BANNER.match(block[:1000].decode(errors="replace"))
@@ -95,7 +95,7 @@ def source(content: Content, options: Options) -> Source:
         raise refusal(first, "should give the rows, the columns and the entries", _ANY_EDGE_LIST)
     rows, columns, declared = map(int, sizes.groups()[1:])
 
-    bipartite = options.bipartite
+    bipartite = options.two_mode
     if bipartite is None:
         if rows != columns and comments and "symmetric" in comments[0].lower():
             cure = "pass --two-mode if its rows and columns are different nodes, or --no-two-mode"

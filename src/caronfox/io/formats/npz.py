@@ -18,7 +18,7 @@ _DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZ
 
 def source(content: Content, options: Options) -> Source:
     """The entries that are not zero, with their indices for labels. Nothing is unpickled."""
-    options.allow_only("a SciPy matrix", "bipartite")
+    options.allow_only("a SciPy matrix", "two_mode")
     file = content.seekable()
     try:
         members = zipfile.ZipFile(file).infolist()
@@ -34,4 +34,4 @@ def source(content: Content, options: Options) -> Source:
         raise
     except (*_DAMAGE, OSError) as error:
         raise ReadError(f"the .npz file is damaged or cut off ({error})") from error
-    return sparse_source(matrix, options.bipartite)
+    return sparse_source(matrix, options.two_mode)

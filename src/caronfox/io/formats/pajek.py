@@ -87,7 +87,7 @@ class _Network:
 
 def source(content: Content, options: Options) -> Source:
     """The one network in a Pajek file. A two-mode network is bipartite."""
-    options.allow_only("Pajek", "encoding", "bipartite")
+    options.allow_only("Pajek", "encoding", "two_mode")
     network, section = None, ""
     for row in _rows(content, options.encoding):
         if row.text[0] == "*":
@@ -123,6 +123,6 @@ def source(content: Content, options: Options) -> Source:
         raise ReadError("there is no *Vertices line")
     if section == "*matrix":
         network.end_matrix()
-    result = network.graph.source("Pajek", prefer_names=True, bipartite=options.bipartite)
+    result = network.graph.source("Pajek", prefer_names=True, bipartite=options.two_mode)
     result.nodes = network.size
     return result

@@ -32,7 +32,7 @@ def _explained() -> Iterator[None]:
 
 def source(content: Content, options: Options) -> Rows:
     """The table in a Parquet file, which is copied to disk first if it is packed or piped."""
-    options.allow_only("Parquet", "columns", "ids", "bipartite")
+    options.allow_only("Parquet", "columns", "ids", "two_mode")
     with _explained():
         file = pq.ParquetFile(content.seekable(), page_checksum_verification=True, pre_buffer=False)
         schema = file.schema_arrow

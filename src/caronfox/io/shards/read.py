@@ -46,7 +46,7 @@ def _opened(path: StrPath, options: Options) -> Iterator[tuple[Folder, Manifest]
                 f"it is a folder with no {MANIFEST}; name a file, or a folder of shards"
             )
         manifest = Manifest.load(folder)
-        agreeing = ["bipartite"] if options.bipartite and manifest.sides else []
+        agreeing = ["two_mode"] if options.two_mode and manifest.sides else []
         options.allow_only("a folder of shards", *agreeing)
         for shard in manifest.shards:
             if shard.file not in sizes:

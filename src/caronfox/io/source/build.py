@@ -27,7 +27,6 @@ from caronfox.io.source.labels import ADVICE, Labels
 Batch: TypeAlias = tuple[Labels, Labels]
 """The two ends of some edges, of one length. A source does not change a batch after yielding it."""
 
-AS_DECLARED: Final = None
 WHERE_TELLING: Final = "where telling"
 Directions: TypeAlias = bool | Literal["where telling"] | None
 """Whether to keep directions. None keeps those that are declared, and `WHERE_TELLING` those that

@@ -31,7 +31,7 @@ class Options:
         comments: Whether lines that start with # or % are comments.
         ids: Take ids as typed (text), as whole numbers (07 = 7), or as any numbers (1.5 = 1.50).
         encoding: The text encoding, if the summary names a wrong one.
-        bipartite: Whether the two columns hold separate spaces of ids, as users and items do.
+        two_mode: Whether the two columns hold two kinds of node, as users and items do.
         day_first: Whether a date such as 01/02/2024 starts with its day.
         decimal: The decimal mark of a number such as 1,234.
     """
@@ -44,16 +44,18 @@ class Options:
     comments: bool | None = None
     ids: Ids | None = None
     encoding: str | None = None
-    bipartite: bool | None = None
+    two_mode: bool | None = None
     day_first: bool | None = None
     decimal: Decimal | None = None
 
     @staticmethod
-    def of(*, two_mode: bool | None = None, **keywords: Any) -> "Options":
-        """From the keywords of `read_graph`, in which `two_mode` and `bipartite` are one option."""
-        if two_mode is not None and keywords.get("bipartite") not in (None, two_mode):
+    def of(*, bipartite: bool | None = None, **keywords: Any) -> "Options":
+        """From the keywords of `read_graph`, in which `bipartite` is a name for `two_mode`."""
+        if bipartite is not None and keywords.get("two_mode") not in (None, bipartite):
             raise CaronFoxError("bipartite is another name for two_mode; give only one of them")
-        return Options(**keywords | ({} if two_mode is None else {"bipartite": two_mode}))
+        if bipartite is not None:
+            keywords["two_mode"] = bipartite
+        return Options(**keywords)
 
     def __post_init__(self) -> None:
         if self.format in ("text", "csv", "tsv"):
@@ -61,7 +63,7 @@ class Options:
         for name, kind in ("format", Format), ("ids", Ids), ("decimal", Decimal):
             if (value := getattr(self, name)) not in (None, *(allowed := get_args(kind))):
                 raise CaronFoxError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-        for name in "header", "comments", "bipartite", "day_first":
+        for name in "header", "comments", "two_mode", "day_first":
             value = getattr(self, name)
             if value is not None and not isinstance(value, bool):
                 raise CaronFoxError(f"{name} must be True or False, not {value!r}")
@@ -92,5 +94,5 @@ class Options:
         """Refuse the options that would have no effect on this format."""
         for option in fields(Options):
             if option.name not in ("format", *names) and getattr(self, option.name) is not None:
-                flag = option.name.replace("bipartite", "two-mode").replace("_", "-")
+                flag = option.name.replace("_", "-")
                 raise ReadError(f"--{flag} does not apply to {format_name}")

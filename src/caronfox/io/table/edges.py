@@ -72,13 +72,13 @@ class Edges:
         self.ends = _ends(rows, options)
         self.kept: list[dict[int, Cells]] = []
         self._numbers: list[Batch] = []
-        self._unsaid = options.bipartite is None and not (sampled or rows.as_typed)
+        self._unsaid = options.two_mode is None and not (sampled or rows.as_typed)
         self._ids = options.ids or ("text" if rows.as_typed else None)
 
         names = [rows.names[place] if rows.names else "" for place in self.ends]
         sides = Sides.TWO if rows.bipartite else headings.sides_of(*names)
-        if options.bipartite is not None:
-            sides = Sides.TWO if options.bipartite else Sides.ONE
+        if options.two_mode is not None:
+            sides = Sides.TWO if options.two_mode else Sides.ONE
         called = " and ".join(
             shown(n) if n else str(i + 1) for n, i in zip(names, self.ends, strict=True)
         )

@@ -104,7 +104,7 @@ def head_of(cells: Cells) -> list[str]:
     part = cells[:SAMPLE_ROWS]
     values = part.to_pylist() if hasattr(part, "to_pylist") else list(part)
     return [
-        str(v) if isinstance(v, float | np.floating) and abs(v) >= 2**24 else text_of(v)
+        str(v) if isinstance(v, float | np.floating) and abs(float(v)) >= 2**24 else text_of(v)
         for v in values
     ]
 

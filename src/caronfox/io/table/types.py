@@ -122,7 +122,7 @@ def _parsed(text: Any, day: str, moment: re.Match[str]) -> Typed | None:
         )
     except ValueError:
         return None
-    for unit in "s", "ms", "us", "ns":
+    for unit in ("s", "ms", "us", "ns")[(len(moment["fraction"] or "") + 1) // 3 :]:
         with suppress(pa.ArrowInvalid):
             values = pa.array(times).cast(
                 pa.timestamp(unit, zone) if moment["gap"] else pa.date32()
