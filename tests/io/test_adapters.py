@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import duckdb
 import igraph
 import networkit
 import networkx as nx
@@ -49,17 +50,19 @@ MAKERS = {
     "polars": lambda: pl.DataFrame(TABLE),
     "polars, lazy text": lambda: pl.LazyFrame(TABLE).cast(pl.String),
     "arrow": lambda: pa.concat_tables([pa.table(TABLE)[:2], pa.table(TABLE)[2:]]),
+    "duckdb": lambda: duckdb.from_df(pd.DataFrame(TABLE)),
+    "a stream": lambda: pa.table(TABLE).to_reader(max_chunksize=2),
     "arrow batch": lambda: pa.record_batch(TABLE),
 }
 
 
 @pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 def test_every_library_gives_the_same_graph(make):
-    graph = cf.as_graph(make())
+    graph = cf.as_graph(make(), directed=False)
     assert graph.labels.tolist() == [0, 1, 2, 5]
     assert graph.edges.tolist() == [[0, 1], [1, 2], [2, 3]]
     assert (graph.info["self_loops_dropped"], graph.info["duplicates_merged"]) == (1, 1)
-    assert cf.as_graph(make(), loops=True).n_edges == 4
+    assert cf.as_graph(make(), loops=True, directed=False).n_edges == 4
 
 
 def test_large_ids_do_not_pass_through_floats():
@@ -78,8 +81,7 @@ def test_large_ids_do_not_pass_through_floats():
         ([], "no edge"),
         (["ab", "cd"], "row 0 .*not a pair"),
         ([(1, 2), (1, 2, 3)], "row 1 .*not a pair"),
-        ([(1, None)], "missing"),
-        (np.array([[1, 2], [3, np.nan]]), "row 1 .*missing"),
+        ([(1, None)], "every row lacks an id"),
         (np.array([[1, 0.5]]), "not a whole number"),
         (np.array([[1, 2**24]], np.float32), "rounded"),
         (np.zeros((2, 5)), "transpose"),
@@ -88,10 +90,8 @@ def test_large_ids_do_not_pass_through_floats():
         (nx.to_pandas_adjacency(nx.path_graph("abcd")), "adjacency"),
         (nx.Graph([(1, "1")]), "same name"),
         (sp.csr_array([[0, np.nan], [1, 0]]), "NaN"),
-        (pd.DataFrame({"a": ["x", None], "b": ["y", "z"]}), "row 1 .*missing"),
-        (pd.DataFrame({"p": [1], "q": [2], "r": [3]}), "select the two"),
-        (pl.DataFrame({"a": [1, None], "b": [2, 3]}), "row 1 .*missing"),
-        (pa.table({"a": [True], "b": [False]}), "type bool"),
+        (pd.DataFrame({"p": [1], "q": [2], "r": [3]}), r"columns=\('p', 'q'\)"),
+        (pa.table({"from": [True], "to": [False]}), "type bool"),
     ],
     ids=lambda value: value if isinstance(value, str) else type(value).__name__,
 )
@@ -155,7 +155,6 @@ CALLS = pd.DataFrame(CLUB * 2, columns=["source", "target"]).assign(calls=2, cos
     [
         CALLS.groupby(["source", "target"]).sum(),
         CALLS.groupby(["source", "target"]).size(),
-        CALLS.set_axis(["wer", "wen", "oft", "preis"], axis=1).groupby(["wer", "wen"]).sum(),
         CALLS.set_index("source"),
         CALLS.rename_axis("id"),
         pd.DataFrame(CLUB, columns=["p", "q"]).rename_axis("key"),
@@ -175,7 +174,7 @@ def test_ids_are_found_in_an_index_or_among_categories(frame):
 @pytest.mark.parametrize("make", [pd.DataFrame, lambda rows: pl.DataFrame(rows, orient="row")])
 def test_unnamed_times_are_not_ids(make, start, rows):
     pairs = [(1, 2), (2, 3), (3, 1), (3, 4), *CLUB][:rows]
-    with pytest.raises(cf.ReadError, match="columns 2 and 3 look more like ids"):
+    with pytest.raises(cf.ReadError, match=r"columns=\(2, 3\)"):
         cf.as_graph(make([(start + i // 2, *pair) for i, pair in enumerate(pairs)]))
     timed = make([(*pair, start + i) for i, pair in enumerate(pairs)])
     assert edges_of(cf.as_graph(timed)) == simple(pairs)

@@ -59,6 +59,6 @@ def test_real_files(shared, table):
             with pytest.raises(cf.ReadError):
                 cf.describe(path)
         else:
-            counts = cf.describe(path)
+            counts = cf.describe(path, directed=False)
             keys = row.keys() & {"nodes", "edges", "max_degree"}
             assert {key: str(counts[key]) for key in keys} == {key: row[key] for key in keys}, path

@@ -5,13 +5,15 @@ import pytest
 
 import caronfox as cf
 from caronfox.graph import arc_counts, skeleton
-from caronfox.io.source.build import AS_DECLARED
 
 ARCS = [(1, 2), (2, 1), (3, 1), (3, 4)]
 MIXED = {(1, 2), (2, 1), (3, 1)}
 GML = "graph [ %s node [id 1] node [id 2] edge [source 2 target 1] ]"
 GRAPHML = """<graphml><graph edgedefault="directed"><edge source="3" target="1"/>
 <edge source="1" target="2" directed="false"/></graph></graphml>"""
+NESTED = """<graphml><graph edgedefault="directed"><node id="3"><graph edgedefault="undirected">
+<node id="1"/><node id="2"/><edge source="1" target="2"/></graph></node>
+<edge source="3" target="1"/></graph></graphml>"""
 BANNER = "%%MatrixMarket matrix coordinate pattern "
 ONE_WAY, BOTH_WAYS = {(2, 1)}, {(1, 2), (2, 1)}
 
@@ -39,9 +41,9 @@ def test_written_arcs_come_back(tmp_path, extension):
     path = tmp_path / f"graph.{extension}"
     cf.write_graph(cf.as_graph(ARCS, directed=True), path)
     assert arcs(cf.read_graph(path, directed=True)) == set(ARCS)
-    plain = cf.read_graph(path)
+    plain = cf.read_graph(path, directed=False)
     assert (plain.directed, plain.n_edges) == (False, 3)
-    assert ("--directed" in plain.info["summary"]) == (extension not in ("csv", "tsv"))
+    assert cf.read_graph(path).directed == (extension not in ("csv", "tsv"))
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,12 @@ def test_written_arcs_come_back(tmp_path, extension):
         (BANNER + "symmetric\n2 2 1\n2 1\n", False, BOTH_WAYS),
         (GML % "directed 1", True, ONE_WAY),
         (GML % "directed 0", False, BOTH_WAYS),
+        (GML % "", False, BOTH_WAYS),
+        ("Source,Target,Type\n2,1,Directed\n", True, ONE_WAY),
+        ("Source,Target,Type\n2,1,Undirected\n", False, BOTH_WAYS),
+        ("Source,Target,Type\n3,1,Directed\n1,2,Undirected\n", True, MIXED),
+        ("Source,Target,Type\n2,1,friend\n", False, ONE_WAY),
+        (NESTED, True, MIXED),
         (GRAPHML, True, MIXED),
         ("*Vertices 3\n*Arcs\n3 1\n*Edges\n1 2\n", True, MIXED),
         ("*Vertices 2\n*Edges\n2 1\n", False, BOTH_WAYS),
@@ -67,12 +75,14 @@ def test_written_arcs_come_back(tmp_path, extension):
 def test_declarations(tmp_path, text, declared, expected):
     (path := tmp_path / "graph").write_text(text)
     assert arcs(cf.read_graph(path, directed=True)) == expected
-    assert cf.read_graph(path, directed=AS_DECLARED).directed == declared
-    plain = cf.read_graph(path)
+    assert cf.read_graph(path).directed == declared
+    plain = cf.read_graph(path, directed=False)
     assert not plain.directed
     assert plain.info["duplicates_merged"] == 0
     assert (
-        ("declares_directed" in plain.info) == ("--directed" in plain.info["summary"]) == declared
+        ("declares_directed" in plain.info)
+        == ("set aside directions" in plain.info["summary"])
+        == declared
     )
 
 
@@ -87,8 +97,8 @@ def test_other_libraries(library):
     else:
         other = getattr(graph, f"to_{library}")()
     assert arcs(cf.as_graph(other, directed=True)) == arcs(graph)
-    assert cf.as_graph(other).n_edges == 3
-    assert cf.as_graph(other, directed=AS_DECLARED).directed == (library != "scipy")
+    assert cf.as_graph(other, directed=False).n_edges == 3
+    assert cf.as_graph(other).directed == (library != "scipy")
 
 
 def test_a_graph_can_lose_directions_but_not_gain_them():

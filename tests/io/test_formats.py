@@ -90,7 +90,7 @@ UNDERSTOOD = {
 @pytest.mark.parametrize(("text", "expected", "isolated"), UNDERSTOOD.values(), ids=UNDERSTOOD)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_understood(tmp_path, text, expected, isolated, encoding):
-    graph = cf.read_graph(saved(tmp_path, text.encode(encoding)))
+    graph = cf.read_graph(saved(tmp_path, text.encode(encoding)), directed=False)
     assert edges_of(graph) == edges(expected)
     assert graph.info["isolated_dropped"] == isolated
 
@@ -100,7 +100,7 @@ REFUSED = {
     "line 4 .*outside": f"{MTX}pattern general\n3 3 2\n1 2\n0 3\n",
     "line 4 .*not an entry": f"{MTX}real general\n3 3 2\n1 2 1\n2 3\n",
     "line 2 .*--format edgelist": f"{MTX}pattern general\n1 2\n",
-    "not square.*--bipartite": f"{MTX}pattern symmetric\n3 4 1\n2 1\n",
+    "not square.*--two-mode": f"{MTX}pattern symmetric\n3 4 1\n2 1\n",
     "dense": "%%MatrixMarket matrix array real general\n1 1\n1\n",
     "cut off": "graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 ]",
     "line 2 has an edge to '2'": "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]",
@@ -157,7 +157,7 @@ PAIRS = [("Ann Lee", "Zoë"), ("Zoë", "007"), ("007", "a & b"), ("7", "Zoë")]
 @pytest.mark.parametrize("write", [nx.write_gml, nx.write_graphml, nx.write_pajek])
 def test_files_from_networkx(tmp_path, write):
     write(nx.MultiDiGraph(PAIRS * 2), tmp_path / "g")
-    graph = cf.read_graph(tmp_path / "g")
+    graph = cf.read_graph(tmp_path / "g", directed=False)
     assert edges_of(graph) == simple(PAIRS)
     assert graph.info["duplicates_merged"] == len(PAIRS)
 
@@ -188,7 +188,7 @@ def test_parquet_types(tmp_path, kind):
 def test_parquet_refusals(tmp_path):
     path = tmp_path / "g"
     pq.write_table(pa.table({"p": [1, None], "q": [2.0**53, 1], "r": [1, 2], "s": [3, 4]}), path)
-    for columns, message in (None, "--columns"), ("p,r", "row 1 .*missing"), ("q,r", "rounded"):
+    for columns, message in (None, "--columns"), ("q,r", "rounded"):
         with pytest.raises(cf.ReadError, match=message):
             cf.read_graph(path, columns=columns)
     assert edges_of(cf.read_graph(path, columns=("r", 4))) == edges("1-3 2-4")
