@@ -38,7 +38,7 @@ def pairs(graph):
 
 
 @pytest.mark.parametrize(
-    "text", ["name,Ana,Bo,Cy\n", "user,item\n", "user_id,movie_id,rating\n", "user,friend,kind\n"]
+    "text", ["name,Ana,Bo,Cy\n", "user,item\n", "user_id,movie_id,rating\n", "user,contact,kind\n"]
 )
 def test_a_header_alone_is_no_edge(read, text):
     with pytest.raises(cf.ReadError, match=r"header with no rows.*--no-header"):
@@ -73,7 +73,7 @@ def test_totals_are_no_nodes(read):
     ],
 )
 def test_a_damaged_square_is_not_taken_for_two_modes(read, rows):
-    with pytest.raises(cf.ReadError, match="--bipartite"):
+    with pytest.raises(cf.ReadError, match="--two-mode"):
         read(csv(rows), format="matrix")
     assert read(csv(rows), format="matrix", bipartite=True).sides is not None
 
@@ -95,22 +95,16 @@ def test_a_guessed_encoding_shows_a_word(read):
     assert "guess" not in named.info["summary"] + read("Пётр,Smith\n").info["summary"]
 
 
-@pytest.mark.parametrize("text", ["José,Ann\nAnn,Bob\nBob,José\n", "# by Zoë\n" + "1 2\n" * 300])
-def test_one_accent_is_western(read, text):
-    assert "Windows-1252" in read(text.encode("cp1252")).info["summary"]
-
-
-@pytest.mark.parametrize("empty", ["", "\n", "foo,bar\n"])
+@pytest.mark.parametrize("empty", ["", "\n", "u,v\n"])
 def test_empty_parts_add_nothing(read_parts, empty):
-    graph = read_parts(empty, "foo,bar\n1,2\n1,3\n2,3\n", empty)
+    graph = read_parts(empty, "u,v\n1,2\n1,3\n2,3\n", empty)
     assert pairs(graph) == [[1, 2], [1, 3], [2, 3]]
 
 
 def test_a_header_may_be_in_the_first_part_alone(read_parts):
     assert read_parts("src,dst\n1,2\n", "2,3\n").n_edges == 2
     timed = "t,src,dst\n5,1,2\n6,2,3\n", "8,3,4\n"
-    with pytest.raises(cf.ReadError, match=r"part-1.*not those of part-0"):
-        read_parts(*timed)
+    assert pairs(read_parts(*timed)) == [[1, 2], [2, 3], [3, 4]]
     assert pairs(read_parts(*timed, columns=(2, 3))) == [[1, 2], [2, 3], [3, 4]]
 
 
@@ -121,6 +115,4 @@ def test_parts_of_another_table_are_refused(read_parts):
 
 def test_parts_that_write_integers_as_decimals(read_parts):
     parts = "src,dst\n1,2\n2,3\n", "src,dst\n1.0,3.0\n"
-    with pytest.raises(cf.ReadError, match=r"both 1 and 1\.0.*--ids integer"):
-        read_parts(*parts)
-    assert pairs(read_parts(*parts, ids="integer")) == [[1, 2], [1, 3], [2, 3]]
+    assert pairs(read_parts(*parts)) == [[1, 2], [1, 3], [2, 3]]

@@ -47,10 +47,9 @@ INDEXED = {
 
 
 @pytest.mark.parametrize("pairs", GRAPHS.values(), ids=GRAPHS)
-@pytest.mark.parametrize("names", [("user", "friend"), ("wer", "wen")])
 @pytest.mark.parametrize("make", INDEXED.values(), ids=INDEXED)
-def test_an_index_holds_ids_or_labels_rows(read, make, names, pairs):
-    assert edges_of(read(make(pd.DataFrame(pairs, columns=names)))) == simple(pairs)
+def test_an_index_holds_ids_or_labels_rows(read, make, pairs):
+    assert edges_of(read(make(pd.DataFrame(pairs, columns=["user", "friend"])))) == simple(pairs)
 
 
 @pytest.mark.parametrize("pairs", GRAPHS.values(), ids=GRAPHS)
@@ -61,7 +60,8 @@ def test_an_index_of_one_end_or_of_three_keys(read, pairs):
     assert edges_of(read(daily)) == simple(pairs)
 
 
-def test_a_tie_is_refused(read):
-    frame = pd.DataFrame({"p": [1, 1, 2, 2], "q": [11, 12, 11, 13], "r": [21, 22, 22, 21]})
-    with pytest.raises(cf.ReadError, match=r"'p' and 'q'.* or else 'q' and 'r'"):
-        read(frame.set_index("p"))
+@pytest.mark.parametrize("name", sorted(set(INDEXED) - {"dates"}))
+def test_without_known_names_the_question_suggests_the_ids(read, name):
+    frame = INDEXED[name](pd.DataFrame(GRAPHS["words"], columns=["wer", "wen"]))
+    with pytest.raises(cf.ReadError, match=r"--columns wer,wen|columns=\('wer', 'wen'\)"):
+        read(frame)

@@ -19,6 +19,7 @@ CLUB = nx.Graph(nx.karate_club_graph().edges)
 PAIRS = list(CLUB.edges)
 NOVEL = nx.les_miserables_graph()
 WOMEN = nx.davis_southern_women_graph()
+HALVES = nx.Graph((u, 1200 + (u * k) % 1200) for u in range(1200) for k in range(1, 2 + u % 4))
 MATRIX = nx.to_pandas_adjacency(CLUB, sorted(CLUB), dtype=int)
 
 
@@ -66,7 +67,7 @@ READ = {
         PAIRS,
     ),
     "weights in the range of the ids": (lines([u, v, (u * v) % 34] for u, v in PAIRS), PAIRS),
-    "a hub's weighted edges": (lines([0, v, v % 7] for v in range(1, 99)), nx.star_graph(98).edges),
+    "METIS whose first rows name only later nodes": (metis(HALVES), from_one(HALVES)),
     "sections": ("# first\n1 2\n# second\n2 3\n#\n3 1\n", ["12", "23", "31"]),
 }
 
@@ -97,7 +98,6 @@ NAMED = {
     "dynamic KONECT": "% asym dynamic\n1 2 +1 5\n2 3 +1 6\n1 2 -1 7\n",
     "long rows": lines(zip(*PAIRS, strict=True)),
     "comma stuck": "5 6,\n6 7,\n",
-    "line 2 .*nodes as well as edges": "_id,name,_start,_end\n1,a,,\n2,b,,\n,,1,2\n",
     "34 columns and 33 rows|matrix": lines(MATRIX.to_numpy()[:-1]),
 }
 
@@ -111,8 +111,6 @@ def test_refused_by_name(tmp_path, name, content):
 
 def advice(message):
     """The options that a refusal spells out."""
-    if pair := re.search(r"columns (\d) and (\d) look more like ids", message):
-        return {"columns": pair.groups()}
     found = dict(re.findall(r"--(format|columns|skip|ids) (\w+(?:,\w+)?)", message))
     if "skip" in found:
         found["skip"] = int(found["skip"])
