@@ -179,7 +179,7 @@ def test_the_commands(cli, graph, tmp_path, monkeypatch):
     [
         (("fit", "--two-mode", "--method", "hmc"), "one mode only"),
         (("fit", "--two-mode", "--loops"), "no loops"),
-        (("fit", "--two-mode", "--no-bipartite"), "leave out --no-bipartite"),
+        (("fit", "--two-mode", "--no-bipartite"), "multiple times"),
         (("fit", "--model", "gg,gg"), "two-mode"),
         (("compare", "--two-mode"), "check --two-mode"),
         (("forecast", "--scale", "2,1", "--model", "gg"), "needs a two-mode model"),

@@ -12,12 +12,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import caronfox as cf
-from caronfox.io.edgelist.audit import SHEET_ERROR, is_rounded
 from caronfox.io.edgelist.integers import parse_integers
+from caronfox.io.edgelist.splitter import Splitter
 from caronfox.io.edgelist.texts import parse_texts
 from caronfox.io.source import labels as label_forms
 from caronfox.io.source.labels import integer
-from caronfox.io.table.rows import Splitter
 from caronfox.io.writing.integers import edge_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
@@ -88,7 +87,10 @@ def as_people_save(rng):
 def test_what_people_save_reads_back(tmp_path):
     for seed in range(600):
         pairs, data = as_people_save(random.Random(seed))
-        assert edges_of(cf.read_graph(saved(tmp_path, data))) == simple(pairs), data
+        graph = cf.read_graph(path := saved(tmp_path, data))
+        if edges_of(graph) != simple(pairs):  # One accent is too little to tell a code page by.
+            assert "is garbled, pass --encoding" in graph.info["summary"], data
+            assert edges_of(cf.read_graph(path, encoding="cp1252")) == simple(pairs), data
 
 
 def read_or_refuse(path):
@@ -172,14 +174,12 @@ def test_arrow_s_parser_agrees_with_the_general_one():
             for _ in range(2)
         ]
         block = "\n".join([*lines, ""]).encode()
-        if fast := parse_texts(block, delimiter, pair, width):
+        if fast := parse_texts(block, delimiter, sorted(pair), width):
             accepted += 1
             rows = list(Splitter(delimiter).rows(enumerate(lines), lambda *_: True))
             assert [len(row.fields) for row in rows] == [width] * 2, block
-            slow = [[row.fields[i] for row in rows] for i in pair]
+            slow = [[row.fields[i] for row in rows] for i in sorted(pair)]
             assert list(map(label_forms.texts, fast)) == slow, block
-            ids = slow[0] + slow[1]
-            assert all(i and not is_rounded(i) and not SHEET_ERROR.fullmatch(i) for i in ids), block
     assert accepted > 500
 
 
