@@ -101,11 +101,6 @@ class _Loop(_Compiled):
             _interpreting.reset(token)
 
 
-def jit(function: F) -> F:
-    """Compile a function that may allocate arrays."""
-    return cast(F, _Compiled(function))
-
-
 def kernel(function: F) -> F:
     """Compile a function that allocates nothing, and so needs no reference counting."""
     return cast(F, _Compiled(function, _nrt=False))

@@ -7,7 +7,7 @@ from caronfox._core import seeds
 from caronfox._core.types import Floats, StrPath
 from caronfox._core.words import nodes_and_edges
 from caronfox.errors import CaronFoxError
-from caronfox.graph import Graph
+from caronfox.graph import Graph, label_columns
 from caronfox.inference.misfit import misfits_of, warn_of
 from caronfox.inference.posterior import Posterior
 from caronfox.models.model import Model
@@ -104,8 +104,7 @@ class Fit:
         import pandas as pd
 
         weights = self._posterior.weights
-        side = {} if self.graph.sides is None else {"side": self.graph.sides}
-        known = {"label": self.graph.labels, **side, "degree": self.graph.degrees}
+        known = label_columns(self.graph) | {"degree": self.graph.degrees}
         if self.graph.directed:
             known |= {"in_degree": self.graph.in_degrees, "out_degree": self.graph.out_degrees}
         return pd.DataFrame(known | {"mean": weights.mean, "sd": weights.sd})
@@ -139,9 +138,7 @@ class Fit:
 
         if self._posterior.communities is None:
             raise CaronFoxError("this fit has no communities; fit with structure=True")
-        side = {} if self.graph.sides is None else {"side": self.graph.sides}
-        known = {"label": self.graph.labels, **side}
-        return pd.DataFrame(known | {"community": self._posterior.communities})
+        return pd.DataFrame(label_columns(self.graph) | {"community": self._posterior.communities})
 
     def memberships(self) -> "pd.DataFrame":
         """For each node of a fit with overlapping communities: its shares, which add up to 1.

@@ -7,7 +7,7 @@ import numpy as np
 
 from caronfox._core.types import Floats, Ints
 from caronfox._core.words import plural
-from caronfox.graph import Graph
+from caronfox.graph import Graph, by_side
 from caronfox.inference import diagnostics
 from caronfox.inference.misfit import FEW_EDGES, FEW_NODES, is_starlike
 from caronfox.models.prior_words import stated, value_at
@@ -34,7 +34,7 @@ def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
             "the graph is bipartite, and the model is one-mode: it can follow the degrees, "
             "but its graphs have no two sides; fit with --two-mode to keep them"
         )
-    sides = [graph.degrees[graph.sides == s] for s in (0, 1)] if two_mode else [graph.degrees]
+    sides = by_side(graph, graph.degrees) if two_mode else [graph.degrees]
     pairs = math.prod(map(len, sides)) if two_mode else math.comb(graph.n_nodes, 2)
     density, fewest = graph.n_edges / max(pairs, 1), min(map(len, sides))
     if fewest < FEW_NODES:

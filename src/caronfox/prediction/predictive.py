@@ -14,7 +14,7 @@ from caronfox._core.progress import Report, silent
 from caronfox._core.types import Ints
 from caronfox._core.workers import Workers, workers
 from caronfox.errors import CaronFoxWarning, TooLargeError
-from caronfox.graph import Graph
+from caronfox.graph import Graph, Kind, degrees_by_kind
 from caronfox.inference.conditionals.saddle import Histogram
 from caronfox.inference.posterior import Posterior
 from caronfox.inference.start import tally
@@ -103,9 +103,7 @@ class Drawer(NamedTuple):
 
 def _views(graph: Graph) -> list[Ints]:
     """The out- and in-degrees of a directed graph, or the degrees of each of two sides."""
-    if graph.directed:
-        return [graph.out_degrees, graph.in_degrees]
-    return [] if graph.sides is None else [graph.degrees[graph.sides == s] for s in (0, 1)]
+    return [] if graph.kind is Kind.PLAIN else [*degrees_by_kind(graph).values()]
 
 
 def _count_degrees(drawer: Drawer, task: tuple[AnyMeasure, int]) -> list[Histogram] | None:
@@ -207,6 +205,3 @@ def count_graphs(
     degrees, *views = zip(*drawn, strict=True)
     whole, parts = _pooled(degrees, 2, left_out), tuple(_pooled(own, 1, left_out) for own in views)
     return replace(whole, by_direction=parts) if posterior.roles else replace(whole, by_side=parts)
-
-
-Twins = Drawer
