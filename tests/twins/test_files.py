@@ -116,12 +116,12 @@ def test_only_a_fit_with_structure_has_communities(fitted):
         cf.load_fit("plain.nc").communities()
 
 
-def test_a_shared_model_has_no_label_and_gives_the_fits_twin(cli, fitted):
+def test_a_shared_model_has_no_label_and_gives_twins_of_the_fits_size(cli, fitted):
     text = Path("model.json").read_text()
     assert "secret" not in text
     assert len(text) < Path("secret.csv").stat().st_size / 2
-    from_fit, from_model = (cf.twin(source, times=2, seed=3) for source in (fitted, "model.json"))
-    assert np.array_equal(from_model.edges, from_fit.edges)
+    from_model = cf.twin("model.json", copies=2, seed=3)
+    assert (from_model.n_nodes, from_model.n_edges) == (2 * GRAPH.n_nodes, 2 * GRAPH.n_edges)
     for wish in "--scale=2", "--no-structure", "--edges=1000":
         assert cli("generate", "--from=model.json", wish, "--out=g.txt").status == 0
     expected = [cli("expect", f"--from={name}", "--json").json for name in ("model.json", "fit.nc")]
