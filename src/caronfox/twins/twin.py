@@ -39,10 +39,6 @@ _COPY_BYTES = 256  # What each copy takes in the plan, however small it is.
 _SIZE_TOLERANCE = 0.01  # A twin that is further than this from the edges that are due is warned of.
 
 
-def _n_arcs(profile: Profile) -> int:
-    return profile.n_edges + (int(profile.nodes.arcs[:, 2].sum()) // 2 if profile.directed else 0)
-
-
 class Twin:
     """One twin, which can be made in memory or written to shards."""
 
@@ -87,7 +83,7 @@ class Twin:
         if self._is_population:
             return self._to_population()
         if wish.copies is None:
-            times = (wish.times or 1) if wish.edges is None else wish.edges / _n_arcs(self.profile)
+            times = (wish.times or 1) if wish.edges is None else wish.edges / self.profile.n_arcs
         else:
             times = wish.copies
         # Shards are no way round this limit.
@@ -117,11 +113,11 @@ class Twin:
     def size(self) -> tuple[float, float]:
         """At most about how many nodes it has, and how many edges or arcs are due."""
         times = self.growth.times
-        return self._wish.nodes or times * self.profile.n_nodes, times * _n_arcs(self.profile)
+        return self._wish.nodes or times * self.profile.n_nodes, times * self.profile.n_arcs
 
     def at_most(self, edges: float) -> "Twin":
         """This twin or, to stand for one with more `edges`, a smaller one that is grown alike."""
-        times = max(1, int(edges / _n_arcs(self.profile)))
+        times = max(1, int(edges / self.profile.n_arcs))
         if self._is_population or self.growth.times <= times:
             return self
         size = {"times" if self._wish.copies is None else "copies": times}

@@ -12,13 +12,15 @@ def _why_degrees_stay(profile: Profile) -> str:
     """Why the graph grows by more of the same and is not glued, if it does."""
     if profile.forest:
         return "it has no cycle, and gluing would make some"
+    if profile.in_space:
+        return "its even degrees and long distances are those of a graph in space"
     return ""
 
 
 def to_size(profile: Profile, times: float, nodes: int | None) -> Growth:
     """The way to `times` times the edges, and to `nodes` if that is given."""
     reason = _why_degrees_stay(profile)
-    if nodes is not None and reason:
+    if nodes is not None and profile.forest:
         raise CaronFoxError(
             f"this graph's nodes grow as its edges do, as {reason}; leave nodes out"
         )

@@ -111,9 +111,11 @@ class CopiesPlan(Plan):
             wiring, first_source = Wiring.joined([bridges.wiring, inner]), 0
         pairs = self._final(self._ids(number, np.arange(self.profile.n_nodes)))[wiring.pairs]
         pairs[:n_bridges, 1] = self._final(self._ids(far_copy, far_node))
-        first = bridges.extra if number == self._whole - 1 else 0  # So a tree stays one.
-        source = first_source + np.arange(first, len(pairs))
-        return Part(pairs[first:], wiring.ways[first:], source, np.full(len(source), number))
+        source, ways = first_source + np.arange(len(pairs)), wiring.ways
+        if not (leaving := bridges.leaving(number, self._whole)).all():
+            absent = np.flatnonzero(~leaving)
+            pairs, ways, source = (np.delete(own, absent, 0) for own in (pairs, ways, source))
+        return Part(pairs, ways, source, np.full(len(source), number))
 
     def node_part(self, number: int) -> NodePart:
         """The nodes of one copy."""

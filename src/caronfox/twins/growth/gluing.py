@@ -15,7 +15,7 @@ from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import index_type
 from caronfox.structure.triangles import UpLists, count_triangles
-from caronfox.twins.growth.groups import dressed, mixed
+from caronfox.twins.growth.groups import dressed, groups, mixed
 from caronfox.twins.growth.layout import Layout, Layouts
 from caronfox.twins.growth.plan import (
     MOST_WIRINGS,
@@ -147,13 +147,13 @@ class Gluing:
         count = min(MOST_WIRINGS, math.ceil(self.times))
         wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
         drawn = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
-        rng, classes = seeds.generator(setting.seed, "mixing"), profile.kinds.degree_class.max() + 1
-        for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in [*range(classes), None])]:
+        rng, group = seeds.generator(setting.seed, "mixing"), groups(profile, drawn)
+        classes = [*range(profile.kinds.degree_class.max() + 1), None]
+        for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in classes)]:
             links = uses * count * profile.n_edges
             memory.require(_LINK_BYTES * links, "gluing this graph", "ask for copies instead")
-            wirings = drawn[:1] + [
-                mixed(rng, own, profile, top_class) for own in (uses * drawn)[1:]
-            ]
+            first, *others = uses * drawn
+            wirings = [first, *(mixed(rng, own, profile, group, top_class) for own in others)]
             if setting.dress:
                 wirings = dressed(wirings, profile, setting.dress)
             if plan := self._glued(profile, wirings, setting):

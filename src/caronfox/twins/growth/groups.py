@@ -2,37 +2,45 @@
 
 import numpy as np
 
-from caronfox._core.types import Array, Ints
+from caronfox._core.types import Ints
+from caronfox.structure.acyclic import levels
 from caronfox.twins.growth.plan import Dress, ModelNodes, Wiring
 from caronfox.twins.profile.profile import Profile
+from caronfox.twins.wiring.directions import as_arcs
+
+_POLES = 3
 
 
-def is_in_large_piece(profile: Profile) -> Array:
-    """For each node. Large pieces grow, and small ones only become more."""
-    return profile.of_nodes(profile.kinds.giant)
+def groups(profile: Profile, wirings: list[Wiring]) -> Ints:
+    """Each node's group: those of its piece, its pole and, if there is no cycle, its level.
 
-
-def groups(profile: Profile) -> Ints:
-    """Each node's group: those of its piece and its pole."""
-    return np.asarray(3 * is_in_large_piece(profile) + profile.poles() + 1, np.int64)
+    Every arc of these wirings leads to a higher level, and still does after any trade.
+    """
+    group = _POLES * profile.pieces().astype(np.int64) + profile.poles() + 1
+    if profile.acyclic and len(wirings) > 1:
+        pairs, ways, _ = Wiring.joined(wirings)
+        level = levels(as_arcs(pairs, ways), profile.n_nodes)
+        assert level is not None, "the wirings' arcs all follow one order of the nodes"
+        group = np.unique(group << 32 | level, return_inverse=True)[1]
+    return np.asarray(group)
 
 
 def dressed(wirings: list[Wiring], profile: Profile, dress: Dress) -> list[Wiring]:
     """The wirings as `dress` leaves them."""
     assert profile.origin is not None, "only a graph's own profile can be dressed"
     community = profile.of_nodes(profile.kinds.community)
-    return dress(wirings, ModelNodes(community, profile.origin, groups(profile)))
+    return dress(wirings, ModelNodes(community, profile.origin, groups(profile, wirings)))
 
 
 def mixed(
-    rng: np.random.Generator, wiring: Wiring, profile: Profile, top_class: int | None
+    rng: np.random.Generator, wiring: Wiring, profile: Profile, like: Ints, top_class: int | None
 ) -> Wiring:
     """The wiring with nodes of one group and class of degree, up to this, in each other's places.
 
-    Class 0 is that of the leaves. Their communities were learnt from one edge, which says little
-    of where the next will go. With no `top_class`, all nodes of a group mix.
+    `like` is each node's group. Class 0 is that of the leaves. Their communities were learnt from
+    one edge, which says little of where the next will go. With no `top_class`, all of a group mix.
     """
-    nodes, like = np.arange(profile.n_nodes), groups(profile)
+    nodes = np.arange(profile.n_nodes)
     if top_class is not None:
         degree_class = profile.of_nodes(profile.kinds.degree_class)
         nodes, like = nodes[degree_class <= top_class], like * (top_class + 1) + degree_class

@@ -17,7 +17,7 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.structure.forest import span
 from caronfox.twins.growth.links import Links, links_of
 from caronfox.twins.growth.plan import Wiring
-from caronfox.twins.growth.runs import ORDER, TURN, Gluer, glue, repeated_weight
+from caronfox.twins.growth.runs import ORDER, TURN, Gluer, glue, repeated_weight, weight_in_last
 from caronfox.twins.growth.spans import ANCHORS, Runs, rounded
 
 _PLACES, _FEWEST_ORDERS = 2**16, 8  # Nodes share random orders that have so many places in all.
@@ -74,6 +74,27 @@ class _Sample(NamedTuple):
         return sum(repeated_weight(gluer, links, self.weights) for links in self.lots)
 
 
+class _LastCopy:
+    """A wiring as the last copy. Its pairs are those of the links from `first_source` on."""
+
+    def __init__(self, wiring: Wiring, first_source: int, node_rank: Ints) -> None:
+        self._weights, self._first_source = wiring.weights, first_source
+        self._rank = np.minimum(node_rank[wiring.pairs[:, 0]], node_rank[wiring.pairs[:, 1]])
+        self._before = np.concatenate([[0], np.cumsum(np.bincount(self._rank, wiring.weights))])
+
+    def ranks_for(self, share: float) -> float:
+        """How many nodes, by rank, bring about this share of the weight."""
+        before = self._before
+        return share and float(np.interp(share * before[-1], before, np.arange(len(before))))
+
+    def weight(self, gluer: Gluer, links: Links) -> float:
+        """That of the pairs which the copy has."""
+        whole = int(gluer.last_until)
+        next_pairs = np.flatnonzero(self._rank == whole)
+        sources, weights = self._first_source + next_pairs, self._weights[next_pairs]
+        return float(self._before[whole] + weight_in_last(gluer, links, sources, weights))
+
+
 class Layouts:
     """The ways to glue some wirings into given runs, with any number of copies."""
 
@@ -99,6 +120,13 @@ class Layouts:
         weights = np.concatenate([wiring.weights for wiring in wirings])
         self._sample = _Sample.of(self.links, weights, max(times / len(wirings), 1), rng)
         self._sizes = np.array([wiring.weights.sum() for wiring in wirings])
+        self._last_copies: dict[int, _LastCopy] = {}
+
+    def _as_last(self, wiring: int) -> _LastCopy:
+        if wiring not in self._last_copies:
+            first = sum(len(own.pairs) for own in self._wirings[:wiring])
+            self._last_copies[wiring] = _LastCopy(self._wirings[wiring], first, self._last_rank)
+        return self._last_copies[wiring]
 
     def _gluer(self, whole: int, last_until: float) -> tuple[Gluer, Ints]:
         """The gluing of so many whole copies and a last one, and each model node's ids."""
@@ -122,21 +150,14 @@ class Layouts:
             nodes[self._anchors[1], [ORDER, TURN]] = rng.integers([n_orders, whole])
         return gluer, n_ids
 
-    def _ranks_for(self, last: Wiring, share: float) -> float:
-        """How many nodes, by rank, bring this share of the last copy's weight."""
-        if not share:
-            return 0.0
-        rank = np.minimum(self._last_rank[last.pairs[:, 0]], self._last_rank[last.pairs[:, 1]])
-        before = np.concatenate([[0], np.cumsum(np.bincount(rank, last.weights))])
-        return float(np.interp(share * before[-1], before, np.arange(len(before))))
-
     def _of(self, copies: float) -> Layout:
         """The layout of this many copies, which need not be a whole number."""
         whole, share, n_wirings = int(copies), copies % 1, len(self._wirings)
-        gluer, n_ids = self._gluer(whole, self._ranks_for(self._wirings[whole % n_wirings], share))
+        last = self._as_last(whole % n_wirings)
+        gluer, n_ids = self._gluer(whole, last.ranks_for(share))
         uses = np.ceil((whole - np.arange(n_wirings)) / n_wirings)
-        uses[whole % n_wirings] += share
-        return Layout(gluer, n_ids, float(uses @ self._sizes) - self._sample.repeated(gluer))
+        size = float(uses @ self._sizes) + last.weight(gluer, self.links)
+        return Layout(gluer, n_ids, size - self._sample.repeated(gluer))
 
     def nearest(self, due: float) -> Layout:
         """The layout whose size is nearest to that which is due."""

@@ -113,7 +113,7 @@ class _ModelledPlan(Plan):
         )
         inner = Wiring.draw(Wirer(profile, bridge_ends[order]), seed)
 
-        leaving = slice(bridges.extra if number == self.n_parts - 1 else 0, None)
+        leaving = bridges.leaving(number, self.n_parts)
         near, far = bridges.wiring.pairs[leaving].T
         far_copy = (number + bridges.shifts[leaving]) % self.n_parts
         ends = np.column_stack([self._ids(number, near), self._ids(far_copy, far)])

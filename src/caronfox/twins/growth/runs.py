@@ -106,6 +106,15 @@ def is_in_last(gluer: Gluer, links: Links, source: int) -> bool:
     return bool(links.wiring[source] == gluer.last_wiring and rank + chance < gluer.last_until)
 
 
+@kernel
+def weight_in_last(gluer: Gluer, links: Links, sources: Ints, weights: Ints) -> int:
+    """That of those of these pairs, with these weights, which the last copy has."""
+    total = 0
+    for at in range(len(sources)):
+        total += weights[at] * is_in_last(gluer, links, sources[at])
+    return total
+
+
 @inline
 def _is_new(seen: Ints, pair: int, key: int) -> bool:
     """Note a key in a hash table. Entries that another `pair` left there count as empty."""
