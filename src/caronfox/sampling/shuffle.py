@@ -16,6 +16,7 @@ from caronfox._core.types import Array, Ints
 _ROUNDS = 4  # Each adds a key, multiplies by an odd number, and folds the high bits into the low.
 _BATCH = 2048  # So many ids are scrambled side by side, within the processor's first cache.
 _NARROW = 2**32  # Fewer ids than this are scrambled in 32 bits, which SIMD multiplies.
+_NarrowKeys = tuple[tuple[np.uint32, ...], ...]
 
 
 def permutation_keys(rng: np.random.Generator) -> Array:
@@ -54,7 +55,7 @@ def _permute_wide(ids: Ints, first: int, count: int, keys: Array) -> None:
 
 
 @inline
-def _scrambled(x: np.uint32, width: int, keys: Array) -> np.uint32:
+def _scrambled(x: np.uint32, width: int, keys: _NarrowKeys) -> np.uint32:
     """One step of `permuted`. The casts, and the bound on `fold`, keep it all in 32 bits."""
     mask, fold = np.uint32((1 << width) - 1), np.uint32((width + 1) // 2 & 31)
     for step in range(_ROUNDS):
@@ -65,7 +66,7 @@ def _scrambled(x: np.uint32, width: int, keys: Array) -> np.uint32:
 
 @kernel
 def _permute_narrow(
-    ids: Ints, first: int, count: int, keys: Array, x: Array, places: Array
+    ids: Ints, first: int, count: int, keys: _NarrowKeys, x: Array, places: Array
 ) -> None:
     """As `_permute_wide`, with no branch that depends on an id. `x` and `places` are scratch."""
     width, limit = width_of(count), np.uint32(count)
