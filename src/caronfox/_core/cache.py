@@ -95,6 +95,8 @@ def _require_overrides(ours: type) -> None:
 class PackageCache(FunctionCache):  # type: ignore[misc]
     """One function's cache, in the folder that Numba chooses. Raises if there can be none."""
 
+    _cache_file: Any
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         _require_overrides(_CheckedFiles)

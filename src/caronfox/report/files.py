@@ -42,8 +42,8 @@ def figure_bytes(figure: "Figure", format: str, *, dpi: float = 150) -> bytes:
     return content.getvalue()
 
 
-def save_figure(figure: "Figure", path: StrPath, *, dpi: float = 150) -> None:
+def save_figure(figure: "Figure", path: StrPath) -> None:
     """Write a figure, in the format of the path's extension."""
-    content = figure_bytes(figure, _format(path), dpi=dpi)
+    content = figure_bytes(figure, _format(path))
     with atomic_path(path) as scratch:
         scratch.write_bytes(content)
