@@ -11,6 +11,7 @@ always accepted, and forgets the old weight for the cost of two passes over the 
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,14 +50,32 @@ def saturated(network: Network, degrees: Ints) -> Ints:
     return np.flatnonzero(large & (degrees > _LINKS_PER_EDGE * network.degrees))
 
 
+@kernel
+def _list_neighbours(edges: Ints, hub_of: Ints, cursor: Ints, out: Ints) -> None:
+    """Advance a hub's `cursor` at each of its edges, and fill `out` there unless it is empty."""
+    for e in range(len(edges)):
+        for end in range(1 if edges[e, 0] == edges[e, 1] else 2):
+            node = edges[e, end]
+            hub = hub_of[node] if node < len(hub_of) else -1
+            if hub >= 0:
+                if len(out):
+                    out[cursor[hub]] = edges[e, 1 - end]
+                cursor[hub] += 1
+
+
 def hubs_of(nodes: Ints, inner_edges: Ints) -> Hubs:
     """The `Hubs` of these nodes."""
-    nodes = np.sort(nodes)
-    inner_edges = inner_edges if len(nodes) else inner_edges[:0]
-    forward, backward = (inner_edges[np.isin(end, nodes)] for end in inner_edges.T)
-    arcs = np.concatenate([forward, backward[backward[:, 0] != backward[:, 1], ::-1]])
-    own, other = arcs[np.lexsort(arcs.T[::-1])].T
-    return Hubs(nodes, np.append(np.searchsorted(own, nodes), len(own)), other.copy())
+    nodes, none = np.sort(nodes), np.empty(0, inner_edges.dtype)
+    if not len(nodes):
+        return Hubs(nodes, np.zeros(1, np.int64), none)
+    hub_of, counts = np.full(nodes[-1] + 1, -1), np.zeros(len(nodes), np.int64)
+    hub_of[nodes] = np.arange(len(nodes))
+    _list_neighbours(inner_edges, hub_of, counts, none)
+    starts, neighbours = np.append(0, np.cumsum(counts)), np.empty(counts.sum(), none.dtype)
+    _list_neighbours(inner_edges, hub_of, starts.copy(), neighbours)
+    for first, stop in pairwise(starts):
+        neighbours[first:stop].sort()  # So that their weights are read in order.
+    return Hubs(nodes, starts, neighbours)
 
 
 class _Given(NamedTuple):

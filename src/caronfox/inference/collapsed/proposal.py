@@ -49,10 +49,13 @@ def monomials_of(dimension: int, squared: int = _SQUARED, cubed: int = _CUBED) -
 
 
 def _features(z: Floats, monomials: Ints) -> Floats:
-    padded = np.column_stack([z, np.ones(len(z))])
-    tame = np.clip(padded, -_TRUSTED, _TRUSTED)
-    first, second, last = monomials.T
-    return np.asarray(tame[:, first] * tame[:, second] * padded[:, last])
+    """(points, monomials), with each monomial's values together in memory."""
+    padded = np.ones((z.shape[1] + 1, len(z)))
+    padded[:-1] = z.T
+    tame, features = np.clip(padded, -_TRUSTED, _TRUSTED), np.empty((len(monomials), len(z)))
+    for feature, (first, second, last) in zip(features, monomials.tolist(), strict=True):
+        np.multiply(tame[first] * tame[second], padded[last], out=feature)
+    return features.T
 
 
 def _sheared(x: Floats, sizes: Ints, sign: int) -> Floats:
@@ -182,23 +185,23 @@ def fitted(sample: Sample, previous: Proposal) -> Proposal:
         return previous
     straight = _sheared(x, previous.sizes, 1)
     centre = np.einsum("n,ni->i", weights, straight) / count
-    offsets = straight - centre
-    covariance = np.einsum("ni,nj->ij", offsets * weights[:, None], offsets) / count
+    offsets = np.ascontiguousarray((straight - centre).T)
+    covariance = np.einsum("in,jn->ij", offsets * weights, offsets) / count
     proposal = _gaussian(centre, covariance, previous.sizes)
-    z, monomials = proposal.noise_of(x), proposal.monomials
-    features = _features(z, monomials)
-    tame = np.column_stack([np.ones(len(z)), np.clip(z, -_TRUSTED, _TRUSTED)])
+    z, monomials = np.einsum("ij,jn->in", np.linalg.inv(proposal.axes), offsets), proposal.monomials
+    features, tame = _features(z.T, monomials), np.clip(z[:_SCALED], -_TRUSTED, _TRUSTED)
     regressions = Regressions(features, weights, (monomials[:, 1] >= 0).astype(float))
     for i in range(size):
         used = int(np.searchsorted(monomials[:, 2], i))
-        proposal.shifts[i, :used], variance = regressions.solve(z[:, i], used)
-        squares = (z[:, i] - np.einsum("nf,f->n", features, proposal.shifts[i])) ** 2 + 1e-12
+        proposal.shifts[i, :used], variance = regressions.solve(z[i], used)
+        shift = np.einsum("nf,f->n", features[:, :used], proposal.shifts[i, :used])
+        squares = (z[i] - shift) ** 2 + 1e-12
         # One Fisher scoring step for how the spread changes along the widest axes.
-        wide = tame[:, 1 : 1 + min(i, _SCALED)]
+        wide = tame[:i]
         mean_square = (weights * squares).sum() / count
-        score = np.einsum("n,nj->j", weights * (squares / mean_square - 1), wide)
+        score = np.einsum("n,jn->j", weights * (squares / mean_square - 1), wide)
         slopes = np.clip(score / (2 * (count + _PRIOR_POINTS)), -_STEEPEST, _STEEPEST)
-        levelling = np.exp(-2 * np.einsum("nj,j->n", wide, slopes))
+        levelling = np.exp(-2 * np.einsum("jn,j->n", wide, slopes))
         rescaled = (weights * squares * levelling).sum() / count
         proposal.scales[i, 0] = math.log(rescaled * variance / mean_square) / 2
         proposal.scales[i, 1 : 1 + len(slopes)] = slopes

@@ -135,15 +135,19 @@ def _redraw(
         i, j = _ends(edges, inner, pair)
         mean = (ONE_MODE.loop if i == j else ONE_MODE.pair) * weights[i] * weights[j]
         shown = pair < len(edges)
-        some = 1 - mean / math.expm1(mean) if shown else -math.expm1(-mean)
-        total = chances[span] if thinned else some + chances[span] * (1 - some)
-        hidden = 0
-        if uniform(rng) * total < some:
-            while not hidden:  # An edge's count is over 1 where its uniform is under `some`.
+        coin, hidden = uniform(rng), 0
+        # This bounds `some` from above and `total` from below, and so settles most visits.
+        if coin * chances[span] < (mean / 2 if shown else mean):
+            some = 1 - mean / math.expm1(mean) if shown else -math.expm1(-mean)
+            total = chances[span] if thinned else some + chances[span] * (1 - some)
+            while coin * total < some and not hidden:
+                # An edge's count is over 1 where its uniform is under `some`.
                 u = uniform(rng) * (some if shown else 1.0)
                 hidden = positive_poisson(rng, mean, u) - int(shown)
-        degrees[i] += hidden - visits[v, _HIDDEN]
-        degrees[j] += hidden - visits[v, _HIDDEN]
+        change = hidden - visits[v, _HIDDEN]
+        if change:
+            degrees[i] += change
+            degrees[j] += change
         if hidden:
             visits[count, _PAIR], visits[count, _SPAN], visits[count, _HIDDEN] = pair, span, hidden
             count += 1
