@@ -134,7 +134,7 @@ class Driver:
             self._adapt(run)
         else:
             segment = self._sampler.segment
-            more = segment * max(2, run.length // _CHECK_EVERY // segment)
+            more = segment * max(1, run.length // _CHECK_EVERY // segment)
             run.goal = min(run.length + more, self._most_draws)
 
     def rounds(self, run: Run, pool: Workers, report: Report) -> Iterator[None]:

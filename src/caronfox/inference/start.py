@@ -25,7 +25,8 @@ from caronfox.models.space import Space
 from caronfox.models.wiring import AnyMeasure
 
 _LAP, _LAST_LAP = 5, 150  # The most Newton steps between eliminations, and for the winner.
-_COARSE_STEP = 0.1  # Coarse degrees are about this far apart in logs.
+# A blend's degrees are coarsened to about these steps in logs: for a race, and for a proposal.
+_RACE_STEP, _PROPOSAL_STEP = 0.1, 0.03
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 10  # Of EM: for the first component, and after each other.
 _ROUND_STEPS = 10  # The most Newton steps in a round.
 _SETTLED = 0.1  # EM ends when the links grow by less than this many Poisson sds.
@@ -54,10 +55,10 @@ def tally(counts: Ints) -> Histogram:
     return Histogram(degrees, counts[degrees])
 
 
-def coarsened(histogram: Histogram) -> Histogram:
+def coarsened(histogram: Histogram, step: float = _RACE_STEP) -> Histogram:
     """With each run of similar degrees moved to its two ends, so that their sum hardly changes."""
     degrees, counts = histogram
-    runs = (np.log(degrees) / _COARSE_STEP).astype(np.int64)
+    runs = (np.log(degrees) / step).astype(np.int64)
     # A run ends at the degree that begins the next.
     firsts = np.union1d(np.unique(runs, return_index=True)[1], [len(degrees) - 1])
     knots, nodes = degrees[firsts], np.add.reduceat(counts, firsts)
@@ -78,6 +79,7 @@ def objective(space: Space, degrees: Ints, *, coarse: bool = False) -> Objective
 def rough_log_posterior(space: Space, degrees: Ints) -> Objective:
     """The log posterior of a batch of points, closely enough to shape a proposal."""
     histogram = tally(np.bincount(degrees))
+    histogram = coarsened(histogram, _PROPOSAL_STEP) if len(space.components) > 1 else histogram
     return lambda x: approximate_log_posterior(*space.evaluate(x), histogram, smooth=False)
 
 
