@@ -43,10 +43,16 @@ def _fit_seconds(graph: cf.Graph, seed: int, **options: object) -> float:
 
 
 def _in_passes(name: str, graph: cf.Graph, most: int, repeats: int) -> Iterator[dict]:
-    rivals = {n: lambda seed, n=n: _fit_seconds(graph, seed, threads=n) for n in (1, 2)}
+    rivals = {
+        n: lambda seed, n=n: _fit_seconds(graph, seed, model="mgg", threads=n) for n in (1, 2)
+    }
     one, two, unit = in_turn(rivals | {0: lambda _: pass_seconds(graph)}, repeats).values()
     yield row(
-        f"fit {name}", f"{two:.2f} s", f"a pass: {unit * 1e3:.1f} ms", two / unit, f"at most {most}"
+        f"mGG fit of {name}",
+        f"{two:.2f} s",
+        f"a pass: {unit * 1e3:.1f} ms",
+        two / unit,
+        f"at most {most}",
     )
     yield row("… on two threads", f"{two:.2f} s", f"{one:.2f} s on one", one / two, "at least 1.7")
 
@@ -58,7 +64,7 @@ def _against_hmc(graph: cf.Graph, settings: Settings) -> dict:
     def rate(seed: int, method: str, draws: int) -> float:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", cf.CaronFoxWarning)
-            seconds, fit = timed(cf.fit, sample, seed=seed, method=method, draws=draws)
+            seconds, fit = timed(cf.fit, sample, model="mgg", seed=seed, method=method, draws=draws)
         return fit.summary().ess_bulk[["beta", "c", "eta"]].min() / seconds
 
     draws = HMC_DRAWS // (10 if settings.quick else 1)
@@ -72,11 +78,10 @@ def _against_hmc(graph: cf.Graph, settings: Settings) -> dict:
 def _douban(settings: Settings) -> Iterator[dict]:
     graph = cf.read_graph(settings.douban)
     yield from _in_passes("Douban", graph, 500, 2 * settings.repeats - 1)
-    rivals = {m: lambda seed, m=m: _fit_seconds(graph, seed, model=m) for m in ("mgg", "blend")}
-    plain, blend = in_turn(rivals, 2 * settings.repeats - 1).values()
-    yield row(
-        "… with a blend", f"{blend:.2f} s", f"{plain:.2f} s (mGG)", blend / plain, "at most 5"
-    )
+    rivals = {m: lambda seed, m=m: _fit_seconds(graph, seed, model=m) for m in ("mgg", "auto")}
+    plain, auto = in_turn(rivals, 2 * settings.repeats - 1).values()
+    work = "… by default, with the choice of a blend"
+    yield row(work, f"{auto:.2f} s", f"{plain:.2f} s (mGG)", auto / plain, "at most 2.5")
     (check,) = in_turn(
         {0: lambda seed: timed(cf.check, graph, seed=seed)[0]}, settings.repeats
     ).values()
@@ -88,7 +93,7 @@ def _douban(settings: Settings) -> Iterator[dict]:
 
 def _whole_fit(measure: cf.MixedGeneralizedGamma) -> tuple[int, dict[str, float]]:
     """The process's peak memory, and how many posterior sds the truth is from the mean."""
-    draws = cf.fit(cf.generate(measure, seed=1), seed=1).draws
+    draws = cf.fit(cf.generate(measure, seed=1), model="mgg", seed=1).draws
     names = "beta", "c", "eta"
     return peak_bytes(), {
         n: (draws[n].mean() - getattr(measure, n)) / draws[n].std() for n in names
