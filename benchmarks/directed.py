@@ -21,7 +21,10 @@ def run(settings: Settings) -> Iterator[dict]:
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     graph = cf.generate(cf.resize(MODEL, edges=3e5), seed=1)
     graphs = {"arcs": graph, "edges": cf.as_graph(graph, directed=False)}
-    fits = {name: lambda s, g=own: timed(cf.fit, g, seed=s)[0] for name, own in graphs.items()}
+    fits = {
+        name: lambda s, g=own: timed(cf.fit, g, model="mgg", seed=s)[0]
+        for name, own in graphs.items()
+    }
     ours, plain = in_turn(fits, settings.repeats).values()
     work = f"fit {graph.n_edges:,} arcs"
     yield row(work, f"{ours:.2f} s", f"{plain:.2f} s undirected", ours / plain, "at most 2")
