@@ -53,6 +53,14 @@ def _given_fit(source: Any) -> Fit | None:
     return source if isinstance(source, Fit) else None
 
 
+def _as_fitted(fit: Fit) -> Graph:
+    """The fit's graph, with no sides if an earlier release fitted one mode to both."""
+    graph = fit.graph
+    if graph.sides is None or posterior_of(fit).two_mode:
+        return graph
+    return Graph(graph.edges, graph.n_nodes, info=graph.info)
+
+
 def _settings_of(fit: Fit) -> dict[str, Any]:
     """The options that fit another graph in the same way."""
     settings = fit.settings
@@ -65,7 +73,7 @@ def check(
     graph: Any,
     *,
     model: str | Model | Fit | tuple[str | Model, str | Model] | None = None,
-    two_mode: bool = False,
+    two_mode: bool | None = None,
     directed: bool | None = None,
     p: float | None = None,
     graphs: int = 200,
@@ -80,7 +88,7 @@ def check(
         graph: A `Graph`, a path, or anything else that `as_graph` takes. A `Fit`, or the path
             of a saved one, stands for its own graph, and for `model`.
         model: As for `fit`, and by default "auto". A `Fit` gives its model, its method, its
-            chains and their length, its seed, and whether directions are kept.
+            chains and their length, its seed, and whether directions and sides are kept.
         two_mode: As for `fit`.
         directed: As for `fit`.
         p: As for `split`, which makes the same split from the same seed.
@@ -91,21 +99,23 @@ def check(
         progress: Show a progress bar.
     """
     if own := _given_fit(graph):
-        if model is not None or two_mode or directed is not None:
+        if model is not None or two_mode is not None or directed is not None:
             raise CaronFoxError(
                 "a fit has its model already, and takes no model, two_mode or directed; "
                 "to check another, give its graph"
             )
-        graph, model = own.graph, own
+        graph, model = _as_fitted(own), own
     like = model if isinstance(model, Fit) else None
     if isinstance(model, Fit):
         seed = model.settings["seed"] if seed is None else seed
         directed = model.graph.directed if directed is None else directed
+        two_mode = posterior_of(model).two_mode if two_mode is None else two_mode
         model = model.model
     model = wanted_model(model or AUTO, two_mode)
     graphs, seed = validate.count("graphs", graphs), seeds.resolve(seed)
     check_size(p, None)
-    train, test = split(graph_for(model, graph, None, directed), p=p, seed=seed)
+    graph, model = graph_for(model, graph, two_mode=two_mode, directed=directed)
+    train, test = split(graph, p=p, seed=seed)
     p = float(train.info["split"]["p"])
     for part, name, remedy in (train, "training", "raise"), (test, "held-out", "lower"):
         if not part.n_edges:

@@ -20,7 +20,7 @@ from caronfox.fits.fitting import finished_fit, graph_for
 from caronfox.graph import Graph, Kind, skeleton
 from caronfox.inference import advice
 from caronfox.models.model import Model
-from caronfox.models.two_mode_space import TwoModeModel, sample_model, side_models, wanted_model
+from caronfox.models.two_mode_space import sample_model, side_models, wanted_model
 from caronfox.prediction.predictive import predict, side_by_side
 
 MODELS = ("mgg", "gg", "blend")
@@ -73,7 +73,7 @@ def _family_name(model: Model) -> str:
     return ",".join(dict.fromkeys(own.name for own in side_models(model)))
 
 
-def _named(models: Iterable[Any] | Mapping[str, Any], two_mode: bool) -> dict[str, Model]:
+def _named(models: Iterable[Any] | Mapping[str, Any], two_mode: bool | None) -> dict[str, Model]:
     """The models by name. Those of one family are told apart by their settings."""
     if isinstance(models, str) or not isinstance(models, Iterable):
         raise CaronFoxError(
@@ -81,7 +81,6 @@ def _named(models: Iterable[Any] | Mapping[str, Any], two_mode: bool) -> dict[st
         )
     given = list(models.values() if isinstance(models, Mapping) else models)
     given = [own.model if isinstance(own, Fit) else own for own in given]
-    two_mode = two_mode or any(isinstance(own, TwoModeModel) for own in given)
     wanted = [wanted_model(own, two_mode) for own in given]
     if len(wanted) < 2 or any(wanted.count(own) > 1 for own in wanted):
         raise CaronFoxError("compare needs two or more models, and no model twice")
@@ -182,8 +181,8 @@ def compare(
     graph: Any,
     *,
     models: Iterable[Any] | Mapping[str, Any] = MODELS,
-    two_mode: bool = False,
-    directed: bool = False,
+    two_mode: bool | None = None,
+    directed: bool | None = None,
     p: float | None = None,
     splits: int = 5,
     seed: seeds.Seed = None,
@@ -197,8 +196,8 @@ def compare(
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         models: A list of names and `Model`s, or a dict of them by the names to report. A `Fit`
             stands for its model.
-        two_mode: As for `fit`. Distances are then the greater of the two sides'.
-        directed: Keep directions. Distances are then the greater of in and out.
+        two_mode: As for `fit`. With two modes, distances are the greater of the sides'.
+        directed: As for `fit`. With directions, distances are the greater of in and out.
         p: The size of each p-sample, as for `split`.
         splits: How many p-samples to fit.
         seed: Fixes the result, on any number of workers.
@@ -209,8 +208,8 @@ def compare(
     check_size(p, None)
     splits, seed = validate.count("splits", splits, least=2), seeds.resolve(seed)
     named, threads = _named(models, two_mode), thread_count(threads)
-    first = next(iter(named.values()))
-    graph = graph_for(first, graph, None, directed)
+    graph, _ = graph_for(next(iter(named.values())), graph, two_mode=two_mode, directed=directed)
+    named = _named(named, graph.sides is not None)
     p = choose_p(graph, p, None)
     split_seeds = _usable_seeds(graph, p, splits, seed)
     fits, whole = {}, {}
@@ -231,7 +230,7 @@ def compare(
                     train, test, (1 - p) / p, threads, scheduler, model=model, seed=own, **SAMPLE
                 )
     regime = _regime(fits, threads=threads, scheduler=scheduler, seed=seed)
-    said = list(advice.about_graph(skeleton(graph), two_mode=isinstance(first, TwoModeModel)))
+    said = list(advice.about_graph(skeleton(graph)))
     if short := [name for name in named if not fits[name].converged]:
         said.append(
             f"the chains for {' and '.join(short)} had not converged when the comparison stopped "

@@ -152,7 +152,7 @@ def check_links(
     hold_out: float = HOLD_OUT,
     overlapping: bool | int = True,
     model: str | Model | tuple[str | Model, str | Model] | None = None,
-    two_mode: bool = False,
+    two_mode: bool | None = None,
     seed: seeds.Seed = None,
     threads: int | None = None,
     scheduler: Any = None,
@@ -187,7 +187,8 @@ def check_links(
         count = (graph.settings.get("overlapping") or True) if count is True else count
         graph, model = graph.graph, model or graph.model
     model = wanted_model(model or AUTO, two_mode)
-    graph = skeleton(graph_for(model, graph))
+    graph, model = graph_for(model, graph, two_mode=two_mode)
+    graph = skeleton(graph)
     held = HeldOut.of(graph, share, seed)
     running = {"threads": threads, "scheduler": scheduler, "progress": progress}
     fit = finished_fit(held.train, model=model, overlapping=count, seed=seed, **running)

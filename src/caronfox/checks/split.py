@@ -59,6 +59,7 @@ def split(
     *,
     p: float | None = None,
     share: float | None = None,
+    two_mode: bool | None = None,
     directed: bool | None = None,
     seed: seeds.Seed = None,
 ) -> tuple[Graph, Graph]:
@@ -72,11 +73,12 @@ def split(
         p: The probability. By default `train` gets about 5% of the nodes or, if that is more,
             about 200 nodes, but p is at most 1/2.
         share: In place of `p`, the share of the nodes that `train` is expected to hold.
-        directed: Keep directions, as in `as_graph`.
+        two_mode: As for `as_graph`. Both parts keep their sides.
+        directed: As for `as_graph`.
         seed: Fixes the split.
     """
     check_size(p, share)
-    seed, graph = seeds.resolve(seed), as_graph(graph, directed=directed)
+    seed, graph = seeds.resolve(seed), as_graph(graph, two_mode=two_mode, directed=directed)
     p = choose_p(graph, p, share)
     chosen = seeds.generator(seed, "split").random(graph.n_nodes) < p
     train, test = induced(graph, chosen), induced(graph, ~chosen)

@@ -107,7 +107,7 @@ def check(
     from caronfox.checks.split import check_size
 
     running = running or ClusterOptions()
-    resolved = (model or ModelOptions()).resolve(reading)
+    resolved = (model or ModelOptions()).resolve()
     check_size(p, None)
     if plot:
         from caronfox.report.files import check_figure

@@ -1,11 +1,11 @@
 """`caronfox compare`."""
 
+import math
 import textwrap
 
 from caronfox.cli import output
 from caronfox.cli.reading import GraphFile, ReadOptions, read
 from caronfox.cli.running import ClusterOptions
-from caronfox.errors import CaronFoxError
 
 _KEYS = ("best", "regime", "verdict", "models", "log_ratio", "sigma", "p", "seed")
 
@@ -30,8 +30,6 @@ def compare(
     from caronfox.checks.compare import compare as run
     from caronfox.checks.split import check_size
 
-    if reading and reading.two_mode:
-        raise CaronFoxError("compare is for one mode; run `check --two-mode` with each --model")
     running = running or ClusterOptions()
     check_size(p, None)
     result = run(read(file, reading), p=p, splits=splits, progress=True, **running.keywords())
@@ -43,5 +41,6 @@ def compare(
     output.print_table([("model", "whole graph", "held out", "std. error"), *rows])
     print(f"({splits} p-samples at p = {result.p:.4g}, seed {result.seed})\n")
     print(f"best: {result.best}")
-    print(f"regime: {result.regime} (log likelihood ratio of mgg to gg: {result.log_ratio:,.1f})\n")
+    ratio = f" (log likelihood ratio of mgg to gg: {result.log_ratio:,.1f})"
+    print(f"regime: {result.regime}{'' if math.isnan(result.log_ratio) else ratio}\n")
     print(textwrap.fill(result.verdict, 88))

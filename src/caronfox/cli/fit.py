@@ -133,7 +133,7 @@ def fit(
     from caronfox.io.writing.tables import check_table_output, write_table
 
     running = running or ClusterOptions()
-    resolved = (model or ModelOptions()).resolve(reading)
+    resolved = (model or ModelOptions()).resolve()
     if out:
         check_output(out, file)
     if sociability:

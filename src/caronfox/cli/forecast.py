@@ -91,7 +91,7 @@ def forecast(
         file,
         customised=model not in (None, ModelOptions()) or reading not in (None, ReadOptions()),
         read=lambda path: read(path, reading),
-        model=(model or ModelOptions()).resolve(reading),
+        model=(model or ModelOptions()).resolve(),
         progress=True,
         **running.keywords(),
     )

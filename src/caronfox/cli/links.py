@@ -46,7 +46,7 @@ def links(
         file,
         customised=model not in (None, ModelOptions()) or reading not in (None, ReadOptions()),
         read=lambda path: read(path, reading),
-        model=(model or ModelOptions()).resolve(reading),
+        model=(model or ModelOptions()).resolve(),
         overlapping=True,
         progress=True,
         **running.keywords(),

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
-from caronfox.cli.reading import ReadOptions
 from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
@@ -45,8 +44,8 @@ class ModelOptions:
     fix: list[str] | None = None
     infer_s_range: bool = False
 
-    def resolve(self, reading: ReadOptions | None) -> "Model":
-        """The model, for a graph that is read so."""
+    def resolve(self) -> "Model":
+        """The model."""
         from caronfox.models.model import Model
         from caronfox.models.two_mode_space import wanted_model
 
@@ -63,5 +62,4 @@ class ModelOptions:
             else Model(name, priors=priors, fixed=fixed)
             for name in names
         ]
-        two_mode = bool(reading and reading.two_mode)
-        return wanted_model(models[0] if len(models) == 1 else models, two_mode)
+        return wanted_model(models[0] if len(models) == 1 else models)

@@ -41,7 +41,7 @@ def report(
         file,
         customised=bool(model or reading or structure or overlapping),
         read=lambda path: read(path, reading),
-        model=(model or ModelOptions()).resolve(reading),
+        model=(model or ModelOptions()).resolve(),
         structure=structure,
         overlapping=overlapping,
         progress=True,

@@ -50,6 +50,8 @@ _NODE_BYTES, _NODE_BYTES_A_CHAIN = (
 _DRAW_BYTES = 24  # A kept number stands in three copies while it is stacked and saved.
 _MEASURES_FOR_ROLES = 8  # The posterior draws over which a degree's clock is averaged.
 _OTHER_TRACES = 20  # About how many numbers a draw keeps beside the tracked weights.
+_PLAIN_SIDES = "a two-mode graph has no loops or directions; leave that option out"
+_OR_PLAIN = "or set the directions aside with --no-directed (directed=False)"
 
 
 def _tracked(graph: Graph, track: int | Iterable[Any]) -> Ints:
@@ -110,7 +112,7 @@ def _posterior(
         draws.setdefault(name, values)
 
     unconverged = list(advice.about_convergence(watched, settings["draws"] is not None))
-    said = list(advice.about_graph(graph, two_mode=two_mode))
+    said = list(advice.about_graph(graph))
     said += [*advice.about_priors(sampler.space, rows, bool(choice)), *unconverged]
     if not run.finished:
         said.insert(0, f"the fit was interrupted, and holds the first {run.length} draws a chain")
@@ -155,25 +157,40 @@ def _holds_a_whole_fit(path: StrPath) -> bool:
 
 
 def graph_for(
-    model: Model, source: Any, loops: bool | None = None, directed: bool | None = None
-) -> Graph:
-    """The graph that a model is fitted to. Two modes need sides, and have no loops."""
-    if not isinstance(model, TwoModeModel):
-        graph = as_graph(source, loops=loops, directed=directed)
-        if graph.directed and graph.loops:
-            raise CaronFoxError("the directed model has no loops; leave that option out")
-        return graph
-    graph = as_graph(source, two_mode=True)
-    if loops or directed or graph.loops or graph.directed:
-        raise CaronFoxError("a two-mode graph has no loops or directions; leave that option out")
-    return graph
+    model: Model,
+    source: Any,
+    *,
+    two_mode: bool | None = None,
+    directed: bool | None = None,
+    loops: bool | None = None,
+) -> tuple[Graph, Model]:
+    """The graph to fit, and the model for it, which is two-mode whenever the graph has sides."""
+    if two_mode is None and isinstance(model, TwoModeModel) and not isinstance(source, Graph):
+        two_mode = True
+    if two_mode and (loops or directed):
+        raise CaronFoxError(_PLAIN_SIDES)
+    graph = as_graph(source, loops=loops, directed=directed, two_mode=two_mode)
+    if graph.sides is not None and (graph.loops or graph.directed):
+        raise CaronFoxError(_PLAIN_SIDES)
+    if graph.directed and graph.loops:
+        raise CaronFoxError(f"the directed model has no loops; leave that option out, {_OR_PLAIN}")
+    return graph, wanted_model(model, graph.sides is not None)
+
+
+def _for_hmc(model: Model) -> Model:
+    """The model that the paper's sampler takes for this one, or a refusal."""
+    if isinstance(model, TwoModeModel):
+        raise CaronFoxError("hmc fits one mode only; for two modes, leave the method out")
+    model = Model("mgg") if model.name == AUTO else model
+    Hmc.admit(model)
+    return model
 
 
 def fit(
     graph: Any,
     *,
     model: str | Model | tuple[str | Model, str | Model] = AUTO,
-    two_mode: bool = False,
+    two_mode: bool | None = None,
     directed: bool | None = None,
     structure: bool = False,
     overlapping: bool | int = False,
@@ -196,9 +213,10 @@ def fit(
         graph: A `Graph`, a path, or anything else that `as_graph` takes.
         model: "mgg", "gg", "pgg", "blend", or a `Model` with priors and fixed parameters. "auto"
             chooses among the mGG, the GG and blends by their evidence: see `Fit.choice`.
-        two_mode: Take the graph as bipartite, and fit `model` to each side. It may then be a pair.
-        directed: Keep directions, and learn the nodes' out, in and mutual shares. By default, only
-            a directed `Graph` keeps them.
+        two_mode: Whether the two ends are two kinds of node. By default the source says. Each side
+            then gets `model`, which may be a pair.
+        directed: Whether to keep directions, and learn the nodes' out, in and mutual shares. By
+            default, those that the source declares are kept.
         structure: Also learn communities, triangles and mixing, as a point estimate, for twins.
         overlapping: Also learn overlapping communities, for `memberships` and for predicting links:
             True, or their number. A directed graph is then fitted as its linked pairs.
@@ -220,10 +238,7 @@ def fit(
     if method not in METHODS:
         raise CaronFoxError(f"method must be {' or '.join(METHODS)}, not {method}")
     if METHODS[method] is Hmc:
-        if isinstance(model, TwoModeModel):
-            raise CaronFoxError("hmc fits one mode only; for two modes, leave the method out")
-        model = Model("mgg") if model.name == AUTO else model
-        Hmc.admit(model)
+        model = _for_hmc(model)
     chains, max_draws = validate.count("chains", chains), validate.count("max_draws", max_draws)
     draws = None if draws is None else validate.count("draws", draws)
     communities = learning.wanted(overlapping)
@@ -231,14 +246,17 @@ def fit(
         check_output(out, graph)
     with locked_checkpoint(out, resume) as checkpoint:
         seed = seeds.resolve(checkpoint.seed if seed is None else seed)
-        graph = graph_for(model, graph, loops, directed)
+        graph, model = checkpoint.as_begun(
+            *graph_for(model, graph, two_mode=two_mode, directed=directed, loops=loops)
+        )
         if communities:
-            graph = learning.admitted(graph, model, communities, chains)
-        model = checkpoint.default_of_then(model)
-        if graph.directed and METHODS[method] is Hmc:
-            raise CaronFoxError(
-                "hmc is for undirected graphs; with directions, leave the method out"
-            )
+            graph = learning.admitted(graph, communities, chains)
+        if METHODS[method] is Hmc:
+            model = _for_hmc(model)  # The graph may have turned out to have sides.
+            if graph.directed:
+                raise CaronFoxError(
+                    f"hmc is for undirected graphs; leave the method out, {_OR_PLAIN}"
+                )
         if not graph.n_edges:
             raise CaronFoxError("the graph has no edge")
         pairs = skeleton(graph)

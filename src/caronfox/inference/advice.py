@@ -27,13 +27,9 @@ def varies_too_little(degrees: Ints, density: float) -> bool:
     return bool(degrees.var() <= (degrees.mean() - 1) * (1 - density) / 2)
 
 
-def about_graph(graph: Graph, *, two_mode: bool = False) -> Iterator[str]:
+def about_graph(graph: Graph) -> Iterator[str]:
     """Ways in which the graph itself is unsuited to these models."""
-    if graph.sides is not None and not two_mode:
-        yield (
-            "the graph is bipartite, and the model is one-mode: it can follow the degrees, "
-            "but its graphs have no two sides; fit with --two-mode to keep them"
-        )
+    two_mode = graph.sides is not None
     sides = by_side(graph, graph.degrees) if two_mode else [graph.degrees]
     pairs = math.prod(map(len, sides)) if two_mode else math.comb(graph.n_nodes, 2)
     density, fewest = graph.n_edges / max(pairs, 1), min(map(len, sides))

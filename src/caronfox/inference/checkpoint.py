@@ -15,7 +15,7 @@ from caronfox._core.atomic import atomic_path
 from caronfox._core.lock import locked_file
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError, CaronFoxWarning, ReadError
-from caronfox.graph import Graph
+from caronfox.graph import Graph, skeleton
 from caronfox.inference.driver import Run
 from caronfox.inference.sampler import Arrays
 from caronfox.models.model import AUTO, Model, upgraded, with_components
@@ -100,12 +100,19 @@ class Checkpoint:
         self._arrays = {}
         return run
 
-    def default_of_then(self, model: Model) -> Model:
-        """The model, or the mGG for "auto" if the run began when that was the default."""
-        sides = side_models(model)
-        if self._header.get("format_version", 3) < 3 and all(own.name == AUTO for own in sides):
-            return wanted_model("mgg", len(sides) == 2)
-        return model
+    def as_begun(self, graph: Graph, model: Model) -> tuple[Graph, Model]:
+        """The graph and the model under the defaults with which the run began.
+
+        Before version 3 those were the mGG, one mode and no directions, whatever a file declared.
+        """
+        if self._header.get("format_version", FORMAT_VERSION) >= 3:
+            return graph, model
+        recorded = self._header["identity"]
+        if graph.directed and _fingerprint(pairs := skeleton(graph)) == recorded["graph"]:
+            graph = pairs
+        sides = [Model("mgg") if own.name == AUTO else own for own in side_models(model)]
+        both = len(sides) == 2 and "sides" in recorded["model"]
+        return graph, wanted_model(sides if both else sides[0])
 
     def resumed_model(self, model: Model, run: Run) -> Model:
         """The model with the components that `run` began with, which a new search might miss."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Array, Floats, Ints
 
 _WIDEST = 3.0  # The longest step, and the largest sd, in any direction.
 _DIFFERENCE = 0.05  # The step of the finite differences, in sds.
@@ -56,12 +56,13 @@ def _derivatives(
     count, size = x.shape
     stencil, i, j = _stencil(size)
     steps, rise = np.empty_like(axes), np.empty((count, len(stencil)))
-    stuck = np.ones(count, bool)
+    stuck: Array = np.ones(count, bool)
     for shrink in (1, 0.1, 0.01):
         steps[stuck] = axes[stuck] * _DIFFERENCE * shrink
         moves = stencil @ steps[stuck].mT
         rise[stuck] = _around(function, x[stuck], moves) - value[stuck, None]
-        if not (stuck := ~np.isfinite(rise).all(axis=1)).any():
+        stuck = np.asarray(~np.isfinite(rise).all(axis=1))
+        if not stuck.any():
             break
     rise[stuck] = np.nan
     up, down, both = np.split(rise, [size, 2 * size], axis=1)

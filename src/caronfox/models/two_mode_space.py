@@ -37,15 +37,21 @@ class TwoModeModel(Model):
         return repr(self.sides)
 
 
-def wanted_model(model: str | Model | Sequence[str | Model], two_mode: bool) -> Model:
-    """What a user's `model` and `two_mode` stand for. Two modes may each have their own model."""
+def wanted_model(model: str | Model | Sequence[str | Model], two_mode: bool | None = None) -> Model:
+    """The `Model` for a graph of one mode or two. If that is not known yet, a pair means two."""
     if isinstance(model, tuple | list):
-        if len(model) != 2 or not two_mode:
+        if len(model) != 2:
             raise CaronFoxError("give one model or, for a two-mode fit, one for each side")
-        first, second = map(as_model, model)
-    else:
-        first = second = as_model(model)  # type: ignore[arg-type]
-    return TwoModeModel(first, second) if two_mode and first.name != TwoMode.name else first
+        model = TwoModeModel(*map(as_model, model))
+    wanted = as_model(model)  # type: ignore[arg-type]
+    if not isinstance(wanted, TwoModeModel):
+        return TwoModeModel(wanted, wanted) if two_mode else wanted
+    if two_mode is False:
+        raise CaronFoxError(
+            "there is a model for each side, but the graph has no sides; give one model, or read "
+            "the graph as two-mode"
+        )
+    return wanted
 
 
 def side_models(model: Model) -> tuple[Model, ...]:

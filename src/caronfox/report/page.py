@@ -170,7 +170,7 @@ def write_report(
     *,
     model: str | Model | None = None,
     structure: bool = False,
-    two_mode: bool = False,
+    two_mode: bool | None = None,
     directed: bool | None = None,
     graphs: int | None = None,
     seed: seeds.Seed = None,
@@ -194,7 +194,7 @@ def write_report(
     check_request(path, source, graphs, threads)
     fit = as_fit(
         source,
-        customised=model is not None or structure or two_mode or directed is not None,
+        customised=structure or (model, two_mode, directed) != (None, None, None),
         model=model or AUTO,
         structure=structure,
         two_mode=two_mode,

@@ -21,8 +21,6 @@ from caronfox.inference.overlap import MOST_COMMUNITIES, Overlap
 from caronfox.inference.overlapping.chain import SWEEPS_A_ROUND, TRACES, Chain
 from caronfox.inference.posterior import Posterior
 from caronfox.inference.sampler import Arrays
-from caronfox.models.model import Model
-from caronfox.models.two_mode_space import TwoModeModel
 
 AUTOMATIC = 64
 """The number of communities on offer, unless the user gives one."""
@@ -50,12 +48,8 @@ def _offered(overlapping: bool | int) -> int:
     return AUTOMATIC if overlapping is True else overlapping
 
 
-def admitted(graph: Graph, model: Model, overlapping: bool | int, chains: int) -> Graph:
+def admitted(graph: Graph, overlapping: bool | int, chains: int) -> Graph:
     """The graph that communities are fitted to, or a refusal, before any work is done."""
-    if graph.sides is not None and not isinstance(model, TwoModeModel):
-        raise CaronFoxError(
-            "overlapping communities need a graph with two sides fitted as two-mode"
-        )
     _require_memory(graph, graph.n_edges, _offered(overlapping), chains)
     if not graph.directed:
         return graph
