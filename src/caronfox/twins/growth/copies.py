@@ -63,7 +63,8 @@ class CopiesPlan(Plan):
         if times % 1:
             self.wirings.append(Wiring.draw(Wirer(profile), copy_seed(seed, self._whole)))
         if setting.dress:
-            self.wirings = dressed(self.wirings, profile, setting.dress)
+            far_ends = self._bridges.wiring.pairs[:, 1]  # They must be the same in every wiring.
+            self.wirings = dressed(self.wirings, profile, setting.dress, far_ends)
         self._first_source = np.cumsum([0, *(len(wiring.pairs) for wiring in self.wirings)])
         none = np.empty(0, np.int64)
         self._region = _Region(none, none)
@@ -103,19 +104,18 @@ class CopiesPlan(Plan):
         if self._reused:
             wiring = self.wirings[number % self._reused]
             first_source = self._first_source[number % self._reused]
-            # Each wiring has renamed the nodes in its own way.
-            far_nodes = np.array([own.pairs[:n_bridges, 1] for own in self.wirings[: self._reused]])
-            far_node = far_nodes[far_copy % self._reused, np.arange(n_bridges)]
         else:
             inner = Wiring.draw(self._wirer, copy_seed(self._seed, number))
             wiring, first_source = Wiring.joined([bridges.wiring, inner]), 0
         pairs = self._final(self._ids(number, np.arange(self.profile.n_nodes)))[wiring.pairs]
         pairs[:n_bridges, 1] = self._final(self._ids(far_copy, far_node))
         source, ways = first_source + np.arange(len(pairs)), wiring.ways
+        far = np.append(far_copy, np.full(len(pairs) - n_bridges, number)) if self._reused else None
         if not (leaving := bridges.leaving(number, self._whole)).all():
             absent = np.flatnonzero(~leaving)
             pairs, ways, source = (np.delete(own, absent, 0) for own in (pairs, ways, source))
-        return Part(pairs, ways, source, np.full(len(source), number))
+            far = None if far is None else np.delete(far, absent)
+        return Part(pairs, ways, source, np.full(len(source), number), far)
 
     def node_part(self, number: int) -> NodePart:
         """The nodes of one copy."""

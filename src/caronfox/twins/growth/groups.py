@@ -25,11 +25,16 @@ def groups(profile: Profile, wirings: list[Wiring]) -> Ints:
     return np.asarray(group)
 
 
-def dressed(wirings: list[Wiring], profile: Profile, dress: Dress) -> list[Wiring]:
-    """The wirings as `dress` leaves them."""
+def dressed(
+    wirings: list[Wiring], profile: Profile, dress: Dress, fixed: Ints | None = None
+) -> list[Wiring]:
+    """The wirings as `dress` leaves them. The `fixed` nodes keep their places."""
     assert profile.origin is not None, "only a graph's own profile can be dressed"
     community = profile.of_nodes(profile.kinds.community)
-    return dress(wirings, ModelNodes(community, profile.origin, groups(profile, wirings)))
+    group = groups(profile, wirings)
+    if fixed is not None:
+        group[fixed] = group.max() + 1 + fixed
+    return dress(wirings, ModelNodes(community, profile.origin, group))
 
 
 def mixed(

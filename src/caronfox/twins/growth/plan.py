@@ -99,6 +99,8 @@ class Part(NamedTuple):
     """The place of each in `Wiring.joined(plan.wirings)`, if the plan has kept its wirings."""
     copy: Ints
     """The copy that each is from. No two pairs have the same `source` and `copy`."""
+    far_copy: Ints | None = None
+    """That of each pair's second node, if some pairs join two copies."""
 
 
 class NodePart(NamedTuple):
