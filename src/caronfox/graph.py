@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,6 +50,17 @@ class Kind(Enum):
         return "arc" if self is Kind.DIRECTED else "edge"
 
 
+class NodeKey(NamedTuple):
+    """The column of ids in a graph's `node_rows`, and each row's node and side.
+
+    A row whose node is past the graph's has no edge.
+    """
+
+    name: str
+    nodes: Ints
+    sides: Array
+
+
 class Graph:
     """A graph in which every node has an edge and no edge is repeated.
 
@@ -65,7 +76,13 @@ class Graph:
         locations: Each node's θ in (0, 1), for a graph generated with `locations=True`.
         communities: For a structured twin, the community that each node was planted in.
         info: How the graph was read or made, as JSON values.
+        rows: For the twin of a table, its rows, as an Arrow table.
+        node_rows: For a twin with a node table, that table. It has nodes with no edge too.
     """
+
+    rows: Any = None
+    node_rows: Any = None
+    _node_key: "NodeKey | None" = None
 
     def __init__(
         self,
@@ -147,42 +164,43 @@ class Graph:
         return induced(self, self.locations <= t)
 
     def to_networkx(self) -> Any:
-        """A `networkx.Graph`, or `DiGraph`, whose nodes are the labels.
+        """A `networkx.Graph`, or `DiGraph`, whose nodes are the labels, with any `node_rows`.
 
         The sides of a bipartite graph go in the attribute `bipartite`. If they share a label, each
         node is the pair (side, label).
         """
         networkx = optional_library("networkx")
         result = networkx.DiGraph() if self.directed else networkx.Graph()
-        nodes = self.labels.tolist()
-        if self.sides is None:
-            result.add_nodes_from(nodes)
-        else:
-            sides = self.sides.tolist()
+        nodes, sides, attributes = all_nodes(self)
+        if sides is not None:
+            attributes["bipartite"] = sides
             if len(set(nodes)) < len(nodes):
                 nodes = list(zip(sides, nodes, strict=True))
-            result.add_nodes_from((n, {"bipartite": s}) for n, s in zip(nodes, sides, strict=True))
+        result.add_nodes_from(nodes)
+        for name, values in attributes.items():
+            known = {n: value for n, value in zip(nodes, values, strict=True) if value is not None}
+            networkx.set_node_attributes(result, known, name)
         left, right = (map(nodes.__getitem__, ends.tolist()) for ends in self.edges.T)
         result.add_edges_from(zip(left, right, strict=True))
         return result
 
     def to_igraph(self) -> Any:
-        """An `igraph.Graph` whose vertex i is node i.
+        """An `igraph.Graph` whose vertex i is node i, with any `node_rows`.
 
         Labels other than 0, 1, 2... go in the attribute `name` as text, and sides go in `type`.
+        Where `node_rows` has such a column already, they go in `_name` or `_type`.
         """
         # igraph takes an iterator faster than an array, of which it first makes a list of lists.
         ends = iter(self.edges.ravel().data)
         pairs = zip(ends, ends, strict=False)
-        result = optional_library("igraph").Graph(
-            n=self.n_nodes, edges=pairs, directed=self.directed
+        labels, sides, attributes = all_nodes(self)
+        if not np.array_equal(self.labels, np.arange(self.n_nodes)):
+            attributes["_name" if "name" in attributes else "name"] = list(map(str, labels))
+        if sides is not None:
+            attributes["_type" if "type" in attributes else "type"] = list(map(bool, sides))
+        return optional_library("igraph").Graph(
+            n=len(labels), edges=pairs, directed=self.directed, vertex_attrs=attributes
         )
-        labels = self.labels
-        if not np.array_equal(labels, np.arange(self.n_nodes)):
-            result.vs["name"] = list(map(str, labels.tolist()))
-        if self.sides is not None:
-            result.vs["type"] = self.sides.astype(bool).tolist()
-        return result
 
     def to_scipy(self) -> Any:
         """The adjacency matrix, as a `csr_array` of ones in the order of `labels`.
@@ -198,6 +216,37 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph with {nodes_and_edges(self.n_nodes, self.n_edges, self.directed)}>"
+
+
+def as_labels(ids: Any) -> Array:
+    """An Arrow array of ids as a graph's labels."""
+    values = ids.to_numpy(zero_copy_only=False)
+    if values.dtype != object:
+        return np.asarray(values, np.int64)
+    is_text = "string" in str(ids.type)
+    return np.asarray(values if is_text else [str(value) for value in values], object)
+
+
+def with_rows(graph: Graph, labels: Array, rows: Any, node_rows: Any, key: NodeKey | None) -> Graph:
+    """The graph, which is given these labels and tables."""
+    graph.rows, graph.node_rows = rows, node_rows
+    graph._labels, graph._node_key = labels, key  # noqa: SLF001
+    return graph
+
+
+def all_nodes(graph: Graph) -> tuple[list[Any], list[int] | None, dict[str, list[Any]]]:
+    """The labels, sides and attributes of a graph's nodes, and then of those with no edge."""
+    labels, sides = graph.labels.tolist(), None if graph.sides is None else graph.sides.tolist()
+    if graph.node_rows is None or (key := graph._node_key) is None:  # noqa: SLF001
+        return labels, sides, {}
+    lone = np.flatnonzero(key.nodes >= graph.n_nodes)
+    labels += as_labels(graph.node_rows[key.name].take(lone)).astype(graph.labels.dtype).tolist()
+    sides = None if sides is None else sides + key.sides[lone].tolist()
+    row = np.full(graph.n_nodes, -1)
+    row[np.delete(key.nodes, lone)] = np.delete(np.arange(len(key.nodes)), lone)
+    rows = np.append(row, lone)
+    table = graph.node_rows.drop_columns(key.name).take(np.ma.masked_less(rows, 0))
+    return labels, sides, table.to_pydict()
 
 
 def node_arrays(graph: Graph) -> dict[str, Array]:

@@ -3,7 +3,7 @@
 import io
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
@@ -13,7 +13,7 @@ from caronfox._core.types import Ints
 from caronfox.errors import ReadError
 from caronfox.io.edgelist.integers import parse_pairs
 from caronfox.io.shards.folder import Folder, StoreError
-from caronfox.io.shards.manifest import Shard
+from caronfox.io.shards.manifest import TABLE, Manifest, Shard
 from caronfox.io.writing.integers import edge_bytes
 
 COLUMNS = ("source", "target")
@@ -50,7 +50,7 @@ def _write_text(file: _Checksummed, groups: Iterable[Ints]) -> None:
 
 
 def _write_parquet(file: _Checksummed, groups: Iterable[Ints], id_type: str) -> None:
-    """Neighbouring ids are close, so their differences take a third less room than they do."""
+    """Ids are kept as differences, which take a quarter less room even if they are shuffled."""
     # Arrow's own allocator reserves a gigabyte, which `ulimit -v` counts. The encoder ignores
     # the pool that it is given, and this is read when Arrow is first imported.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -71,16 +71,25 @@ def _write_parquet(file: _Checksummed, groups: Iterable[Ints], id_type: str) -> 
 
 
 def write_shard(
-    folder: Folder, name: str, groups: Iterable[Ints], edges: int, id_type: str
+    folder: Folder, name: str, groups: Iterable[Any], edges: int, id_type: str
 ) -> Shard:
-    """Write (n, 2) arrays of `edges` edges in all, in the format of the name's extension."""
+    """Write (n, 2) arrays of `edges` edges in all, in the format of the name's extension.
+
+    If the `id_type` is `TABLE`, they are Arrow tables, whose rows make that many edges.
+    """
+    rows = None
     with folder.create(name, lasting=True) as file:
         summed = _Checksummed(file)
-        if name.endswith(".parquet"):
+        if id_type == TABLE:
+            from caronfox.io.writing.rows import write_parquet
+
+            write_parquet(summed, groups := list(groups))
+            rows = sum(map(len, groups))
+        elif name.endswith(".parquet"):
             _write_parquet(summed, groups, id_type)
         else:
             _write_text(summed, groups)
-    return Shard(name, edges, summed.size, summed.crc32)
+    return Shard(name, edges, summed.size, summed.crc32, rows)
 
 
 def is_intact(folder: Folder, shard: Shard) -> bool:
@@ -101,14 +110,14 @@ def damaged(name: str, how: str = "damaged") -> ReadError:
     return ReadError(f"its shard {name} is {how}; run the same `generate` again to rebuild it")
 
 
-def _parquet_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
+def _parquet_ends(data: bytes, names: Sequence[str]) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     with suppress(pa.ArrowException, OSError):  # The caller finds that edges are missing.
         file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-        for batch in file.iter_batches(_BATCH_EDGES, columns=COLUMNS, use_threads=False):
-            yield batch["source"].to_numpy(), batch["target"].to_numpy()
+        for batch in file.iter_batches(_BATCH_EDGES, columns=names, use_threads=False):
+            yield batch[names[0]], batch[names[1]]
 
 
 def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
@@ -121,17 +130,48 @@ def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
         start = stop
 
 
-def read_shard(folder: Folder, shard: Shard, nodes: int) -> Iterator[tuple[Ints, Ints]]:
-    """The two ends of a shard's edges, in batches. Every id is from 0 to `nodes` − 1."""
+def _checked(folder: Folder, shard: Shard) -> bytes:
     data = folder.read(shard.file)
     if zlib.crc32(data) != shard.crc32:
         raise damaged(shard.file)
-    rows = 0
-    batches = _parquet_pairs(data) if shard.file.endswith(".parquet") else _text_pairs(data)
-    for ends in batches:
-        if len(ends[0]) and not all(end.min() >= 0 and end.max() < nodes for end in ends):
-            break
-        rows += len(ends[0])
-        yield ends
-    if rows != shard.edges:
+    return data
+
+
+def _require_count(shard: Shard, rows: int) -> None:
+    if rows != (shard.edges if shard.rows is None else shard.rows):
         raise ReadError(f"its shard {shard.file} does not have the edges that its manifest lists")
+
+
+def read_shard(folder: Folder, shard: Shard, manifest: Manifest) -> Iterator[tuple[Ints, Ints]]:
+    """The two nodes of a shard's edges, in batches. They are from 0 to `manifest.nodes` − 1."""
+    data, rows = _checked(folder, shard), 0
+    if shard.file.endswith(".parquet"):
+        columns = _parquet_ends(data, manifest.ends or COLUMNS)
+        batches: Iterator[Any] = ((left.to_numpy(), right.to_numpy()) for left, right in columns)
+    else:
+        batches = _text_pairs(data)
+    for left, right in batches:
+        if manifest.first_id:
+            left, right = left - manifest.first_id, right - manifest.first_id
+        if len(left) and not all(
+            0 <= own.min() <= own.max() < manifest.nodes for own in (left, right)
+        ):
+            break
+        rows += len(left)
+        yield left, right
+    _require_count(shard, rows)
+
+
+def read_ids(folder: Folder, shard: Shard, names: Sequence[str]) -> Iterator[tuple[Any, Any]]:
+    """The ids in a shard of a table, as Arrow text, less the rows that lack one."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    rows = 0
+    for ends in _parquet_ends(_checked(folder, shard), names):
+        rows += len(ends[0])
+        whole = pc.and_(ends[0].is_valid(), ends[1].is_valid())
+        ends = (own.filter(whole) for own in ends)
+        left, right = (own.cast("int64") if pa.types.is_floating(own.type) else own for own in ends)
+        yield tuple(own.cast(pa.large_string()).cast(pa.large_binary()) for own in (left, right))
+    _require_count(shard, rows)

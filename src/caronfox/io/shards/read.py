@@ -16,10 +16,10 @@ from caronfox._core.types import Array, Ints, StrPath
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.graph import Graph
-from caronfox.io.shards.files import damaged, read_shard
+from caronfox.io.shards.files import damaged, read_ids, read_shard
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import MANIFEST, UNFINISHED, Manifest
-from caronfox.io.source.build import Directions, Source, build
+from caronfox.io.source.build import Batch, Directions, Source, build
 from caronfox.io.source.labels import ADVICE
 from caronfox.io.source.options import Options
 
@@ -64,7 +64,14 @@ def _opened(path: StrPath, options: Options) -> Iterator[tuple[Folder, Manifest]
 def _batches(folder: Folder, manifest: Manifest, report: Report) -> Iterator[tuple[Ints, Ints]]:
     for done, shard in enumerate(manifest.shards):
         report("reading shards", done, len(manifest.shards))
-        yield from read_shard(folder, shard, manifest.nodes)
+        yield from read_shard(folder, shard, manifest)
+
+
+def _labels(folder: Folder, manifest: Manifest) -> Iterator[Batch]:
+    """The ends of the rows, as the shards spell them."""
+    if manifest.ends is None:
+        return _batches(folder, manifest, silent)
+    return (ends for shard in manifest.shards for ends in read_ids(folder, shard, manifest.ends))
 
 
 def read_folder(
@@ -89,7 +96,7 @@ def read_folder(
             memory.require(size, f"a sample of about {edges:.2g} edges", "lower --sample")
         kind = "Parquet" if manifest.format == "parquet" else "text"
         notes = [plural(len(manifest.shards), f"{kind} shard")]
-        source = Source(_batches(folder, manifest, silent), notes, nodes=manifest.nodes)
+        source = Source(_labels(folder, manifest), notes, nodes=manifest.nodes)
         source.bipartite, source.directed = manifest.sides is not None, manifest.directed
         name = PurePosixPath(folder.path).name
         return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)
@@ -125,31 +132,48 @@ def _histogram(degrees: Array) -> Counter[int]:
     return counts
 
 
+def _streamed_degrees(
+    folder: Folder, manifest: Manifest, loops: bool, report: Report
+) -> tuple[Array, int]:
+    """Each node's degree and the number of loops that were dropped, from one pass."""
+    what = f"counting the degrees of {manifest.nodes:,} nodes"
+    memory.require(4 * manifest.nodes, what, f"its {MANIFEST} has the numbers of nodes and edges")
+    degrees = np.zeros(manifest.nodes, np.uint32)
+    batches = _batches(folder, manifest, report)
+    last = np.full(2, manifest.nodes, np.uint64)
+    dropped = sum(_count_ends(left, right, loops, last, degrees) for left, right in batches)
+    if dropped == (manifest.rows or manifest.edges):
+        only_loops = ", only loops; --loops keeps them" if dropped else ""
+        raise ReadError(f"there is no edge{only_loops}")
+    return degrees, dropped
+
+
 def describe_folder(
     path: StrPath, options: Options, *, loops: bool = False, report: Report = silent
 ) -> dict[str, Any]:
-    """What `describe` gives for a folder, from one pass and four bytes for each node."""
+    """What `describe` gives for a folder, in four bytes for each node.
+
+    A table's rows may repeat an edge, so its graph is read into memory.
+    """
     with _opened(path, options) as (folder, manifest):
-        what = f"counting the degrees of {manifest.nodes:,} nodes"
-        advice = f"its {MANIFEST} has the numbers of nodes and edges"
-        memory.require(4 * manifest.nodes, what, advice)
-        degrees = np.zeros(manifest.nodes, np.uint32)
-        batches = _batches(folder, manifest, report)
-        last = np.full(2, manifest.nodes, np.uint64)
-        dropped = sum(_count_ends(left, right, loops, last, degrees) for left, right in batches)
-        if dropped == manifest.edges:
-            only_loops = ", only loops; --loops keeps them" if dropped else ""
-            raise ReadError(f"there is no edge{only_loops}")
+        is_bare = manifest.ends is None or manifest.first_id is not None
+        if is_bare:
+            degrees, dropped = _streamed_degrees(folder, manifest, loops, report)
+        rows = manifest.rows or manifest.edges
+    if not is_bare:
+        graph = read_folder(path, options, loops=loops, directed=False, sample=None, seed=None)
+        degrees, dropped = graph.degrees, graph.info["self_loops_dropped"]
+        rows = graph.n_edges + dropped + graph.info["duplicates_merged"]
     counts = _histogram(degrees)
     isolated = counts.pop(0, 0)
     edges = sum(degree * nodes for degree, nodes in counts.items()) // 2
     return {
-        "nodes": manifest.nodes - isolated,
+        "nodes": len(degrees) - isolated,
         "edges": edges,
         "max_degree": max(counts),
         "degree_counts": {str(degree): counts[degree] for degree in sorted(counts)},
         "bipartite": manifest.sides is not None,
         "self_loops_dropped": dropped,
-        "duplicates_merged": manifest.edges - dropped - edges,
+        "duplicates_merged": rows - dropped - edges,
         "isolated_dropped": isolated,
     }
