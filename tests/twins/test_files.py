@@ -48,7 +48,7 @@ def test_the_command_writes_the_twin_and_sets_it_beside_the_graph(cli):
 
 
 def test_a_large_folder_is_stood_for_by_a_smaller_twin(cli, monkeypatch):
-    monkeypatch.setattr("caronfox.cli.twin._MOST_MEASURED_EDGES", 2.5 * GRAPH.n_edges)
+    monkeypatch.setattr("caronfox.fits.twin._MOST_MEASURED_EDGES", 2.5 * GRAPH.n_edges)
     result = cli("twin", "secret.csv", "--copies=5", "--out=shards/", "--json")
     assert result.json["edges"] == 5 * GRAPH.n_edges
     assert "a twin made as 2 linked copies" in result.err

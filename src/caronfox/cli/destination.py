@@ -68,9 +68,15 @@ class Destination:
     def write(self, graph: "Graph", format: str | None = None, weights: Path | None = None) -> None:
         """Write a graph that is in memory, and the tables of its nodes."""
         from caronfox.io.write import write_graph
-        from caronfox.io.writing.tables import write_table
 
         write_graph(graph, self.out, format=format)
+        self.write_tables(graph, weights)
+
+    def write_tables(self, graph: "Graph", weights: Path | None = None) -> None:
+        """Write only the tables of its nodes."""
+        from caronfox.graph import label_columns
+        from caronfox.io.writing.tables import write_table
+
         tables: dict[Path | None, dict[str, Any]] = {
             weights: {"weight": graph.weights},
             self.communities: {"community": graph.communities},
@@ -79,8 +85,7 @@ class Destination:
             if path:
                 import pandas as pd
 
-                side = {} if graph.sides is None else {"side": graph.sides}
-                known = {"label": graph.labels, **side, "degree": graph.degrees}
+                known = label_columns(graph) | {"degree": graph.degrees}
                 write_table(pd.DataFrame(known | column), path)
 
     def summary(self, nodes: int, edges: int, seed: int, directed: bool = False) -> str:

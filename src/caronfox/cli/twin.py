@@ -1,72 +1,61 @@
 """`caronfox twin`."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
 
 from caronfox.cli import output
 from caronfox.cli.destination import Destination
 from caronfox.cli.measure import scale_from
-from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.reading import GraphFile, ReadOptions
 from caronfox.cli.running import ClusterOptions
+from caronfox.errors import CaronFoxError
 
 if TYPE_CHECKING:
-    from caronfox.graph import Graph
-
-_MOST_MEASURED_EDGES = 5e6  # Of a twin in shards. A larger one is stood for by one of this size.
-# A search for communities takes far longer than wiring. Past this many edges, and this many times
-# the graph's, a twin's planted ones are merged instead.
-_MOST_SEARCHED_EDGES, _MOST_SEARCHED_TIMES = 5e5, 2
+    from caronfox.fits.twin import TwinJob
 
 
-def _distances(graph: "Graph", drawn: "Graph") -> dict[str, Any]:
-    """`ks` with directions and sides set aside, and then that of each direction or side."""
-    from caronfox.graph import skeleton
-    from caronfox.structure.statistics import degree_distance
+@Parameter(name="*", group=Group("Tables", sort_key=10), negative=())
+@dataclass(kw_only=True)
+class TableOptions:
+    """What becomes of a table's columns.
 
-    found: dict[str, Any] = {
-        "ks": degree_distance(skeleton(graph).degrees, skeleton(drawn).degrees)
-    }
-    if graph.directed:
-        found["ks_out"] = degree_distance(graph.out_degrees, drawn.out_degrees)
-        found["ks_in"] = degree_distance(graph.in_degrees, drawn.in_degrees)
-    if graph.sides is not None:
-        found["ks_by_side"] = [
-            degree_distance(graph.degrees[graph.sides == side], drawn.degrees[drawn.sides == side])
-            for side in (0, 1)
-        ]
-    return found
+    Attributes:
+        node_table: A table with a row for each node.
+        node_key: Its column of ids, where that is unclear.
+        node_out: The file to write the twin's node table to.
+        treat: What a column becomes, as zip=category: time, number, category, key, text, empty,
+            keep or drop. Give it once for each column.
+        only_graph: Write each edge once, with ids from 0 and no other column.
+    """
 
+    node_table: Path | None = None
+    node_key: str | None = None
+    node_out: Path | None = None
+    treat: Annotated[list[str], Parameter(consume_multiple=False)] = field(default_factory=list)
+    only_graph: bool = False
 
-def _fidelity(graph: "Graph", drawn: "Graph", seed: int) -> dict[str, Any]:
-    """Each measure of both graphs, and which of those are estimates."""
-    from caronfox.structure.communities import merge_communities
-    from caronfox.structure.statistics import measure_structure
-
-    planted = None
-    if drawn.n_edges > max(_MOST_SEARCHED_EDGES, _MOST_SEARCHED_TIMES * graph.n_edges):
-        assert drawn.communities is not None
-        planted = merge_communities(drawn.edges, drawn.communities, seed)
-    real = measure_structure(graph, seed=seed)
-    made = measure_structure(drawn, seed=seed, communities=planted)
-    return {
-        "fidelity": {k: {"real": real.values[k], "twin": made.values[k]} for k in real.values},
-        "estimated": [k for k in real.values if k in (*real.estimated, *made.estimated)],
-    }
+    def treatments(self) -> dict[str, str]:
+        """By the name of the column."""
+        if bad := [text for text in self.treat if "=" not in text]:
+            raise CaronFoxError(f"--treat takes a column and a treatment, as {bad[0]}=keep")
+        return dict(text.rsplit("=", 1) for text in self.treat)
 
 
-def _print(graph: "Graph", record: dict[str, Any]) -> None:
-    rows: list[tuple[Any, ...]] = [("nodes", graph.n_nodes, record["nodes"])]
-    rows.append(("arcs" if graph.directed else "edges", graph.n_edges, record["edges"]))
-    for name, pair in record["fidelity"].items():
-        rows.append((f"{name} *" if name in record["estimated"] else name, *pair.values()))
-    output.print_table([("", "real", "twin"), *rows])
-    listed = f"{record['ks']:.3g}"
-    if graph.directed:
-        listed += f" ({record['ks_out']:.3g} out, {record['ks_in']:.3g} in)"
-    if graph.sides is not None:
-        listed += " ({:.3g} and {:.3g} by side)".format(*record["ks_by_side"])
-    print(f"Kolmogorov-Smirnov distance between the degree distributions: {listed}")
-    if record["estimated"]:
-        print("* estimated")
+def _say_what_was_read(job: "TwinJob", node_out: Path | None) -> None:
+    graph, real = job.source.graph, job.source.table
+    if graph is not None and "summary" in graph.info:
+        output.note(graph.info["summary"])
+    if real is None:
+        return
+    for title, treatments in real.treatments().items():
+        output.note(f"the columns of the {title} (--treat changes what each becomes):")
+        for name, words in treatments.items():
+            output.note(f"  {name.ljust(max(map(len, treatments)))}  {words}")
+    if real.nodes and node_out is None:
+        output.note("its nodes have attributes, which --node-out writes")
 
 
 def twin(
@@ -80,15 +69,16 @@ def twin(
     copies: int | None = None,
     scale: str | None = None,
     degrees: Literal["observed", "model"] | None = None,
+    table: TableOptions | None = None,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
-    """Draw a graph with a network's degrees, communities, triangles and mixing, at any size.
+    """Make a graph or a table that behaves like a real one, at any size, with nothing real in it.
 
     Args:
-        file: The graph, or - for standard input; or a saved fit or a shared model.
-        times: The network at this many times its edges, grown as real ones grow: its hubs have
-            about the square root of this times their degrees. By default, 1.
+        file: The graph or table, or - for standard input; or a saved fit or a shared model.
+        times: The network at this many times its edges or rows, grown as real ones grow: its hubs
+            have about the square root of this times their degrees. By default, 1.
         edges: In place of --times, the number of edges to grow to.
         nodes: With --times or --edges, the number of nodes, if you know it.
         copies: In place of --times, this many linked copies, each with today's degrees.
@@ -97,47 +87,30 @@ def twin(
         degrees: The graph's own (the default), or new draws from a fitted blend. Under --scale,
             its own grow as the blend says that a sample's do.
     """
-    from caronfox.fits.twin import Source, is_fitted, wish_for, without_idle_directions
-    from caronfox.twins.twin import Twin
+    from caronfox.fits.twin import TwinJob, wish_for
+    from caronfox.fits.twin_source import Columns
 
+    running, table = running or ClusterOptions(), table or TableOptions()
     size = {"times": times, "edges": edges, "nodes": nodes, "copies": copies}
-    running, wish = (
-        running or ClusterOptions(),
-        wish_for(**size, scale=scale_from(scale), degrees=degrees),
-    )
-    to.check(file)
-    seed = to.seed(running.seed)
-    options: dict[str, Any] = {"threads": running.threads, "scheduler": running.scheduler}
-    options["progress"] = True
-    if is_fitted(file):
-        source = Source.of_model(file)
-    else:
-        graph = read(file, reading)
-        if graph.directed and not (reading and reading.directed):
-            graph = without_idle_directions(graph)
-            if not graph.directed:
-                output.note("its directions tell nothing more, so the twin is undirected")
-        source = Source.of_graph(graph, seed, **options)
-    wanted = Twin(source.recipe, wish, seed=seed, shuffle=True)
+    wish = wish_for(**size, scale=scale_from(scale), degrees=degrees)
+    to.check((file, table.node_table, table.node_out))
+    columns = Columns(table.only_graph, table.node_table, table.node_key, table.treatments())
+    options = asdict(reading or ReadOptions())
+    options["loops"] = options["loops"] or None
+    outputs: dict[str, Any] = {"out": to.out, "node_out": table.node_out}
+    job = TwinJob(file, wish, columns, options, **outputs, **running.keywords(), progress=True)
+    _say_what_was_read(job, table.node_out)
 
-    if to.is_folder():
-        manifest = wanted.shards(to.out, **options)
-        record = {"nodes": manifest["nodes"], "edges": manifest["edges"]}
-    else:
-        drawn = wanted.graph(**options)
-        to.write(drawn)
-        record = {"nodes": drawn.n_nodes, "edges": drawn.n_edges}
-    output.note(to.summary(record["nodes"], record["edges"], seed, wanted.profile.directed))
-    output.note(f"it was made {wanted.growth}")
-    record |= {"seed": seed, "growth": wanted.growth.record()["growth"]}
-    if source.graph is not None:
-        if to.is_folder():
-            measured = wanted.at_most(_MOST_MEASURED_EDGES)
-            if measured is not wanted:
-                output.note(f"the measures are those of a twin made {measured.growth}")
-            drawn = measured.graph(**options)
-        record |= _distances(source.graph, drawn) | _fidelity(source.graph, drawn, seed)
+    made, record = job.run(), job.record()
+    if not job.in_shards:
+        to.write_tables(made)
+    summary = to.summary(record["nodes"], record["edges"], job.seed, job.twin.profile.directed)
+    output.note(f"{summary}, in {record['rows']:,} rows" if job.table else summary)
+    output.note(f"it was made {job.twin.growth}")
+    if (fidelity := job.fidelity()) and job.measured is not job.twin:
+        output.note(f"the measures are those of a twin made {job.measured.growth}")
     if running.json:
-        output.print_json(record)
-    elif source.graph is not None:
-        _print(source.graph, record)
+        output.print_json(record | (fidelity.record() if fidelity else {}))
+    elif fidelity:
+        output.print_table(fidelity.rows())
+        print(*fidelity.notes(), sep="\n")

@@ -1,74 +1,27 @@
-"""`twin`: the short way from a graph to one that behaves like it."""
+"""`twin`: the short way from a graph or a table to one that behaves like it."""
 
 import os
-import warnings
-from collections.abc import Callable
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from caronfox._core import seeds
-from caronfox._core.types import Ints, StrPath
-from caronfox.errors import CaronFoxError, CaronFoxWarning
-from caronfox.fits.fit import Fit, load_fit, posterior_of
-from caronfox.fits.fitting import finished_fit
-from caronfox.fits.shared import is_shared
-from caronfox.fits.sources import is_model, load_recipe
-from caronfox.graph import MUTUAL, Graph, ties
-from caronfox.inference.misfit import misfits_of, warn_of
-from caronfox.inference.posterior import Posterior
-from caronfox.io.adapters import as_graph
+from caronfox._core.atomic import refuse_inputs
+from caronfox._core.types import StrPath
+from caronfox.errors import CaronFoxError
+from caronfox.fits.twin_source import Columns, Source
+from caronfox.graph import Graph
 from caronfox.io.shards.folder import names_folder
+from caronfox.io.write import check_graph_output, write_graph
 from caronfox.streaming.generate import recorded_seed
-from caronfox.structure.communities import communities_of
-from caronfox.twins.profile.observed import profile_of
-from caronfox.twins.recipe import Recipe
+from caronfox.twins.fidelity.table import Fidelity, compare
 from caronfox.twins.twin import Twin
 from caronfox.twins.wish import NODES_ALONE, Wish
 
-_NO_DIRECTIONS = "a two-mode graph has no directions; leave that option out"
+if TYPE_CHECKING:
+    from caronfox.twins.columns.twin import TableTwin
 
-
-def without_idle_directions(graph: Graph) -> Graph:
-    """The graph, undirected if its directions tell nothing more than its edges and sides do.
-
-    Many files are declared as directed only because they list every edge both ways.
-    """
-    if graph.directed and (graph.sides is not None or (ties(graph)[1] == MUTUAL).all()):
-        return as_graph(graph, directed=False)
-    return graph
-
-
-def _graph(source: Any, directed: bool | None, two_mode: bool) -> Graph:
-    if two_mode and directed:
-        raise CaronFoxError(_NO_DIRECTIONS)
-    if two_mode:
-        return without_idle_directions(as_graph(source, two_mode=True))
-    if directed is None:
-        return without_idle_directions(as_graph(source))
-    return as_graph(source, directed=directed)
-
-
-def _graph_recipe(graph: Graph, communities: Callable[[], Ints], **fitting: Any) -> Recipe:
-    """A graph's structure, and a blend that is fitted only if a twin needs its degrees."""
-    two_mode = graph.sides is not None
-    if two_mode and graph.directed:
-        raise CaronFoxError(_NO_DIRECTIONS)
-
-    @cache
-    def posterior() -> Posterior:
-        with warnings.catch_warnings(action="ignore", category=CaronFoxWarning):
-            fit = finished_fit(graph, model="blend", two_mode=two_mode, **fitting)
-        misfits = misfits_of(posterior_of(fit))  # The recipe says these where they matter.
-        warn_of([text for text in fit.warnings if text not in misfits])
-        return posterior_of(fit)
-
-    return Recipe(
-        lambda draw: posterior().pick_measure(draw),
-        cache(lambda _: profile_of(graph, communities(), two_mode=two_mode)),
-        structured=True,
-        sample=graph.info.get("sample", 1.0),
-        misfits=lambda: misfits_of(posterior()),
-    )
+_MOST_MEASURED_EDGES = 5e6  # Of a twin in shards. A larger one is stood for by one of this size.
 
 
 def wish_for(*, degrees: str | None = None, **size: Any) -> Wish:
@@ -80,31 +33,116 @@ def wish_for(*, degrees: str | None = None, **size: Any) -> Wish:
     return Wish(**size, degrees=degrees or "observed", structure=True)
 
 
-class Source(NamedTuple):
-    """What twins are made from, with the real graph and its communities unless it is shared."""
+class TwinJob:
+    """One call of `twin`. To make one checks the outputs and reads the source; `run` does the rest.
 
-    recipe: Recipe
-    graph: Graph | None = None
-    communities: Callable[[], Ints | None] = lambda: None
+    Attributes:
+        source: What was read.
+        twin: The twin's graph, yet to be made.
+        table: The twin with its rows, if the source is a table.
+        result: What `run` has returned.
+    """
 
-    @classmethod
-    def of_graph(cls, graph: Graph, seed: int, **running: Any) -> "Source":
-        """A graph as it is."""
-        communities = cache(lambda: communities_of(graph, seed))
-        return cls(_graph_recipe(graph, communities, seed=seed, **running), graph, communities)
+    result: Any = None
 
-    @classmethod
-    def of_model(cls, model: Fit | StrPath) -> "Source":
-        """A fit, a saved one, or a shared model."""
-        if not isinstance(model, Fit) and is_shared(model):
-            return cls(load_recipe(model))
-        posterior = posterior_of(model if isinstance(model, Fit) else load_fit(model))
-        return cls(Recipe.of(posterior), posterior.graph, lambda: posterior.communities)
+    def __init__(
+        self,
+        source: Any,
+        wish: Wish,
+        columns: Columns,
+        reading: dict[str, Any],
+        *,
+        seed: seeds.Seed = None,
+        out: StrPath | None = None,
+        node_out: StrPath | None = None,
+        **running: Any,
+    ) -> None:
+        self._inputs, self._out, self._node_out = (source, columns.node_table), out, node_out
+        self._running = running
+        self.in_shards = out is not None and names_folder(os.fspath(out))
+        self._check_outputs()
+        if seed is None and out is not None and self.in_shards:
+            seed = recorded_seed(out)
+        self.seed = seeds.resolve(seed)
+        reading = {name: value for name, value in reading.items() if value is not None}
+        self.source = Source.of(source, columns, reading, self.seed, **running)
+        self.twin = Twin(self.source.recipe, wish, seed=self.seed, shuffle=True)
+        self.table: TableTwin | None = None
+        if real := self.source.table:
+            from caronfox.twins.columns import files, twin
 
+            self.table = twin.TableTwin(real, self.twin)
+            if out is not None and not self.in_shards:
+                files.require_room_for_columns(real, out)
+        if node_out is not None and not (real and real.nodes):
+            raise CaronFoxError(f"there is no node table, and no attribute, to write to {node_out}")
 
-def is_fitted(source: Any) -> bool:
-    """Whether `source` is a fit, a saved one or a shared model, and so takes no reading option."""
-    return isinstance(source, Fit) or (isinstance(source, str | os.PathLike) and is_model(source))
+    def _check_outputs(self) -> None:
+        if self._out is not None:
+            (refuse_inputs if self.in_shards else check_graph_output)(self._out, *self._inputs)
+        if self._node_out is not None:
+            from caronfox.io.writing.rows import check_rows_output
+
+            check_rows_output(self._node_out, *self._inputs, self._out)
+        elif self._out is not None and self._inputs[1] is not None:
+            raise CaronFoxError("the twin's node table needs a file of its own; name the node out")
+
+    def _run_table(self, table: "TableTwin") -> Any:
+        from caronfox.twins.columns import files
+
+        if self._out is not None and self.in_shards:
+            result = table.shards(self._out, **self._running)
+            nodes = table.node_tables(**self._running)
+        else:
+            graph = table.graph(**self._running)
+            result, nodes = graph, iter([graph.node_rows])  # type: ignore[assignment]
+            if self._out is not None:
+                files.write_twin(graph, table.real, self._out, self._inputs[0])
+        if self._node_out is not None:
+            files.write_nodes(nodes, table.real, self._node_out, self._inputs[1])
+        return result
+
+    def run(self) -> Any:
+        """Make the twin and write it. Gives its `Graph`, or the manifest of its shards."""
+        if self.table:
+            self.result = self._run_table(self.table)
+        elif self._out is not None and self.in_shards:
+            self.result = self.twin.shards(self._out, **self._running)
+        else:
+            self.result = self.twin.graph(**self._running)
+            if self._out is not None:
+                write_graph(self.result, self._out)
+        return self.result
+
+    def record(self) -> dict[str, Any]:
+        """What has been made, as JSON values."""
+        made = self.result
+        if isinstance(made, Graph):
+            made = {"nodes": made.n_nodes, "edges": made.n_edges, "rows": len(made.rows or ())}
+        record = {"nodes": made["nodes"], "edges": made["edges"], "seed": self.seed}
+        record["growth"] = self.twin.growth.record()["growth"]
+        if self.table:
+            record |= {"rows": made["rows"], "treatments": self.table.real.treatments()}
+        return record
+
+    @cached_property
+    def measured(self) -> Twin:
+        """The twin or, for one in shards that is large, a smaller one that is grown alike."""
+        return self.twin.at_most(_MOST_MEASURED_EDGES) if self.in_shards else self.twin
+
+    def fidelity(self) -> Fidelity | None:
+        """The measures of the real graph beside the twin's. A shared model has no real graph."""
+        if self.source.graph is None:
+            return None
+        return compare(
+            self.source.graph,
+            self.measured.graph(**self._running) if self.in_shards else self.result,
+            way=self.measured.growth.record()["growth"],
+            seed=self.seed,
+            communities=self.source.communities(),
+            threads=self._running.get("threads"),
+            progress=self._running.get("progress", False),
+        )
 
 
 def twin(
@@ -116,23 +154,30 @@ def twin(
     copies: int | None = None,
     scale: Any = None,
     degrees: str | None = None,
+    only_graph: bool = False,
+    node_table: Any = None,
+    node_key: str | None = None,
+    treat: Mapping[str, str] | None = None,
     directed: bool | None = None,
-    two_mode: bool = False,
+    two_mode: bool | None = None,
     seed: seeds.Seed = None,
     out: StrPath | None = None,
+    node_out: StrPath | None = None,
     threads: int | None = None,
     scheduler: Any = None,
     progress: bool = False,
+    **reading: Any,
 ) -> Any:
     """A new graph with the degrees, communities, triangles and mixing of a real one, at any size.
 
     It has directions and two sides where the source declares them, and its ids are in random
-    order. Its `communities` are those that were planted.
+    order. Its `communities` are those that were planted. The twin of a table has `rows`, with the
+    table's columns, new ids and blurred values, and `node_rows` if its nodes have attributes.
 
     Args:
         source: Anything that `as_graph` takes; or a `Fit`, a saved one, or a shared model.
-        times: The network at this many times its edges, grown as real ones grow: its hubs have
-            about √times times their degrees. Any positive number; by default, 1.
+        times: The network at this many times its edges or rows, grown as real ones grow: its hubs
+            have about √times times their degrees. Any positive number; by default, 1.
         edges: In place of `times`, the number of edges to grow to.
         nodes: With `times` or `edges`, the number of nodes, if you know it.
         copies: In place of `times`, this many linked copies, each with today's degrees.
@@ -140,33 +185,30 @@ def twin(
             node in `scale`. Edges grow as its square. A graph is first fitted with a blend.
         degrees: "observed", the default, or "model" for new draws from the fit. Under `scale`,
             the observed ones grow as the fit says that a sample's do.
-        directed: Whether to keep directions. By default, if the source declares them and some
-            edge goes only one way.
-        two_mode: Take the two columns as separate sides, though the source does not say so.
+        only_graph: Leave out a table's other columns, its repeats and its loops. Ids start at 0.
+        node_table: A file or a frame with a row for each node.
+        node_key: Its column of ids, where that is unclear.
+        treat: For some columns, by name, what they become: "time", "number", "category", "key",
+            "text", "empty", "keep" or "drop". `info["treatments"]` has those that were chosen.
+        directed: Whether to keep directions. By default, if they tell something.
+        two_mode: Whether the two columns are separate sides, where the source does not say.
         seed: Fixes the twin, on any number of workers. It is recorded in `graph.info`.
-        out: A folder to stream the twin to, as shards. The same call resumes an interrupted run.
+        out: A file to write the twin to, or a folder to stream it to as shards. The same call
+            resumes an interrupted run of shards.
+        node_out: A file to write the twin's node table to.
         threads: How many to use; by default, one for each core.
         scheduler: A Dask `Client` or scheduler address, to do the work on.
         progress: Show a progress bar.
+        reading: The other options of `read_graph`, such as `columns`.
 
     Returns:
-        A `Graph` or, with `out`, the manifest that `generate_shards` describes.
+        A `Graph` or, with a folder as `out`, the manifest that `generate_shards` describes.
     """
     wish = wish_for(
         times=times, edges=edges, nodes=nodes, copies=copies, scale=scale, degrees=degrees
     )
-    if out is not None and not names_folder(os.fspath(out)):
-        raise CaronFoxError(f"out is a folder for shards, and {out} names a file; use write_graph")
-    seed = seeds.resolve(recorded_seed(out) if seed is None and out is not None else seed)
+    columns = Columns(only_graph, node_table, node_key, treat)
+    reading |= {"directed": directed, "two_mode": two_mode or None}
     running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
-    if not is_fitted(source):
-        known = Source.of_graph(_graph(source, directed, two_mode), seed, **running)
-    elif two_mode or directed is not None:
-        raise CaronFoxError(
-            "a fit has its directions or sides already, and takes neither directed nor two_mode; "
-            "to change them, give the graph"
-        )
-    else:
-        known = Source.of_model(source)
-    made = Twin(known.recipe, wish, seed=seed, shuffle=True)
-    return made.graph(**running) if out is None else made.shards(out, **running)
+    job = TwinJob(source, wish, columns, reading, seed=seed, out=out, node_out=node_out, **running)
+    return job.run()

@@ -1,0 +1,1 @@
+"""Which real node each node of a wiring takes after, and which real rows each of its pairs."""
