@@ -15,6 +15,7 @@ PARTS = (
     "large_hubs",
     "commands",
     "twins",
+    "tables",
     "scaling",
     "reading",
     "billion",
