@@ -1,6 +1,7 @@
 """`read_table`: all the rows and columns of a source, beside its graph."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from caronfox._core.types import Array, Ints
-from caronfox.errors import ReadError
+from caronfox.errors import CaronFoxWarning, ReadError
 from caronfox.graph import Graph
 from caronfox.io.adapters import as_graph, open_object
 from caronfox.io.cells import shown
@@ -35,7 +36,6 @@ class Table:
         ends: (rows, 2): each row's nodes as indices into `labels`, or -1 for a missing id.
         labels, sides: Those of the graph's nodes, and then of the nodes that have no edge.
         node_rows: The attributes that the source gives those nodes, as an Arrow table.
-        doubts: Why some columns were left as text, where they might have been refused.
     """
 
     rows: Any
@@ -46,7 +46,6 @@ class Table:
     labels: Array
     sides: Array | None
     node_rows: Any = None
-    doubts: Sequence[str] = ()
 
 
 def _open(
@@ -57,13 +56,18 @@ def _open(
     return open_object(source, options)
 
 
-def _column(parts: list[Cells]) -> Any:
+def _is_built(source: Any) -> bool:
+    return isinstance(source, Graph) or is_shards(source)
+
+
+def _column(parts: list[Cells], *, as_text: bool = False) -> Any:
     """The parts of a column as one. Those of Parquet files may differ in type."""
     import pyarrow as pa
 
     def table(part: Cells) -> Any:
         array = _labels.packed(part).view(pa.large_string()) if isinstance(part, list) else part
-        return pa.table([decoded(in_arrow(array) if isinstance(part, np.ndarray) else array)], [""])
+        array = decoded(in_arrow(array) if isinstance(part, np.ndarray) else array)
+        return pa.table([array.cast(pa.large_string()) if as_text else array], [""])
 
     try:
         return pa.concat_tables(map(table, parts), promote_options="permissive")[0].combine_chunks()
@@ -84,9 +88,12 @@ def _typed_rows(
     kept: list[dict[int, Cells]],
     ends: dict[int, tuple[Ints, bool]],
     options: Options,
-    doubts: list[str] | None,
+    strict: bool = True,
 ) -> tuple[Any, Dialect | None]:
-    """Some batches as a table. `ends` has each column of ids' nodes, and if they are text."""
+    """Some batches as a table. `ends` has each column of ids' nodes, and if they are text.
+
+    A column that can be read in two ways is refused if `strict`, and else left as text.
+    """
     import pyarrow as pa
 
     from caronfox.io.table import types
@@ -96,28 +103,29 @@ def _typed_rows(
     columns, spellings = [], []
     for place, name in enumerate(names):
         parts = [batch.pop(place) for batch in kept]
-        if rows.dialect:
-            parts = [_labels.texts(p) if isinstance(p, np.ndarray) else p for p in parts]
-        column, spelling = _column(parts or [[]]), Spelling()
+        column, spelling, doubt = (
+            _column(parts or [[]], as_text=bool(rows.dialect)),
+            Spelling(),
+            None,
+        )
         nodes, are_words = ends.get(place, (None, False))
         if nodes is not None and (are_words or not rows.dialect):
             column, spelling = types.without(column, nodes < 0)
         elif rows.dialect or place >= len(names) - rows.n_partitions:
             try:
                 column, spelling = types.typed(column, options)
+                doubt = types.doubt(name, column) if nodes is None else None
             except types.AmbiguousError as error:
-                if doubts is None:
+                if strict:
                     raise ReadError(f"column {shown(name)} {error}") from None
-                doubts.append(f"column {shown(name)} {error}")
-        columns.append(
-            column.cast(pa.string())
-            if column.type == pa.large_string() and column.nbytes < 2**31
-            else column
-        )
+                doubt = str(error)
+        if doubt:
+            warnings.warn(f"column {shown(name)} {doubt}", CaronFoxWarning, stacklevel=2)
+        is_short_text = column.type == pa.large_string() and column.nbytes < 2**31
+        columns.append(column.cast(pa.string()) if is_short_text else column)
         spellings.append(spelling)
-    return pa.table(columns, names), rows.dialect and replace(
-        rows.dialect, spellings=tuple(spellings)
-    )
+    dialect = rows.dialect and replace(rows.dialect, spellings=tuple(spellings))
+    return pa.table(columns, names), dialect
 
 
 def _with_declared(ids: Numbered, known: Nodes) -> tuple[Numbered, Any]:
@@ -157,51 +165,42 @@ def _of_pairs(graph: Graph, ids: Numbered, node_rows: Any = None) -> Table:
     return Table(rows, schema, None, graph, ends, ids.labels, ids.sides, node_rows)
 
 
-def table_of(
-    source: Any,
-    reading: dict[str, Any],
-    *,
-    loops: bool,
-    directed: Directions,
-    most_rows: float = inf,
+def _of_rows(
+    rows: Rows, edges: Edges, graph: Graph, ids: Numbered, options: Options, *, strict: bool
 ) -> Table:
-    """`read_table`. With `most_rows`, it is a look at the first rows, which has `doubts`."""
-    options = Options.of(**reading)
-    if isinstance(source, Graph) or (isinstance(source, str | os.PathLike) and is_shards(source)):
-        graph = as_graph(source, loops=loops or None, directed=directed, **reading)
-        left, right = graph.edges[: int(min(most_rows, graph.n_edges))].T
-        return _of_pairs(graph, Numbered(graph.labels, graph.sides, [left], [right]))
-    found: list[Numbered] = []
+    """The table of the rows that `edges` has kept."""
+    ends = ids.ends()
+    sides = [ids.labels] * 2 if ids.sides is None else [ids.labels[ids.sides == s] for s in (0, 1)]
+    words = [own.dtype == object and _labels.integers(own.tolist()) is None for own in sides]
+    nodes = dict(zip(edges.ends, zip(ends.T, words, strict=True), strict=True))
+    table, dialect = _typed_rows(rows, edges.kept, nodes, options, strict)
+    schema = Schema(
+        table.column_names, table.schema.types, edges.ends, graph.kind, bool(rows.names)
+    )
+    return Table(table, schema, dialect, graph, ends, ids.labels, ids.sides)
+
+
+def glance(
+    source: Any,
+    most_rows: int,
+    *,
+    loops: bool = False,
+    directed: bool | None = None,
+    **reading: Any,
+) -> tuple[Graph, Table | None]:
+    """The whole graph, as `as_graph` gives it, and the first rows if they are more than pairs."""
+    if _is_built(source):
+        return as_graph(source, loops=loops or None, directed=directed, **reading), None
+    options, found = Options.of(**reading), list[Numbered]()
     with _open(source, options) as (opened, name):
-        if isinstance(opened, Source):
-            graph = build(
-                opened, name, loops=loops, directed=directed, rows=found, most_rows=most_rows
-            )
-            return _of_pairs(
-                graph, *(_with_declared(found[0], opened.known) if opened.known else found)
-            )
+        if isinstance(opened, Source) or not (opened.names or len(opened.head) > 2):
+            pairs = opened if isinstance(opened, Source) else Edges(opened, options).source
+            return build(pairs, name, loops=loops, directed=directed), None
         edges = Edges(opened, options, keep=most_rows)
         graph = build(
             edges.source, name, loops=loops, directed=directed, rows=found, most_rows=most_rows
         )
-        ids, ends = found[0], found[0].ends()
-        words = [
-            ids.labels.dtype == object and _labels.integers(own.tolist()) is None
-            for own in (
-                [ids.labels] * 2
-                if ids.sides is None
-                else [ids.labels[ids.sides == s] for s in (0, 1)]
-            )
-        ]
-        nodes = dict(zip(edges.ends, zip(ends.T, words, strict=True), strict=True))
-        doubts: list[str] = []
-        rows, dialect = _typed_rows(
-            opened, edges.kept, nodes, options, None if most_rows == inf else doubts
-        )
-    schema = Schema(
-        rows.column_names, rows.schema.types, edges.ends, graph.kind, bool(opened.names)
-    )
-    return Table(rows, schema, dialect, graph, ends, ids.labels, ids.sides, doubts=doubts)
+        return graph, _of_rows(opened, edges, graph, found[0], options, strict=False)
 
 
 def read_table(
@@ -216,9 +215,19 @@ def read_table(
             ends say so, or where some pairs go both ways; but not if all pairs do.
         reading: The other options of `read_graph`.
     """
-    return table_of(
-        source, reading, loops=loops, directed=WHERE_TELLING if directed is None else directed
-    )
+    if _is_built(source):
+        graph = graph_to_twin(source, loops=loops or None, directed=directed, **reading)
+        left, right = graph.edges.T
+        return _of_pairs(graph, Numbered(graph.labels, graph.sides, [left], [right]))
+    options, found = Options.of(**reading), list[Numbered]()
+    kept: Directions = WHERE_TELLING if directed is None else directed
+    with _open(source, options) as (opened, name):
+        if isinstance(opened, Rows):
+            edges = Edges(opened, options, keep=inf)
+            graph = build(edges.source, name, loops=loops, directed=kept, rows=found)
+            return _of_rows(opened, edges, graph, found[0], options, strict=True)
+        graph = build(opened, name, loops=loops, directed=kept, rows=found)
+    return _of_pairs(graph, *(_with_declared(found[0], opened.known) if opened.known else found))
 
 
 def graph_to_twin(source: Any, *, directed: bool | None = None, **reading: Any) -> Graph:
@@ -234,4 +243,4 @@ def read_rows(source: Any, **reading: Any) -> tuple[Any, Dialect | None]:
             raise ReadError("it holds a graph, where a table of rows is needed")
         wanted = Wanted((0, 0), others=range(len(rows.head)))
         kept = [batch.columns for batch in rows.batches(wanted)]
-        return _typed_rows(rows, kept, {}, options, None)
+        return _typed_rows(rows, kept, {}, options)

@@ -13,6 +13,9 @@ _DIRECTED = re.compile(
 _BIPARTITE = re.compile(
     r"(?im)^[#%]+ *(kind: )?bipartite( graph| network)?( *[:=] *(true|yes))?[ \t,;]*$"
 )
+PREFIX = "# The ids of the second side start with "
+"""Our two-mode text says so where its sides share labels, which other programs would merge."""
+_PREFIX = re.compile(rf"(?m)^{PREFIX}(\S+)$")
 _SNAP_SIZE = re.compile(r"(?m)^# Nodes: \d+ Edges: (\d{1,18})\b")
 
 
@@ -23,6 +26,7 @@ class Declarations(NamedTuple):
     directed: bool | None
     bipartite: bool
     edges: int
+    prefix: str
 
 
 def declarations(comments: Sequence[str]) -> Declarations:
@@ -35,4 +39,5 @@ def declarations(comments: Sequence[str]) -> Declarations:
         not word[1] if word else {"asym": True, "sym": False}.get(kind),
         kind == "bip" or bool(_BIPARTITE.search(text)),
         int(size[1] if size else (konect and konect[2]) or 0),
+        prefix[1] if (prefix := _PREFIX.search(text)) else "",
     )

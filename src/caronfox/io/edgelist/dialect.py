@@ -15,6 +15,9 @@ from caronfox.io.source.options import Options
 from caronfox.io.table import headings
 from caronfox.io.table.schema import Dialect
 
+# A header may be underlined, or have a row of units below it.
+_UNDER_A_NAME = re.compile(r":?[-=]*:?|[$€£¥₹%]|[(\[][^\d,]{1,9}[)\]]")
+
 
 @dataclass
 class Layout:
@@ -128,8 +131,8 @@ def sniff(sample: Sample, text: str, options: Options) -> Layout:
     body = rows[titles + named :]
     if named:
         start = first.line + first.text.count("\n") + 1
-        if body and all(re.fullmatch(r":?[-=]{2,}:?|", cell) for cell in body[0].fields or "x"):
-            start = body.pop(0).line + 1  # The header is underlined.
+        if body and body[0].fields and all(map(_UNDER_A_NAME.fullmatch, body[0].fields)):
+            start = body.pop(0).line + 1
         body = [row for row in body if row.fields != first.fields]
     elif titles:
         start = rows[titles - 1].line + 1

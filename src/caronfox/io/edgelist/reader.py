@@ -21,6 +21,7 @@ from caronfox.io.edgelist.dialect import Layout, sniff
 from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.splitter import ONE_MARK, Row, Splitter, refusal
 from caronfox.io.source.build import Source
+from caronfox.io.source.labels import texts
 from caronfox.io.source.options import Options
 from caronfox.io.table import formulas, headings
 from caronfox.io.table.rows import Batch, Rows, Wanted
@@ -251,7 +252,12 @@ def source(content: Content, options: Options) -> Rows | Source:
 
     def batches(wanted: Wanted) -> Iterator[Batch]:
         parser = _Parser(layout, options, wanted)
-        return parser.batches(from_line(blocks, layout.start), said.edges, notes)
+        for batch in parser.batches(from_line(blocks, layout.start), said.edges, notes):
+            if said.prefix and 1 in batch.columns:
+                batch.columns[1] = [
+                    own.removeprefix(said.prefix) for own in texts(batch.columns[1])
+                ]
+            yield batch
 
     return Rows(
         layout.names,

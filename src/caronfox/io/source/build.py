@@ -185,9 +185,9 @@ def _linked_first(ids: Numbered, edges: Ints, directed: bool) -> tuple[Ints, Arr
     """An order of the nodes that starts with those in `edges`; their labels; and the new edges."""
     used = np.zeros(len(ids.labels), bool)
     used[edges] = True
-    order = np.argsort(~used, kind="stable")
     if used.all():
-        return order, ids.labels, edges
+        return np.arange(len(used)), ids.labels, edges
+    order = np.argsort(~used, kind="stable")
     labels = ids.labels[used]
     if labels.dtype == object and (numbers := _labels.integers(labels.tolist())) is not None:
         # Every label of text has gone, and so the others sort as numbers.

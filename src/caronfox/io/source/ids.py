@@ -19,6 +19,7 @@ _ALWAYS_DENSE = 2**16  # Ids below this are numbered by a plain table, however f
 _DENSE_BYTES = 6  # For each possible id: a flag and an int32 rank, rounded up.
 _MOST_LOAD = 5 / 8  # The share of a hash table's slots that may be filled.
 _SLOT_BYTES = 22  # Two int64, and its share of the array of distinct ids.
+_LEAST_TO_HASH = 2**16  # Fewer texts are numbered sooner than compiled code is loaded.
 _WAITING_LABELS = 2**22  # Text is interned once this much has come, or twice what is known.
 
 
@@ -40,6 +41,24 @@ def _codes_by_hashing(parts: list[Ints]) -> Ints:
         parts[position] = np.empty(len(part), np.int32)
         count = kernels.intern(part.astype(np.int64), table, distinct, count, parts[position])
     return distinct[:count]
+
+
+def _interned(parts: list[Packed]) -> tuple[Packed, list[Ints]]:
+    """`labels.intern`, in a third of the time: texts are numbered by their hashes, and checked."""
+    import pyarrow as pa
+
+    if sum(map(len, parts)) < _LEAST_TO_HASH:
+        return _labels.intern(parts)
+    codes = list(map(_labels.hashes, parts))
+    _codes_by_hashing(codes)
+    fresh, highest = [], -1  # A new text takes the next code.
+    for part, own in zip(parts, codes, strict=True):
+        peaks = np.maximum.accumulate(np.append(highest, own))
+        fresh.append(_labels.take(part, np.flatnonzero(np.diff(peaks))))
+        highest = peaks[-1]
+    distinct = pa.concat_arrays(fresh)
+    exact = all(part == _labels.take(distinct, own) for part, own in zip(parts, codes, strict=True))
+    return (distinct, codes) if exact else _labels.intern(parts)
 
 
 def _number_integers(parts: list[Ints]) -> Ints:
@@ -122,7 +141,7 @@ class Ids:
 
     def _intern(self) -> None:
         # The known labels come first, and so keep their places.
-        known, places = _labels.intern(self._known + self._waiting)
+        known, places = _interned(self._known + self._waiting)
         self._words += places[len(self._known) :]
         self._known, self._waiting = [known], []
 

@@ -1,4 +1,4 @@
-"""The compiled loops that hash integer labels. Each fills arrays that its caller owns."""
+"""The compiled loops that hash labels. Each fills arrays that its caller owns."""
 
 import numpy as np
 
@@ -28,6 +28,17 @@ def sample_pairs(left: Ints, right: Ints, keys: Array, limit: np.uint64, kept: I
         kept[count] = row
         count += int(max(one, two) < limit)
     return count
+
+
+@loop
+def hash_texts(data: Array, offsets: Ints, hashes: Ints) -> None:
+    """A hash of each run of bytes between two `offsets`."""
+    for i in range(len(hashes)):
+        value = _SPLITMIX_STEP
+        for at in range(offsets[i], offsets[i + 1]):
+            value = (value ^ np.uint64(data[np.uint64(at)])) * _SPLITMIX_STEP
+            value ^= value >> np.uint64(32)
+        hashes[i] = np.int64(value)
 
 
 @loop

@@ -117,6 +117,15 @@ def take(labels: Labels, rows: Ints) -> Labels:
     return labels[rows] if isinstance(labels, np.ndarray) else labels.take(_in_arrow(rows))
 
 
+def hashes(labels: Packed) -> Ints:
+    """64 bits for each label, which two different ones very seldom share."""
+    _, offsets, data = labels.buffers()
+    found = np.empty(len(labels), np.int64)
+    starts = np.frombuffer(memoryview(offsets).toreadonly(), np.int64)[labels.offset :]
+    kernels.hash_texts(np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), starts, found)
+    return found
+
+
 def intern(parts: Sequence[Packed]) -> tuple[Packed, list[Ints]]:
     """The distinct labels in the order of their coming, and each part as places among them.
 

@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 from caronfox.errors import CaronFoxWarning, ReadError
-from caronfox.io.cells import MARKERS, SAMPLE_ROWS, SHEET_ERROR, TOTAL, is_number, shown
+from caronfox.io.cells import MARKERS, SAMPLE_ROWS, SHEET_ERROR, TOTAL, is_number, numeric, shown
 from caronfox.io.source.build import Numbered
 from caronfox.io.source.ids import Space, joined, renamed
 from caronfox.io.source.labels import integer, without_zeros
@@ -22,7 +22,8 @@ from caronfox.io.table.headings import Sides
 
 _FEW_WORDS = 8  # With more distinct words than this among numeric ids, words are not strays.
 _STRAY_SHARE, _RARE_SHARE = 1 / 3, 1 / 20  # Of rows with such words: to look at, and to warn of.
-_MOST_MARKERS = 2  # A file with more ways to write "missing" among its words means them as words.
+_MOST_MARKERS = 2  # More ways to write "missing", where they outnumber the other ids, are words.
+_DASHES = "-", "?", "."  # These stand for a missing id only among numbers.
 _FLOAT_EXACT = 2**53
 _SHEET_EXACT = 10**11  # Spreadsheets show a number of twelve digits rounded.
 _SHEET_DIGITS = 15  # They keep this many digits, and put zeros after them.
@@ -81,11 +82,14 @@ def _look_alike(word: str, name: str) -> bool:
 
 def _missing(names: list[str]) -> set[str]:
     """Those of the sorted `names` that stand for no id, as NA does unless among codes like ZA."""
-    markers = {marker for marker in MARKERS if _has(names, marker)}
+    markers = {marker for marker in (*MARKERS, *_DASHES) if _has(names, marker)}
     others = [name for name in names if name and name not in markers] if markers else []
-    words = [name for name in others if name.isalpha()]
-    if len(markers) > _MOST_MARKERS and (words or not others):
+    if others and numeric(others):
+        return markers
+    markers -= {*_DASHES}
+    if len(markers) > max(_MOST_MARKERS, len(others)):
         return markers & {"\\N"}
+    words = [name for name in others if name.isalpha()]
     return {marker for marker in markers if not any(_look_alike(marker, word) for word in words)}
 
 
@@ -119,11 +123,10 @@ def mend(spaces: list[Space], ids: str | None, sides: Sides, names: str) -> list
     if not shared and (sides is Sides.DIFFERENT or 1 < min(sizes) < sum(map(len, spaces[0].parts))):
         return mended
     cure = "pass --two-mode if they are two kinds of node, or --no-two-mode if they are one"
-    if sides is Sides.DIFFERENT:
-        raise ReadError(
-            f"{names} name different things, and both have the id {shown(shared[0])}; {cure}"
-        )
-    if sides is Sides.UNKNOWN and shared and all(map(is_number, shared)):
+    number = next(filter(is_number, shared), None)  # Equal names are one node, whatever its role.
+    if number and sides is Sides.DIFFERENT:
+        raise ReadError(f"{names} name different things, and both have the id {number}; {cure}")
+    if number and sides is Sides.UNKNOWN and numeric(shared):
         _warn(f"the {names} were taken for one kind of node, as they share numbers; {cure}")
     return [_mended(joined(*spaces), ids)]
 

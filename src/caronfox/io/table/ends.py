@@ -33,7 +33,7 @@ def find(rows: Rows) -> Pair:
         return 0, 1
     if names and len(pairs := _known_pairs(names, head, candidates)) == 1:
         return pairs[0]
-    if len(candidates) == 2 and not (names and width > 2 and names[candidates[0]].lower() == "id"):
+    if len(candidates) == 2 and not (names and width > 2 and _keys_rows(rows, candidates[0])):
         return candidates[0], candidates[1]
     if not names and width <= _NARROW and _behave_like_ends(*head):
         return 0, 1
@@ -43,6 +43,11 @@ def find(rows: Rows) -> Pair:
 def _may_hold_ids(column: Column) -> bool:
     """Whether a column holds something other than dates, fractions, truth values or arrows."""
     return not column or (any(column) and not mostly(_NO_ID.fullmatch, column))
+
+
+def _keys_rows(rows: Rows, place: int) -> bool:
+    """Whether a column may only number the rows, as that of an order or a payment does."""
+    return (rows.names or [])[place].lower() == "id" or _counts_up(rows.head[place])
 
 
 def _known_pairs(names: list[str], head: Sequence[Column], candidates: list[int]) -> list[Pair]:
@@ -120,7 +125,8 @@ def _question(rows: Rows, names: list[str] | None, candidates: list[int]) -> str
         odd = sum(_counts_up(c) or len(set(c)) < 2 or _look(c)[1] for c in columns)
         shared = _overlap(*columns) * min(len(set(column)) for column in columns)
         ids = sum(headings.names_nodes(names[place]) for place in pair) if names else 0
-        return pair in named, -odd, ids == 2, shared, ids, -sum(map(is_key, columns))
+        details = sum(headings.names_a_detail(names[place]) for place in pair) if names else 0
+        return pair in named, -details, -odd, ids == 2, shared, ids, -sum(map(is_key, columns))
 
     among = candidates if len(candidates) > 1 else range(len(head))
     best = max(combinations(among[:_MOST_SHOWN], 2), key=likelihood)

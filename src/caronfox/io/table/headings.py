@@ -25,8 +25,8 @@ _ARROWS = _pairs(
     """from/to src/dst src/dest source/destination source/dest source/sink origin/destination
     origin/dest orig/dest sender/receiver sender/recipient payer/payee buyer/seller lender/borrower
     donor/recipient winner/loser rater/ratee parent/child citing/cited follower/followee
-    follower/followed caller/callee regulator/target tf/target startid/endid von/nach
-    absender/empfänger origen/destino origem/destino"""
+    follower/followed caller/callee caller/receiver exporter/importer regulator/target tf/target
+    startid/endid von/nach absender/empfänger origen/destino origem/destino"""
 )
 # Undirected graphs are saved under these names too.
 _ENDS = _ARROWS + _pairs(
@@ -40,14 +40,19 @@ _ORDERED = _LETTERS + _pairs(
 _MARKS = tuple({word for pair in _ENDS + _ORDERED for word in pair})
 _ID = re.compile(r"(node|vertex|user|station)?(id|idx|index)?|v|n")
 _ID_WORD = "(id|code|key|no|number)"
+# The last word of a name that measures something, and the whole names that hold no ids.
+_MEASURE = (
+    "time|timestamp|date|at|year|month|weight|score|amount|price|type|count|quantity|total|age|"
+    "salary|duration|rating|value|balance|cost|fee"
+)
 _DETAIL = re.compile(
-    r"\w*(time|timestamp|date|weight|score|amount|price|type)|(date|time|weight)\w*|unnamed\d*|"
-    r"index|(row|edge|layer)(id)?|label|value|count|quantity|year|rating|sign|valid|port|t|ts|w|"
-    r"lat|lon|lng|latitude|longitude|degree|relation|interaction|predicate|note|comment|no|nr|"
+    rf"{_MEASURE}|(date|time|weight)\w*|unnamed\d*|index|(row|edge|layer)(id)?|label|sign|valid|"
+    r"port|t|ts|w|lat|lon|lng|latitude|longitude|degree|relation|interaction|predicate|note|"
+    r"comment|no|nr|"
 )
 _PEOPLE = "user|person|people|actor|author|member|student|player|customer|employee|hero|character"
-_THINGS = "item|movie|film|product|stock|paper|book|comic|tag|group|team|event|course"
-_ROLES = "friend|coauthor|contact|manager|partner|neighbou?r|parent|other|follow|reply|refer"
+_THINGS = "item|movie|film|product|stock|paper|book|comic|tag|group|team|event|course|song|track"
+_ROLES = r"friend|coauthor|contact|manager|partner|neighbou?r|parent|other|(follow|repl|refer)\w*"
 _NODE_WORD = re.compile(
     rf"({_PEOPLE}|{_THINGS}|{_ROLES}|node|vertex|gene|protein|interactor|entity|account|page|word|"
     r"site|city|country|airport|station|kiosk|company|species|host|domain|url|email)s?"
@@ -89,7 +94,7 @@ def _match(one: str, two: str, words: list[tuple[str, str]]) -> int | None:
         for a, b in product(_rests(one, first), _rests(two, second)):
             if _ID.fullmatch(a) and _ID.fullmatch(b) and (a == b or words is not _ORDERED):
                 found.append(int(bool(a or b)))
-            elif a == b and not _DETAIL.fullmatch(a) and not a.isdigit():
+            elif a == b and not (_DETAIL.fullmatch(a) or a.isdigit()):
                 found.append(2)
     return min(found, default=None)
 
@@ -103,7 +108,7 @@ def _sureness(one: str, two: str) -> Match:
 
 def best_pairs(names: Sequence[str]) -> tuple[Match, list[Pair]]:
     """The pairs of columns whose names are most like those of an edge's ends."""
-    names = [plain(name) for name in names[:_MOST_NAMES]]
+    names = ["" if _measures(name) else plain(name) for name in names[:_MOST_NAMES]]
     # V1 and V2 are no pair beside V3.
     series = Counter(name.rstrip(digits) for name in names if name[-1:].isdigit())
     names = ["" if series[name.rstrip(digits)] > 2 else name for name in names]
@@ -127,9 +132,18 @@ def name_a_direction(one: str, two: str) -> bool:
     return _match(plain(one), plain(two), _ARROWS) is not None
 
 
+def _words(name: str) -> list[str]:
+    """The words of a name such as userID, user_id or userid, in small letters."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{4})(?=id$)|(?<=^[uip])(?=id$)", " ", name)
+    return re.findall(r"[^\W\d_]+", parted[:_LONGEST].lower())
+
+
 def _has_word(name: str, word: str | re.Pattern[str]) -> bool:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[:_LONGEST])
-    return any(re.fullmatch(word, part.lower()) for part in words)
+    return any(re.fullmatch(word, part) for part in _words(name))
+
+
+def _measures(name: str) -> bool:
+    return any(re.fullmatch(_MEASURE, word) for word in _words(name)[-1:])
 
 
 def names_nodes(name: str) -> bool:
@@ -145,7 +159,7 @@ def sound_like_ids(names: Sequence[str]) -> bool:
 
 def names_a_detail(name: str) -> bool:
     """Whether a name is that of a weight, a time, a row number or the like, or is empty."""
-    return bool(_DETAIL.fullmatch(plain(name)))
+    return _measures(name) or bool(_DETAIL.fullmatch(plain(name)))
 
 
 def is_made_up(name: str) -> bool:
@@ -172,14 +186,18 @@ def sides_of(one: str, two: str) -> Sides:
         return Sides.ONE if spaces[0] == spaces[1] else Sides.TWO
     if one.endswith(":START_ID"):
         return Sides.ONE_SPACE
-    names = plain(one), plain(two)
-    for a, b in permutations(names):
-        if re.fullmatch(f"({_PEOPLE})s?{_ID_WORD}?", a) and re.fullmatch(
-            f"({_THINGS})s?{_ID_WORD}?", b
-        ):
+    things = _thing(one), _thing(two)
+    for a, b in permutations(things):
+        if re.fullmatch(_PEOPLE, a) and re.fullmatch(_THINGS, b):
             return Sides.TWO
-        if _sureness(a, b) != Match.NONE or re.search(_ROLES, a) or is_made_up(a) or len(a) < 2:
-            return Sides.ONE
-    if names[0].rstrip(digits) == names[1].rstrip(digits):
+    unnamed = any(is_made_up(name) or len(plain(name)) < 2 for name in (one, two))
+    roles = any(re.fullmatch(_ROLES, thing) for thing in things)
+    if unnamed or roles or things[0] == things[1] or best_pairs([one, two])[1]:
         return Sides.ONE
-    return Sides.DIFFERENT if names_nodes(one) and names_nodes(two) else Sides.UNKNOWN
+    return Sides.DIFFERENT if names_nodes(one) or names_nodes(two) else Sides.UNKNOWN
+
+
+def _thing(name: str) -> str:
+    """What a column holds: "user" for mentioned_user_id, and "post" for reply_to_post."""
+    words = [word for word in _words(name) if not re.fullmatch(f"{_ID_WORD}|name|to|by", word)]
+    return words[-1].removesuffix("s") if words else ""

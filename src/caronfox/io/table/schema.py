@@ -18,6 +18,7 @@ class Spelling:
         decimals: The number of places, if every number has the same.
         point, thousands: The decimal mark, and that between groups of three digits.
         before, after: What stands around every number, such as a currency's sign.
+        minus: What stands before and after a negative number, as brackets do in accounts.
         truth: The words for false and true.
     """
 
@@ -28,6 +29,7 @@ class Spelling:
     thousands: str = ""
     before: str = ""
     after: str = ""
+    minus: tuple[str, str] = ("-", "")
     truth: tuple[str, str] = ("false", "true")
 
     def write(self, values: Any) -> Any:
@@ -56,7 +58,9 @@ class Spelling:
         while self.thousands and pc.any(pc.match_substring_regex(text, ungrouped)).as_py():
             text = pc.replace_substring_regex(text, ungrouped, rf"\1{self.thousands}\2")
         if self.before or self.after:
-            text = pc.binary_join_element_wise(self.before, text, self.after, "")
+            text = pc.replace_substring_regex(text, "^(-?)(.+)", rf"\1{self.before}\2{self.after}")
+        if self.minus != ("-", ""):
+            text = pc.replace_substring_regex(text, "^-(.+)", r"\1".join(self.minus))
         return text
 
 

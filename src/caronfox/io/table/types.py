@@ -1,6 +1,7 @@
 """From a column of text to its type. It gets one only if every cell fits."""
 
 import re
+from bisect import bisect
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -11,14 +12,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caronfox.errors import ReadError
-from caronfox.io.cells import MARKERS, SAMPLE_ROWS, shown
+from caronfox.io.cells import MARKERS, SAMPLE_ROWS, SHEET_ERROR, shown
 from caronfox.io.source.options import Options
 from caronfox.io.table.schema import Spelling
 
 Typed: TypeAlias = tuple[Any, Spelling]
 
 _TRUTH = [("false", "true"), ("False", "True"), ("FALSE", "TRUE")]
-_AROUND = re.compile(r"([$€£¥]\s?)?.*?(\s?[$€£¥%])?", re.DOTALL)
+_CURRENCY = "[$€£¥₹]|EUR|USD|GBP|CHF"
+# A number's digits, with its sign and its unit around them.
+_AMOUNT = re.compile(
+    rf"[-−(]?((?:{_CURRENCY})\s?)?-?[\d.,][-+\d.,'\seE]*?(\s?(?:{_CURRENCY}|%))?[-)]?"
+)
+_MINUS = [("−", ""), ("(", ")"), ("", "-")]
+_FRACTION_OR_DATE = r"\d[.,]\d+$|^\d+[-/.]\w+[-/.]\d+"
+_NEARLY_ALL = 0.8  # If this share of a column's values has a type, the rest are likely to be slips.
+_SERIAL_DAYS = 25569, 73050  # From 1970 to 2100, as a spreadsheet counts days.
 # Decimal marks, each with a mark between thousands, plainest first.
 _MARKS = [(".", ""), (",", ""), (".", ","), (",", "."), *product(".,", " \xa0\u202f'")]
 _FLOAT_DIGITS = 15  # A float holds any number of this many digits.
@@ -48,6 +57,10 @@ def _all_match(text: Any, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(text, f"^(?:{pattern})$")).as_py())
 
 
+def _any_match(text: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
 def _truths(text: Any, first: str, _: Options) -> Typed | None:
     for truth in _TRUTH:
         if first in truth and _all_match(text, "|".join(truth)):
@@ -57,15 +70,31 @@ def _truths(text: Any, first: str, _: Options) -> Typed | None:
 
 def _number_pattern(point: str, thousands: str) -> str:
     grouped = rf"|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+" if thousands else ""
-    return rf"-?(?:0|[1-9]\d*{grouped})(?:[{point}]\d+(?:[eE][-+]?\d\d?)?|[eE][-+]\d\d)?"
+    whole, fraction = rf"(?:0|[1-9]\d*{grouped})", rf"[{point}]\d+(?:[eE][-+]?\d\d?)?"
+    return rf"-?(?:{whole}?{fraction}|{whole}(?:[eE][-+]\d\d)?)"
+
+
+def _bare(text: Any, first: str) -> Typed | None:
+    """Amounts with no unit, and with a plain minus in front."""
+    if not (amount := _AMOUNT.fullmatch(first)):
+        return None
+    spelling = Spelling(before=amount[1] or "", after=amount[2] or "")
+    if _any_match(text, "[０-９]"):
+        text = pc.utf8_normalize(text, "NFKC")
+    for minus in _MINUS:
+        if _any_match(text, negative := r"^\Q{}\E(.+)\Q{}\E$".format(*minus)):
+            text = pc.replace_substring_regex(text, negative, r"-\1")
+            spelling = replace(spelling, minus=minus)
+    if spelling.before or spelling.after:
+        unit = rf"^(-?)\Q{spelling.before}\E(.+)\Q{spelling.after}\E$"
+        text = pc.replace_substring_regex(text, unit, r"\1\2")
+    return text, spelling
 
 
 def _numbers(text: Any, first: str, options: Options) -> Typed | None:
-    before, after = (part or "" for part in _AROUND.fullmatch(first).groups())  # type: ignore[union-attr]
-    if before or after:
-        if not _all_match(text, f"\\Q{before}\\E.*\\Q{after}\\E"):
-            return None
-        text = pc.utf8_slice_codeunits(text, len(before), -len(after) or None)
+    if not (bare := _bare(text, first)):
+        return None
+    text, spelling = bare
     said = {"point": ".", "comma": ",", None: None}[options.decimal]
     fitting = (
         (point, thousands)
@@ -89,16 +118,16 @@ def _numbers(text: Any, first: str, options: Options) -> Typed | None:
         )
     text = pc.replace_substring(text, thousands, "") if thousands else text
     text = pc.replace_substring(text, point, ".") if point != "." else text
-    spelling = Spelling(point=point, thousands=thousands, before=before, after=after)
+    spelling = replace(spelling, point=point, thousands=thousands)
     if _all_match(text, r"-?\d+"):
         for kind in _WHOLE_TYPES:
             with suppress(pa.ArrowInvalid):
                 return text.cast(kind), spelling
         return None
-    if pc.any(pc.match_substring_regex(text, rf"^-?\d{{{_FLOAT_DIGITS + 1}}}")).as_py():
+    if _any_match(text, rf"^-?\d{{{_FLOAT_DIGITS + 1}}}"):
         return None
-    places = len(text.drop_null()[0].as_py().partition(".")[2])
-    fixed = 0 < places <= _FLOAT_DIGITS and _all_match(text, rf"-?\d+\.\d{{{places}}}")
+    places = len(text[0].as_py().partition(".")[2])
+    fixed = 0 < places <= _FLOAT_DIGITS and _all_match(text, rf"-?\d*\.\d{{{places}}}")
     return text.cast(pa.float64()), replace(spelling, decimals=places if fixed else None)
 
 
@@ -169,16 +198,57 @@ def without(column: Any, missing: Any) -> Typed:
     )
 
 
+def _absent(text: Any) -> Any:
+    """Which cells, among numbers or dates, stand for the lack of one."""
+    failed = pc.match_substring_regex(text, f"^{SHEET_ERROR.pattern}$")
+    return pc.or_(failed, pc.is_in(text, pa.array(["", "-", *MARKERS])))
+
+
+def _values(distinct: Any, options: Options) -> Typed | None:
+    readings = (
+        read(distinct, distinct[0].as_py(), options) for read in (_truths, _numbers, _dates)
+    )
+    return next(filter(None, readings), None)
+
+
 def typed(text: Any, options: Options) -> Typed:
     """A column of strings in its own type, and how it was spelt. Among words, NA is a word.
 
     Raises:
         AmbiguousError: Its dates or numbers can be read in two ways.
     """
-    present, blank = without(text, pc.is_in(text, pa.array(["", *MARKERS])))
-    if present.null_count < len(present):
-        first = present.drop_null()[0].as_py()
-        for read in _truths, _numbers, _dates:
-            if found := read(present, first, options):
-                return found[0], replace(found[1], missing=blank.missing)
-    return without(text, pc.is_in(text, pa.array(["", "\\N"])))
+    coded = text.dictionary_encode()
+    distinct, places = coded.dictionary, coded.indices
+    absent = _absent(distinct)
+    present = distinct.filter(pc.invert(absent))
+    if not len(present) or not (found := _values(present, options)):
+        return without(text, pc.is_in(text, pa.array(["", "\\N"])))
+    values = found[0].take(pc.index_in(distinct, present).take(places))
+    return values, replace(found[1], missing=without(text, absent.take(places))[1].missing)
+
+
+def _has_a_type(distinct: Any) -> bool:
+    try:
+        return _values(distinct, Options()) is not None
+    except AmbiguousError:
+        return True
+
+
+def doubt(name: str, column: Any) -> str | None:
+    """Why a column that has been through `typed` may not hold what its writer meant."""
+    start = column[:SAMPLE_ROWS].drop_null()
+    if pa.types.is_large_string(column.type):
+        usual = start.filter(pc.match_substring_regex(start, _FRACTION_OR_DATE))
+        if len(usual) > _NEARLY_ALL * len(start) and _has_a_type(usual[:1]):
+            cells = pa.concat_arrays([usual[:1], column.unique().drop_null()])
+            cells = cells.filter(pc.invert(_absent(cells)))
+            slip = bisect(range(len(cells)), False, key=lambda n: not _has_a_type(cells[: n + 1]))
+            cell = shown(cells[min(slip, len(cells) - 1)].as_py())
+            return (
+                f"is read as text, because {cell} is unlike its numbers or dates; mend such cells"
+            )
+    elif str(column.type) in ("int64", "double") and re.search(r"(?i)(date|time|day)$", name):
+        days = start.to_pylist()
+        if days and _SERIAL_DAYS[0] <= min(days) and max(days) <= _SERIAL_DAYS[1]:
+            return f"is read as numbers; if {days[0]} is a spreadsheet's day, save it as a date"
+    return None

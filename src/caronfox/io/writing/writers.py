@@ -12,6 +12,7 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph
 from caronfox.io.cells import PADDING, shown
 from caronfox.io.content.text import MAX_LINE
+from caronfox.io.edgelist.comments import PREFIX
 from caronfox.io.edgelist.sample import OUR_TEXT
 from caronfox.io.formats.mtx import ZERO_BASED
 from caronfox.io.table import formulas, headings
@@ -50,9 +51,8 @@ def _ends(graph: Graph, labels: Array, rows: int = _ROWS) -> Iterator[Array]:
         yield edges if same else labels.take(edges)
 
 
-def _spelled(graph: Graph, spell: Callable[[str], str], barred: re.Pattern[str]) -> Array:
+def _spelled(labels: Array, spell: Callable[[str], str], barred: re.Pattern[str]) -> Array:
     """The labels as a format needs them, if none holds a `barred` character."""
-    labels = graph.labels
     if labels.dtype != object:
         return labels
     for label in labels:
@@ -77,28 +77,45 @@ def _column_names(graph: Graph) -> tuple[str, str]:
     return headings.NAMES if graph.sides is None else headings.SIDE_NAMES
 
 
+def _sides_overlap(graph: Graph) -> bool:
+    return graph.sides is not None and len(set(graph.labels.tolist())) < graph.n_nodes
+
+
+def _apart(graph: Graph) -> tuple[Array, str]:
+    """The labels, with a prefix that sets the second side's apart. Integers stay integers."""
+    names = list(map(str, graph.labels.tolist()))
+    prefix = "side_1:" if graph.labels.dtype == object else "1" + "0" * max(map(len, names))
+    while any(name.startswith(prefix) for name in names):
+        prefix += ":"
+    sides = np.asarray(graph.sides).tolist()
+    return np.array(
+        [prefix * side + n for n, side in zip(names, sides, strict=True)], object
+    ), prefix
+
+
 def text(graph: Graph, file: IO[bytes]) -> None:
     """An edge list after `#` lines. A space separates integers, and a tab separates text."""
-    labels = _spelled(graph, lambda s: _quoted(s) if _NEEDS_QUOTES.search(s) else s, _NOT_IN_A_LINE)
-    file.write(text_header(graph.info.get("generator")))
-    file.write(_lines([f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]))
-    if graph.sides is not None:
-        file.write(b"# bipartite\n")
-    if graph.directed:
-        file.write(b"# directed\n")
-    _write_rows(graph, labels, file, "\t" if labels.dtype == object else " ")
+    labels, prefix = _apart(graph) if _sides_overlap(graph) else (graph.labels, "")
+    labels = _spelled(
+        labels, lambda s: _quoted(s) if _NEEDS_QUOTES.search(s) else s, _NOT_IN_A_LINE
+    )
+    lines = [f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]
+    lines += ["# bipartite"] * (graph.sides is not None) + ["# directed"] * graph.directed
+    lines += [PREFIX + prefix] * bool(prefix)
+    file.write(text_header(graph.info.get("generator")) + _lines(lines))
+    _write_rows(graph, labels, file, "\t" if graph.labels.dtype == object else " ")
 
 
 def plain(graph: Graph, file: IO[bytes]) -> None:
     """An edge list and nothing else, for readers that take no comment, such as igraph's."""
-    if graph.sides is not None and len(set(graph.labels.tolist())) < graph.n_nodes:
+    if _sides_overlap(graph):
         raise CaronFoxError("plain text cannot keep apart two sides that share labels; use CSV")
-    _write_rows(graph, _spelled(graph, str, _NOT_PLAIN), file, " ")
+    _write_rows(graph, _spelled(graph.labels, str, _NOT_PLAIN), file, " ")
 
 
 def table(graph: Graph, file: IO[bytes], delimiter: str) -> None:
     """CSV or TSV. The bare header over quoted text tells our reader to undo `formulas.guard`."""
-    labels = _spelled(graph, lambda label: _quoted(formulas.guard(label)), _NOT_IN_A_LINE)
+    labels = _spelled(graph.labels, lambda label: _quoted(formulas.guard(label)), _NOT_IN_A_LINE)
     file.write(_lines([delimiter.join(_column_names(graph))]))
     _write_rows(graph, labels, file, delimiter)
 
@@ -132,7 +149,7 @@ def mtx(graph: Graph, file: IO[bytes]) -> None:
 
 def graphml(graph: Graph, file: IO[bytes]) -> None:
     """GraphML with the labels as ids. Two sides may share labels, so theirs go in `name`."""
-    labels = _spelled(graph, lambda label: label.translate(_XML_ESCAPES), _NOT_IN_XML)
+    labels = _spelled(graph.labels, lambda label: label.translate(_XML_ESCAPES), _NOT_IN_XML)
     keys = [("graph", "generator", "string")] if "generator" in graph.info else []
     if graph.sides is not None:
         keys += [("node", "name", "string"), ("node", "bipartite", "int")]
