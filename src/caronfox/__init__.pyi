@@ -3,6 +3,7 @@ from . import plots as plots
 from . import priors as priors
 from .checks.check import check as check
 from .checks.compare import compare as compare
+from .checks.describe import describe as describe
 from .checks.links import check_links as check_links
 from .checks.split import split as split
 from .errors import CaronFoxError as CaronFoxError
@@ -15,7 +16,6 @@ from .fits.fitting import fit as fit
 from .fits.twin import twin as twin
 from .graph import Graph as Graph
 from .io.adapters import as_graph as as_graph
-from .io.describe import describe as describe
 from .io.read import read_graph as read_graph
 from .io.write import write_graph as write_graph
 from .measures.blend import Blend as Blend

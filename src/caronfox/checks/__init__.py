@@ -1,1 +1,1 @@
-"""p-sampling, the held-out check, and the comparison of models."""
+"""Descriptions, p-sampling, the held-out check, and the comparison of models."""

@@ -1,10 +1,12 @@
 """`caronfox describe`."""
 
+from dataclasses import asdict
 from typing import Any
 
 from caronfox.cli import output
-from caronfox.cli.reading import GraphFile, ReadOptions, read
+from caronfox.cli.reading import GraphFile, ReadOptions
 
+_LONGEST_CELL = 32
 _DIRECTED_ROWS = {
     "max_in_degree": "max in-degree",
     "max_out_degree": "max out-degree",
@@ -20,7 +22,7 @@ def describe(
     json: bool = False,
     reading: ReadOptions | None = None,
 ) -> None:
-    """Count a graph's nodes, edges and degrees, and show how its file is understood.
+    """Count a graph's nodes, edges and degrees, and show its columns as they are understood.
 
     Args:
         file: The graph, a folder of shards, or - for standard input.
@@ -28,13 +30,20 @@ def describe(
             graph must fit in memory.
         json: Print one JSON object.
     """
-    from caronfox.io.describe import describe as counts
+    from caronfox.checks.describe import TYPED_ROWS, description
     from caronfox.io.parts import is_shards
+    from caronfox.io.tables import glance
 
+    facts = []
     if is_shards(file) and not structure and not (reading and reading.directed):
         result = _streamed(file, reading)
     else:
-        result = counts(read(file, reading), structure=structure)
+        graph, table = glance(file, TYPED_ROWS, **asdict(reading or ReadOptions()))
+        understood, _, lost = graph.info["summary"].rsplit("; ", 2)
+        output.note(graph.info["summary"] if json else understood)
+        kind = graph.kind.value.replace("plain", "undirected")
+        facts = [f"The graph is {kind}.", f"{lost.capitalize()}."]
+        result = description(graph, table, structure=structure)
     if json:
         output.print_json(result)
         return
@@ -49,6 +58,23 @@ def describe(
             *(_structure_rows(**result["structure"]) if structure else []),
         ]
     )
+    for lines in facts, _column_lines(result.get("schema", [])):
+        if lines:
+            print("", *lines, sep="\n")
+
+
+def _column_lines(columns: list[dict[str, Any]]) -> list[str]:
+    """A heading, and a line for each column. Control characters from users' files are escaped."""
+    if not columns:
+        return []
+    rows = [["column", "type", "first value", "in a twin"]]
+    for column in columns:
+        treatment = column["treatment"] + (f" ({column['end']})" if column["end"] else "")
+        name, example = (repr(column[key] or "")[1:-1] for key in ("name", "example"))
+        example = example if len(example) <= _LONGEST_CELL else example[: _LONGEST_CELL - 3] + "..."
+        rows.append([name, column["type"], example, repr(treatment)[1:-1]])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _structure_rows(estimated: list[str], **values: float | None) -> list[tuple[str, Any]]:
