@@ -123,27 +123,15 @@ def _places(first: Rows, part: Rows | build.Source) -> list[int] | None:
     return None
 
 
-def _chained(files: list[Path], options: Options, open_file: Opener) -> Iterator[build.Batch]:
-    for file in files:
-        with _inside(file), open_file(file, options) as part:
-            if not isinstance(part, build.Source):
-                raise ReadError("the format is not that of the other parts; pass --format")
-            yield from part.batches
-
-
-def joined(
-    folder: Path, files: list[Path], options: Options, open_file: Opener
-) -> Rows | build.Source:
+def joined(folder: Path, files: list[Path], options: Options, open_file: Opener) -> Rows:
     """Part files as one table. The largest shows the format, and the first names the columns."""
     if not (files := _with_rows(files)):
         raise ReadError("its part files are empty")
     largest = max(files, key=lambda file: file.stat().st_size)
     with _inside(largest), open_file(largest, options) as typical:
         notes = [plural(len(files), "part file"), *typical.notes]
-    if isinstance(typical, build.Source):
-        return replace(
-            typical, batches=_chained(files, options, open_file), notes=notes, nodes=None
-        )
+    if not isinstance(typical, Rows):
+        raise ReadError(f"its part {largest.name} is no table; join the parts into one file")
     if typical.dialect:  # A short part may pass for a matrix, or have too few rows to tell by.
         options = replace(options, format="edgelist", delimiter=typical.dialect.delimiter)
     with _inside(files[0]), open_file(files[0], options) as opened:

@@ -94,8 +94,9 @@ def _check_for_lists(body: Sequence[Row], width: int, options: Options) -> None:
         return
     cause = f"has {plural(len(odd[0].fields), 'field')}, where {width} are expected"
     cure = (
-        "if each row is a node and its neighbours, pass --format adjlist; "
-        "if not, fill in short rows, and put quotes around an id that holds the delimiter"
+        "if each row is a node and only its neighbours, with one kind of separator, pass --format "
+        "adjlist; SIF, lists with degrees and a triangular matrix must be saved as edge lists; "
+        "or else fill in short rows, and put quotes around an id that holds the delimiter"
     )
     raise refusal(odd[0], cause, cure)
 

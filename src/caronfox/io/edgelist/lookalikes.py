@@ -1,17 +1,15 @@
 """The formats that would pass for an edge list, known by their first lines or their extension."""
 
 import re
-from itertools import islice
 
 from caronfox.errors import ReadError
-from caronfox.io.cells import is_number
 from caronfox.io.edgelist import adjacency
 from caronfox.io.edgelist.sample import Sample
 from caronfox.io.table import matrices
-from caronfox.io.table.shapes import VARIED, are_in_cells
+from caronfox.io.table.shapes import VARIED
 
+_MULTILINE = re.compile(r"(?m)^\w+[ \t,;]\d+\n\w+[ \t,;]\{")  # A degree, and then a neighbour.
 _DIMACS = re.compile(r"(c\b.*\n|\n)*+p +[a-z]+ +\d+ +\d+ *\n")
-_FIRST_MARK = re.compile(r"([^\t,;:| ]*)([\t,;:| ]?)(.*)")
 
 
 def _words(sample: Sample) -> list[list[str]]:
@@ -38,54 +36,6 @@ def _is_tgf(sample: Sample) -> bool:
     return len(rows) > count == len(nodes) and all({*row[:2]} <= nodes for row in rows[count:])
 
 
-def _is_sif(sample: Sample) -> bool:
-    """A source, a kind of link, and any number of targets."""
-    rows = [row.fields for row in sample.rows if len(row.fields) > 1]
-    if len({len(row) for row in rows}) < 2 or min(map(len, rows)) < 3:
-        return False
-    sources, kinds = {row[0] for row in rows}, {row[1] for row in rows}
-    targets = {target for row in rows for target in row[2:]}
-    few_words = 2 * len(kinds) <= len(rows) and not any(map(is_number, kinds))
-    apart = kinds.isdisjoint(sources | targets) and not sources.isdisjoint(targets)
-    return few_words and apart and sum(row[1] == rows[0][1] for row in rows) > 1
-
-
-def _is_multiline_with(sample: Sample, mark: str | None) -> bool:
-    """A line with a node and its degree, above a line for each neighbour."""
-    rows = (text.split(mark) for _, text in sample.plain)
-    neighbours = []
-    for row in rows:
-        if len(row) != 2 or not re.fullmatch("[0-9]{1,9}", row[1]):
-            return False
-        below = list(islice(rows, int(row[1])))
-        if sample.whole and len(below) < int(row[1]):
-            return False
-        neighbours += below
-    return len(neighbours) > 1 and all(len(row) == 1 or row[1][:1] == "{" for row in neighbours)
-
-
-def _is_multiline(sample: Sample) -> bool:
-    return any(_is_multiline_with(sample, mark) for mark in (None, *"\t,;|"))
-
-
-def _has_degrees(sample: Sample) -> bool:
-    """A node, its degree, and that many neighbours."""
-    rows = [list(filter(None, row.fields)) for row in sample.rows]
-    rows = rows[1:] if len(rows) > VARIED else rows  # The first may be a header.
-    counted = all(row[1:2] == [str(len(row) - 2)] for row in rows)
-    return counted and len(rows) >= VARIED and len(set(map(len, rows))) > 1
-
-
-def _has_two_marks(sample: Sample) -> bool:
-    """A node, one mark, and neighbours that are parted by another, as in `1:2,3,4`."""
-    parts = (_FIRST_MARK.findall(text.strip())[0] for _, text in sample.plain)
-    nodes, found, cells = zip(*parts, strict=True)
-    mark = max(found)
-    once = set(found) <= {mark, ""} and not any(mark in cell or cell[:1] == " " for cell in cells)
-    apart = mark != sample.delimiter and (mark, sample.delimiter) != ("\t", " ")
-    return once and apart and are_in_cells(nodes, cells)
-
-
 def _is_dynamic(sample: Sample) -> bool:
     declared = any(re.match(r"% *(a?sym|bip) +dynamic", text) for text in sample.comments)
     return declared and (not sample.whole or any(row[2:3] == ["-1"] for row in _words(sample)))
@@ -94,12 +44,9 @@ def _is_dynamic(sample: Sample) -> bool:
 _REFUSED = [
     ("LGL", ".lgl", _is_lgl),
     ("TGF", ".tgf", _is_tgf),
-    ("SIF", ".sif", _is_sif),
+    ("SIF", ".sif", lambda _: False),
     ("DIMACS", ".dimacs", lambda sample: _DIMACS.match(sample.text)),
-    ("a multi-line adjacency list", None, _is_multiline),
-    ("an adjacency list with degrees", None, _has_degrees),
-    ("an adjacency list with two kinds of separator", None, _has_two_marks),
-    ("a triangular matrix", None, lambda s: matrices.is_triangular([r.fields for r in s.rows])),
+    ("a multi-line adjacency list", None, lambda sample: _MULTILINE.search(sample.text)),
     ("a dynamic KONECT file, in which -1 removes an edge", None, _is_dynamic),
 ]
 
@@ -129,6 +76,8 @@ def _is_adjlist(sample: Sample) -> bool:
         return len(lengths) > 1  # Or else each row may be a numbered edge.
     if len(lengths) > 1 and any(text.startswith("# GMT ") for text in sample.comments):
         return True  # NetworkX wrote it.
+    if all(row.fields[1:2] == [str(len(row.fields) - 2)] for row in sample.rows[1:]):
+        return False  # Each node's degree stands before its neighbours.
     pairs = [(node, other) for node in lists for other in lists[node]]
     closed = all(other in lists and other != node for node, other in pairs)
     return closed and (len(lengths) >= VARIED or all(a in lists[b] for a, b in pairs))

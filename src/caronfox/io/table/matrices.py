@@ -1,14 +1,12 @@
 """Telling a matrix from a table of edges."""
 
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from caronfox.io.cells import as_float, counts_rows, is_key, is_missing, is_number, numeric
+from caronfox.io.cells import as_float, counts_rows, is_missing, is_number, mostly, numeric
 
 Table: TypeAlias = Sequence[Sequence[str]]
 
-_WIDE = 6  # A table of edges with this many columns has more rows than that.
 _MOST_TITLES = 5  # Rows among which a row of names is looked for.
 _WORDS = {"": 0, "false": 0, "true": 1}
 
@@ -107,45 +105,19 @@ def _is_bit(cell: str) -> bool:
     return bool(cell) and _is_cell(cell) and value(cell) in (0, 1, None)
 
 
-def _mostly(test: Callable[[str], bool], cells: Sequence[str]) -> bool:
-    return 2 * sum(map(test, cells)) > len(cells)
-
-
 def resembles(names: Sequence[str], rows: Table) -> bool:
     """Whether rows of one width may be those of a matrix, though not square, or damaged."""
     if len(rows) < 3 or len(rows[0]) < 3:
         return False
     starts, second, third, *_ = zip(*rows, strict=True)
-    if not _mostly(_is_cell, second):
-        return False
-    for top in names, *rows[:_MOST_TITLES]:
-        if sum(not is_number(name) for name in {*top[1:]} & {*starts} - {""}) > 2:
-            return True  # The columns are named after the rows.
-    width = len(rows[0])
+    shared = max(len({*top[1:]} & {*starts} - {""}) for top in (names, *rows[:_MOST_TITLES]))
+    if shared > 2 and not numeric(starts) and mostly(_is_cell, second):
+        return True  # The columns are named after the rows.
     corner = [tuple(row[-len(rows) :]) for row in rows]
-    square = width - len(rows) in (0, 1) and _are_numbers(corner)
-    if square and (width >= _WIDE or corner == list(zip(*corner, strict=True))):
+    if corner == list(zip(*corner, strict=True)):
         return True
-    if width == 3 and not names and numeric(starts) and not all(map(_is_bit, starts)):
+    if len(rows[0]) == 3 and not names and numeric(starts) and not all(map(_is_bit, starts)):
         return False  # Numbered rows of two unnamed cells are likelier to be weighted edges.
     # Seldom are most edges those of nodes 0 and 1 while weights are often 0 as well.
-    bits = all(_mostly(_is_bit, cells) and any(map(_is_zero, cells)) for cells in (second, third))
+    bits = all(mostly(_is_bit, cells) and any(map(_is_zero, cells)) for cells in (second, third))
     return bits and len(set(second)) > 1 and "" not in third
-
-
-def is_triangular(rows: Table) -> bool:
-    """Whether each row has one number more than the last, or one fewer, and they are no ids."""
-    rows = rows[1:] if len(rows) > 3 else rows  # The first may hold names.
-    steps = {len(below) - len(row) for row, below in pairwise(rows)}
-    if len(rows) < 3 or steps not in ({1}, {-1}) or not _are_numbers([row[1:] for row in rows]):
-        return False
-    hollow = any(all(_is_zero(row[end]) for row in rows) for end in (0, -1))
-    return hollow or any(not is_key(row) or "." in row[-1] for row in rows)
-
-
-def is_on_its_side(rows: Table) -> bool:
-    """Whether there may be a long row of sources above one of targets, and perhaps of weights."""
-    if len(rows) not in (2, 3) or len(rows[0]) < _WIDE:
-        return False
-    # Two edges often share an attribute, but an edge is seldom a loop.
-    return _WIDE * sum(map(str.__eq__, rows[0], rows[1])) < len(rows[0])

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from caronfox.errors import ReadError
-from caronfox.io.cells import Column, is_key, numeric
+from caronfox.io.cells import Column, is_key, mostly, numeric
 from caronfox.io.table import headings, matrices
 from caronfox.io.table.headings import Match, Pair
 from caronfox.io.table.rows import Rows
@@ -12,6 +13,7 @@ from caronfox.io.table.rows import Rows
 VARIED = 3
 """Rows of this many lengths are not just edges, with and without a weight."""
 
+_WIDE = 6  # A table of edges with this many columns has more rows than that.
 _FAIR_PART = 0.25  # Of cells that hold several ids, and of neighbours that come again.
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(.*\)", re.DOTALL)
 _BLANKS = r"\s"
@@ -33,43 +35,30 @@ def members(cell: str, marks: str) -> list[str]:
     return [single or double or bare.strip() for single, double, bare in found]
 
 
-def _change_places(lists: Sequence[Sequence[str]]) -> bool:
-    """Whether members move within lists. The parts of a name, as in `Austin,TX,USA`, do not."""
-    firsts, lasts = {ids[0] for ids in lists}, {ids[-1] for ids in lists}
-    late = any(firsts.intersection(ids[1:]) for ids in lists)
-    return late and any(lasts.intersection(ids[:-1]) for ids in lists)
-
-
-def are_in_cells(nodes: Column, cells: Column) -> bool:
-    """Whether each of `cells` lists the neighbours of a node, and is not itself an id."""
-    if not is_key(nodes) or marks_in(nodes) != _BLANKS:
-        return False
+def _are_lists(nodes: Column, cells: Column) -> bool:
+    """Whether `cells` may list the neighbours of `nodes`. Names hold commas and blanks too."""
     marks, known = marks_in(cells), set(nodes)
+    if len(known) < len(nodes) or marks_in(nodes) != _BLANKS or numeric(cells):
+        return False
     lists = [members(cell, marks) for cell in cells if cell not in known]
-    lengths = len({len(ids) for ids in lists if ids} | ({1} if known & set(cells) else set()))
     long = [ids for ids in lists if len(ids) > 1]
     if not long or len(long) < _FAIR_PART * len(cells):
         return False
     listed = [member for ids in long for member in ids]
-    again = sum(member in known for member in listed) / len(listed)
-    if lengths == 1:  # Tuples of one length name nodes, as in a grid.
-        return again == 1 and marks != _BLANKS and not cells[0].startswith("(")
-    prose = marks == _BLANKS or (any(" " in cell for cell in cells) and not numeric(listed))
+    if len(long) == len(cells) and len(set(map(len, long))) == 1:  # Tuples name a grid's nodes.
+        return known.issuperset(listed) and marks != _BLANKS and not cells[0].startswith("(")
     bracketed = all(map(_BRACKETED.fullmatch, cells))
-    loose = lengths >= VARIED and not prose and (numeric(listed) or _change_places(long))
-    return bracketed or again >= 2 * _FAIR_PART or loose
+    return bracketed or marks in ";|" or numeric(listed) or mostly(known.__contains__, listed)
 
 
 def _are_padded(rows: Sequence[Sequence[str]], *, named: bool) -> bool:
     """Whether each row is a node and its neighbours, and then empty cells."""
-    lists = [[cell for cell in row if cell] for row in rows]
-    if not all(ids and all(row[: len(ids)]) for row, ids in zip(rows, lists, strict=True)):
-        return False
+    lists = [list(takewhile(bool, row)) for row in rows]
     known = {cell for ids in lists for cell in ids[:2]}
     later = [cell for ids in lists for cell in ids[2:]]
     varied = len(set(map(len, lists))) >= (VARIED if named or numeric(later) else 2)
     again = sum(cell in known for cell in later) > _FAIR_PART * len(later)
-    return varied and again and is_key([ids[0] for ids in lists])
+    return varied and again and is_key([row[0] for row in rows])
 
 
 def refuse_other_tables(table: Rows) -> None:
@@ -77,20 +66,20 @@ def refuse_other_tables(table: Rows) -> None:
     names, rows = table.names or [], list(zip(*table.head, strict=True))
     if headings.best_pairs(names)[0] <= Match.IDS:
         return
+    cure = "pass --format matrix" if table.dialect else "make a SciPy sparse array of it"
     if matrices.resembles(names, rows):
-        cure = "pass --format matrix" if table.dialect else "make a SciPy sparse array of it"
         raise ReadError(f"it looks like an adjacency matrix, or a two-mode matrix; if so, {cure}")
+    if not names and len(table.head) >= max(_WIDE, len(rows)) and len(rows) > 1:
+        raise ReadError(f"if it is a matrix, {cure}; if it has edges in long rows, {_REWRITE}")
     if _are_padded(rows, named=not all(map(headings.is_made_up, names))):
         cure = _REWRITE + _OR_EDGES * bool(table.dialect)
         raise ReadError(f"its rows look like adjacency lists, padded with empty cells; {cure}")
-    if not names and matrices.is_on_its_side(rows):
-        raise ReadError(f"it looks like edges in long rows; {_REWRITE}")
 
 
 def refuse_other_cells(table: Rows, ends: Pair) -> None:
     """Refuse two columns whose cells are more than one id each."""
     one, two = (table.head[place] for place in ends)
-    if are_in_cells(one, two) or are_in_cells(two, one):
+    if _are_lists(one, two) or _are_lists(two, one):
         cure = f"{_REWRITE}, as explode() does" + _OR_EDGES * bool(table.dialect)
         raise ReadError(f"its cells hold lists of neighbours; {cure}")
     if table.dialect and one and any(all(map(_STUCK.fullmatch, cells)) for cells in (one, two)):
