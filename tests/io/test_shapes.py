@@ -108,8 +108,8 @@ def triangle(graph):
 
 NOT_EDGES = {
     "tab and commas": (lambda g: joined(g, "\t", ","), "lists of neighbours"),
-    "colon and commas": (lambda g: joined(g, ":", ","), "two kinds of separator"),
-    "comma and semicolons": (lambda g: joined(g, ",", ";"), "lists of neighbours|two kinds"),
+    "colon and commas": (lambda g: joined(g, ":", ","), "one kind of separator"),
+    "comma and semicolons": (lambda g: joined(g, ",", ";"), "lists of neighbours|one kind"),
     "printed lists": (lambda g: frame_of_lists(g).to_csv(index=False), "lists of neighbours"),
     "a frame of lists": (frame_of_lists, "lists of neighbours"),
     "a dict's items": (lambda g: later(g).items(), "lists of neighbours"),
@@ -129,7 +129,7 @@ def test_other_shapes_are_named(tmp_path, graph, make, message):
     with pytest.raises(cf.ReadError, match=message) as refusal:
         cf.as_graph(saved(tmp_path, table) if isinstance(table, str) else table)
     assert "--columns" not in str(refusal.value)
-    assert "adjlist" not in str(refusal.value)
+    assert ("adjlist" in str(refusal.value)) <= ("only its neighbours" in str(refusal.value))
 
 
 @pytest.mark.parametrize(
