@@ -30,18 +30,22 @@ def describe(
             graph must fit in memory.
         json: Print one JSON object.
     """
-    from caronfox.checks.describe import TYPED_ROWS, description
+    from caronfox._core.progress import progress_bar
+    from caronfox.checks.describe import TYPED_ROWS, description, streamed
     from caronfox.io.parts import is_shards
     from caronfox.io.tables import glance
 
-    facts = []
-    if is_shards(file) and not structure and not (reading and reading.directed):
-        result = _streamed(file, reading)
-    else:
-        graph, table = glance(file, TYPED_ROWS, **asdict(reading or ReadOptions()))
+    options, result, facts = asdict(reading or ReadOptions()), None, []
+    if is_shards(file) and not structure:
+        with progress_bar(True) as report:
+            result = streamed(file, report, **options)
+    if result is None:
+        graph, table = glance(file, TYPED_ROWS, **options)
         understood, _, lost = graph.info["summary"].rsplit("; ", 2)
         output.note(graph.info["summary"] if json else understood)
         kind = graph.kind.value.replace("plain", "undirected")
+        if kind == "undirected" and options["directed"] is None:
+            kind += ", unless you pass --directed. A twin keeps directions that names or rows show"
         facts = [f"The graph is {kind}.", f"{lost.capitalize()}."]
         result = description(graph, table, structure=structure)
     if json:
@@ -83,12 +87,3 @@ def _structure_rows(estimated: list[str], **values: float | None) -> list[tuple[
         for name, value in values.items()
         if name not in _DIRECTED_ROWS
     ]
-
-
-def _streamed(folder: str, reading: ReadOptions | None) -> dict[str, Any]:
-    from caronfox._core.progress import progress_bar
-    from caronfox.io.shards.read import describe_folder
-
-    reading = reading or ReadOptions()
-    with progress_bar(True) as report:
-        return describe_folder(folder, reading, loops=reading.loops, report=report)

@@ -121,8 +121,10 @@ def _typed_rows(
                 doubt = str(error)
         if doubt:
             warnings.warn(f"column {shown(name)} {doubt}", CaronFoxWarning, stacklevel=2)
-        is_short_text = column.type == pa.large_string() and column.nbytes < 2**31
-        columns.append(column.cast(pa.string()) if is_short_text else column)
+        if column.type == pa.large_string() and column.nbytes < 2**31:
+            column = column.cast(pa.string())
+        is_coded = nodes is None and any(isinstance(part, pa.DictionaryArray) for part in parts)
+        columns.append(column.dictionary_encode() if is_coded else column)
         spellings.append(spelling)
     dialect = rows.dialect and replace(rows.dialect, spellings=tuple(spellings))
     return pa.table(columns, names), dialect
@@ -193,7 +195,7 @@ def glance(
         return as_graph(source, loops=loops or None, directed=directed, **reading), None
     options, found = Options.of(**reading), list[Numbered]()
     with _open(source, options) as (opened, name):
-        if isinstance(opened, Source) or not (opened.names or len(opened.head) > 2):
+        if isinstance(opened, Source) or len(opened.head) <= 2:
             pairs = opened if isinstance(opened, Source) else Edges(opened, options).source
             return build(pairs, name, loops=loops, directed=directed), None
         edges = Edges(opened, options, keep=most_rows)

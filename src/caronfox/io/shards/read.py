@@ -1,10 +1,9 @@
 """A folder of shards as a source of edges, and its counts without the graph in memory."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +23,6 @@ from caronfox.io.source.labels import ADVICE
 from caronfox.io.source.options import Options
 
 _BYTES_PER_EDGE, _BYTES_PER_NODE = 16, 10  # What `build` takes at its peak.
-_CHUNK = 2**20  # Degrees are counted this many at a time, in a table no longer than this.
 _ADVISED_EDGES, _MOST_ADVISED_SHARE = 1e6, 0.1  # Of the edges that a suggested sample keeps.
 
 
@@ -103,77 +101,56 @@ def read_folder(
 
 
 @kernel
-def _count_ends(left: Ints, right: Ints, loops: bool, last: Array, degrees: Array) -> int:
-    """Add the edges to `degrees`. Returns the number of loops that were dropped.
+def _count_ends(
+    left: Ints, right: Ints, loops: bool, last: Array, degrees: Array
+) -> tuple[int, int]:
+    """Add the rows to `degrees`, which has one row, or two for arcs out and in.
 
-    An arc that returns the `last` row is passed over, as its pair is counted already.
+    Returns the numbers of loops dropped, and of rows that return the `last` one. Such a row is no
+    new edge, but it is a new arc.
     """
-    dropped, source, target = 0, last[0], last[1]
+    dropped, returns, source, target = 0, 0, last[0], last[1]
+    outs, ins = degrees[0], degrees[-1]
     for e in range(len(left)):
         i, j = np.uint64(left[e]), np.uint64(right[e])
+        returning = i != j and j == source and i == target
+        returns += int(returning)
         if i == j and not loops:
             dropped += 1
-        elif j != source or i != target:
-            degrees[i] += 1
-            degrees[j] += 1
+        elif len(degrees) == 2 or not returning:
+            outs[i] += 1
+            ins[j] += 1
         source, target = i, j
     last[0], last[1] = source, target
-    return dropped
+    return dropped, returns
 
 
-def _histogram(degrees: Array) -> Counter[int]:
-    counts: Counter[int] = Counter()
-    for start in range(0, len(degrees), _CHUNK):
-        part = degrees[start : start + _CHUNK]
-        counts.update(part[part >= _CHUNK].tolist())
-        low = np.bincount(part[part < _CHUNK])
-        found = np.flatnonzero(low)
-        counts.update(dict(zip(found.tolist(), low[found].tolist(), strict=True)))
-    return counts
+class Tally(NamedTuple):
+    """A folder's degrees, as one array or as out and in, and its rows that are loops or returns."""
+
+    manifest: Manifest
+    degrees: Array
+    loops_dropped: int
+    returns: int
 
 
-def _streamed_degrees(
-    folder: Folder, manifest: Manifest, loops: bool, report: Report
-) -> tuple[Array, int]:
-    """Each node's degree and the number of loops that were dropped, from one pass."""
-    what = f"counting the degrees of {manifest.nodes:,} nodes"
-    memory.require(4 * manifest.nodes, what, f"its {MANIFEST} has the numbers of nodes and edges")
-    degrees = np.zeros(manifest.nodes, np.uint32)
-    batches = _batches(folder, manifest, report)
-    last = np.full(2, manifest.nodes, np.uint64)
-    dropped = sum(_count_ends(left, right, loops, last, degrees) for left, right in batches)
-    if dropped == (manifest.rows or manifest.edges):
-        only_loops = ", only loops; --loops keeps them" if dropped else ""
-        raise ReadError(f"there is no edge{only_loops}")
-    return degrees, dropped
-
-
-def describe_folder(
-    path: StrPath, options: Options, *, loops: bool = False, report: Report = silent
-) -> dict[str, Any]:
-    """What `describe` gives for a folder, in four bytes for each node.
-
-    A table's rows may repeat an edge, so its graph is read into memory.
-    """
+def tally(
+    path: StrPath, options: Options, *, loops: bool, directed: bool | None, report: Report = silent
+) -> Tally | None:
+    """The counts from one pass, or None if the graph must be read whole, as when rows repeat."""
     with _opened(path, options) as (folder, manifest):
         is_bare = manifest.ends is None or manifest.first_id is not None
-        if is_bare:
-            degrees, dropped = _streamed_degrees(folder, manifest, loops, report)
-        rows = manifest.rows or manifest.edges
-    if not is_bare:
-        graph = read_folder(path, options, loops=loops, directed=False, sample=None, seed=None)
-        degrees, dropped = graph.degrees, graph.info["self_loops_dropped"]
-        rows = graph.n_edges + dropped + graph.info["duplicates_merged"]
-    counts = _histogram(degrees)
-    isolated = counts.pop(0, 0)
-    edges = sum(degree * nodes for degree, nodes in counts.items()) // 2
-    return {
-        "nodes": len(degrees) - isolated,
-        "edges": edges,
-        "max_degree": max(counts),
-        "degree_counts": {str(degree): counts[degree] for degree in sorted(counts)},
-        "bipartite": manifest.sides is not None,
-        "self_loops_dropped": dropped,
-        "duplicates_merged": rows - dropped - edges,
-        "isolated_dropped": isolated,
-    }
+        if not is_bare or (directed and not manifest.directed):
+            return None
+        shape = 1 + (manifest.directed and directed is not False), manifest.nodes
+        what = f"counting the degrees of {manifest.nodes:,} nodes"
+        advice = f"its {MANIFEST} has the numbers of nodes and edges"
+        memory.require(4 * shape[0] * shape[1], what, advice)
+        degrees, last = np.zeros(shape, np.uint32), np.full(2, manifest.nodes, np.uint64)
+        counts = np.zeros(2, np.int64)
+        for left, right in _batches(folder, manifest, report):
+            counts += _count_ends(left, right, loops, last, degrees)
+        if counts[0] == (manifest.rows or manifest.edges):
+            only_loops = ", only loops; --loops keeps them" if counts[0] else ""
+            raise ReadError(f"there is no edge{only_loops}")
+    return Tally(manifest, degrees, *counts.tolist())

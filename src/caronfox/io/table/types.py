@@ -24,6 +24,7 @@ _CURRENCY = "[$€£¥₹]|EUR|USD|GBP|CHF"
 _AMOUNT = re.compile(
     rf"[-−(]?((?:{_CURRENCY})\s?)?-?[\d.,][-+\d.,'\seE]*?(\s?(?:{_CURRENCY}|%))?[-)]?"
 )
+_NARROWED = str.maketrans("－．，", "-.,")  # East Asian keyboards type wide marks and digits.
 _MINUS = [("−", ""), ("(", ")"), ("", "-")]
 _FRACTION_OR_DATE = r"\d[.,]\d+$|^\d+[-/.]\w+[-/.]\d+"
 _NEARLY_ALL = 0.8  # If this share of a column's values has a type, the rest are likely to be slips.
@@ -76,7 +77,7 @@ def _number_pattern(point: str, thousands: str) -> str:
 
 def _bare(text: Any, first: str) -> Typed | None:
     """Amounts with no unit, and with a plain minus in front."""
-    if not (amount := _AMOUNT.fullmatch(first)):
+    if not (amount := _AMOUNT.fullmatch(first.translate(_NARROWED))):
         return None
     spelling = Spelling(before=amount[1] or "", after=amount[2] or "")
     if _any_match(text, "[０-９]"):
