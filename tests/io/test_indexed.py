@@ -41,7 +41,7 @@ INDEXED = {
     "dates": lambda d: labelled(d, "seen", lambda rows: (rows // 9).astype("M8[D]")),
     "cities": lambda d: labelled(d, "city", lambda rows: np.where(rows % 2, "Oslo", "Rome")),
     "row names": lambda d: labelled(d, "id", lambda rows: 5000 + 3 * rows),
-    "joined": lambda d: pd.concat({"jan": d[:40], "feb": d[40:]}, names=["month", "line"]),
+    "joined": lambda d: pd.concat({"jan": d[:40], "feb": d[40:]}, names=["batch", "line"]),
     "grouped": lambda d: counted(d).groupby(list(d)).sum(),
 }
 

@@ -24,9 +24,9 @@ def test_shards_hold_the_graph_that_memory_does(tmp_path, format):
     assert np.array_equal(edges_in(tmp_path), graph.edges)
     again = cf.read_graph(tmp_path, directed=True)
     assert np.array_equal(again.edges, np.unique(graph.edges, axis=0))
-    assert cf.describe(tmp_path, directed=True) == cf.describe(graph)
-    assert cf.describe(tmp_path) == cf.describe(graph.edges)
-    assert "--directed" in cf.read_graph(tmp_path).info["summary"]
+    assert cf.describe(tmp_path) == cf.describe(graph)
+    assert cf.describe(tmp_path, directed=False) == cf.describe(graph.edges)
+    assert cf.read_graph(tmp_path).directed
 
 
 def test_a_cluster_writes_the_same_bytes(tmp_path, cluster):

@@ -39,7 +39,7 @@ def test_a_folder_reads_as_one_file_of_its_edges_does(tmp_path, format, options)
 
 @pytest.mark.parametrize("flags", [(), ("--loops",)])
 def test_streamed_counts_are_those_of_the_graph(tmp_path, monkeypatch, cli, flags):
-    monkeypatch.setattr("caronfox.io.shards.read._CHUNK", 4)
+    monkeypatch.setattr("caronfox.checks.describe._CHUNK", 4)
     cf.generate_shards(cf.GeneralizedGamma(sigma=0, tau=0.5, eta=30), tmp_path, seed=1, loops=True)
     expected = cf.describe(cf.read_graph(tmp_path, loops=bool(flags)))
     assert bool(expected["self_loops_dropped"]) != bool(flags)
