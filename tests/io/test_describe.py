@@ -32,6 +32,27 @@ def test_counts(tmp_path, cli):
     assert cli("describe", path).out.split()[:4] == ["nodes", "4", "edges", "3"]
 
 
+def test_the_columns(tmp_path, cli):
+    rows = (f"{i % 7}.50;2024-03-{i + 1:02};u{i % 5};u{i * i % 11};\x1b{i}\n" for i in range(28))
+    path = saved(tmp_path, "".join(["amount;day;payer;payee;note\n", *rows, "1.50;;u1;;\n"]))
+    found = cf.describe(path, schema=True)
+    assert found == cli("describe", path, "--json").json
+    assert found["missing_dropped"] == 1
+    assert [(own["name"], own["type"], own["end"]) for own in found["schema"]] == [
+        ("amount", "number", None),
+        ("day", "date", None),
+        ("payer", "text", "source"),
+        ("payee", "text", "target"),
+        ("note", "text", None),
+    ]
+    lines = [line.split() for line in cli("describe", path).out.splitlines()]
+    assert lines[-4:-2] == [
+        ["day", "date", "2024-03-01", "time"],
+        ["payer", "text", "u0", "id", "(source)"],
+    ]
+    assert lines[-1][2] == "\\x1b0"
+
+
 def test_flags_settle_a_refusal(tmp_path, cli):
     path = saved(tmp_path, "title\nyew;1;fir\nash;2;elm\nelm;3;elm\n")
     refused = cli("describe", path)

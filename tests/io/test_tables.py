@@ -14,6 +14,7 @@ from graph_helpers import edges, edges_of, saved
 
 import caronfox as cf
 from caronfox.graph import Kind
+from caronfox.io.source import labels
 from caronfox.io.tables import graph_to_twin, read_rows, read_table
 
 pytestmark = pytest.mark.filterwarnings("error::caronfox.CaronFoxWarning")
@@ -28,6 +29,10 @@ COLUMNS = [
     (["12,50", "1.200,00"], [12.5, 1200.0]),
     (["$1,200,000.00", "$0.29"], [1_200_000.0, 0.29]),
     (["54762757905318339384", "1"], [Decimal(54762757905318339384), 1]),
+    (["($1,200.50)", "$0.29", "#DIV/0!"], [-1200.5, 0.29, None]),
+    (["-$5.00", "$7.25"], [-5.0, 7.25]),
+    (["3,5 EUR", "−4,5 EUR"], [3.5, -4.5]),
+    (["30.20-", "1.00", "-"], [-30.2, 1.0, None]),
     (["TRUE", "FALSE"], [True, False]),
     (["2013-08-29", "2013-09-01"], DAYS),
     (["29.08.2013", "01.09.2013"], DAYS),
@@ -81,6 +86,62 @@ def test_what_can_be_read_in_two_ways_is_asked(tmp_path, cell, flag, options, va
     assert cf.read_graph(path).n_edges == 1
 
 
+@pytest.mark.parametrize(
+    ("cell", "slip"), [("1.50", "about 2.50"), ("1.50", "inf"), ("2024-03-20", "21/03/2024")]
+)
+def test_the_cell_that_keeps_a_column_from_its_type_is_named(tmp_path, cell, slip):
+    with pytest.warns(cf.CaronFoxWarning, match=f"column 'x' is read as text, because '{slip}'"):
+        read_table(with_column(tmp_path, [cell] * 9 + ["NA", slip, cell]))
+
+
+def test_units_wide_digits_and_a_spreadsheet_s_days(tmp_path):
+    path = saved(tmp_path, "from,to,amount,date\n-,-,$,\na,b,１２．５,45292\n")
+    with pytest.warns(cf.CaronFoxWarning, match="45292 is a spreadsheet's day"):
+        assert read_table(path).rows["amount"].to_pylist() == [12.5]
+
+
+def test_a_category_stays_one():
+    frame = pd.DataFrame({"from": [*"ab"], "to": [*"bc"], "kind": [*"xy"]}, dtype="category")
+    assert list(map(pa.types.is_dictionary, read_table(frame).schema.types)) == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    "names", ["voter,candidate,vote", "user_id,reply_count", "order,customer,amount"]
+)
+def test_columns_that_give_no_evidence_are_asked(tmp_path, names):
+    rows = [[i, i * i % 7, i % 2][: names.count(",") + 1] for i in range(1, 9)]
+    path = saved(tmp_path, "\n".join([names, *(",".join(map(str, row)) for row in rows)]))
+    with pytest.raises(cf.ReadError, match="which two columns"):
+        cf.read_graph(path)
+
+
+@pytest.mark.parametrize("spell", [int, "n{}".format])
+def test_other_programs_keep_our_two_sides_apart(tmp_path, spell):
+    graph = cf.as_graph([(spell(a), spell(b)) for a, b in ((1, 1), (1, 2), (2, 1))], two_mode=True)
+    for name in "g.txt", "g.graphml":
+        cf.write_graph(graph, tmp_path / name)
+        back = cf.read_graph(tmp_path / name)
+        assert back.labels.tolist() == graph.labels.tolist()
+        assert back.edges.tolist() == graph.edges.tolist()
+    other = nx.read_edgelist(tmp_path / "g.txt", nodetype=type(spell(1)))
+    assert (len(other), other.size()) == (4, 3)
+    other = igraph.Graph.Read_GraphML(str(tmp_path / "g.graphml"))
+    assert [side.vcount() for side in other.bipartite_projection()] == [2, 2]
+
+
+@pytest.mark.parametrize("collide", [False, True])
+def test_texts_numbered_by_their_hashes_agree_with_arrow(monkeypatch, collide):
+    pairs = [(f"u{i % 89}", f"é{i * i % 97}"[: i % 4 + 1]) for i in range(3000)]
+    slow = cf.as_graph(pairs)
+    monkeypatch.setattr("caronfox.io.source.ids._LEAST_TO_HASH", 0)
+    monkeypatch.setattr("caronfox.io.source.build.BATCH_ROWS", 500)
+    if collide:
+        monkeypatch.setattr(labels, "hashes", lambda part, whole=labels.hashes: whole(part) % 50)
+    quick = cf.as_graph(pairs)
+    assert quick.labels.tolist() == slow.labels.tolist()
+    assert quick.edges.tolist() == slow.edges.tolist()
+
+
 ROWS = "n,from,to,weight\n1,5,7,1\n2,7,5,2\n3,5,7,0.0\n4,2,2,1\n5,NULL,9,1\n6,5,8,1\nTotal,,,6\n"
 
 
@@ -131,7 +192,7 @@ def test_a_weight_of_zero_in_a_graph(tmp_path, write):
 @pytest.mark.parametrize(
     ("spell", "marker"),
     [
-        *(("{}", marker) for marker in ("", "NA", "NULL", "\\N", "nan")),
+        *(("{}", marker) for marker in ("", "NA", "NULL", "\\N", "nan", "-")),
         *(("{}.0", ""), ("user_{}", "NULL"), ("0x{}f", "NA"), ("Ann {}", "None")),
     ],
 )
@@ -168,8 +229,9 @@ def test_names_and_ids_tell_the_sides(tmp_path, text, nodes, kind):
         assert (graph.n_nodes, graph.kind) == (nodes, kind)
 
 
-def test_different_things_that_are_numbered_alike_are_asked(tmp_path):
-    path = saved(tmp_path, "suspect_id,case_id\n1,2\n2,1\n2,3\n")
+@pytest.mark.parametrize("names", ["suspect_id,case_id", "user_id,parent_post_id", "user,dish"])
+def test_different_things_that_are_numbered_alike_are_asked(tmp_path, names):
+    path = saved(tmp_path, f"{names}\n1,2\n2,1\n2,3\n")
     with pytest.raises(cf.ReadError, match=r"different things.*--two-mode.*--no-two-mode"):
         cf.read_graph(path)
     with pytest.raises(cf.ReadError, match=r"two_mode=True.*two_mode=False"):
