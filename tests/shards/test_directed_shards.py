@@ -38,4 +38,4 @@ def test_a_cluster_writes_the_same_bytes(tmp_path, cluster):
 def test_a_saved_folder_opens():
     folder = Path(__file__).parent / "version2" / "directed"
     assert cf.read_graph(folder, directed=True).n_edges == 38
-    assert cf.read_graph(folder).n_edges == 31
+    assert cf.read_graph(folder, directed=False).n_edges == 31
