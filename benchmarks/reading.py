@@ -42,7 +42,7 @@ def _texts(path: Path, small: Path, edges: int, repeats: int) -> dict:
         f"{ours['seconds']:.2f} s",
         f"{peer['seconds']:.2f} s (read_csv + factorize)",
         ours["seconds"] / peer["seconds"],
-        "at most 1.5",
+        "at most 1",
     )
 
 
