@@ -10,12 +10,15 @@ from scipy import stats
 from stats import LEVEL
 from structured import teams
 
+from caronfox._core.sorting import order_by, sums_between
+from caronfox._core.workers import workers
 from caronfox.graph import Graph
 from caronfox.sampling.shuffle import shuffle_ids
 from caronfox.structure.communities import communities_of, merge_communities
 from caronfox.structure.forest import span
 from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
 from caronfox.twins.profile import records
+from caronfox.twins.profile.anonymous import anonymous
 from caronfox.twins.profile.observed import profile_of
 from caronfox.twins.wiring.resizing import resized
 from caronfox.twins.wiring.uniform import uniform
@@ -48,6 +51,22 @@ def test_triangles_and_cliques_are_the_graphs_own(density):
         assert np.mean(own) <= 2 * (len(clique) - 2)
 
 
+def test_threads_count_the_same_triangles():
+    _, lists = up_lists(nx.gnm_random_graph(500, 9000, seed=1))
+    with workers(3) as pool:
+        assert all(map(np.array_equal, count_triangles(lists, pool), count_triangles(lists)))
+
+
+@pytest.mark.parametrize("widest", [3, 2**40])
+def test_packed_keys_sort_as_numpys_do(widest):
+    keys = np.random.default_rng(1).integers(-2, 2, (4, 1000)) * np.c_[[1, widest, widest, 7]]
+    assert np.array_equal(order_by(*keys), np.lexsort(keys[::-1]))
+
+
+def test_an_empty_run_sums_to_nothing():
+    assert sums_between(np.arange(5), np.array([0, 0, 2, 2, 5, 5])).tolist() == [0, 1, 0, 9, 0]
+
+
 def test_lone_cliques_are_found_whole():
     graph = nx.disjoint_union_all(nx.complete_graph(size) for size in (3, 5, 9))
     edges, lists = up_lists(graph)
@@ -72,7 +91,7 @@ def test_a_profile_counts_every_edge_once_and_comes_back_from_json():
     assert np.array_equal(nodes.up + nodes.down + profile.cliques.ends(len(nodes.up)), nodes.degree)
     assert profile.table.edges.sum() + (sizes * (sizes - 1) // 2).sum() == graph.n_edges
     back = records.from_record(json.loads(json.dumps(records.as_record(profile))))
-    assert np.array_equal(Wirer(back).wire(1), Wirer(profile).wire(1))
+    assert np.array_equal(Wirer(back).wire(1), Wirer(anonymous(profile)).wire(1))
 
 
 def test_each_node_knows_the_real_one_that_it_takes_after():

@@ -55,3 +55,10 @@ def run_starts(*keys: Array) -> Array:
     for key in keys:
         starts[1:] |= key[1:] != key[:-1]
     return starts
+
+
+def sums_between(values: Array, starts: Ints) -> Array:
+    """The sum of the values from each of these rising places to the next. The last is the end."""
+    sums, some = np.zeros(len(starts) - 1, np.result_type(values, np.int64)), np.diff(starts) > 0
+    sums[some] = np.add.reduceat(values, starts[:-1][some], dtype=sums.dtype)
+    return sums

@@ -41,4 +41,5 @@ def levels(arcs: Ints, n_nodes: int) -> Ints | None:
     waiting, paths = np.bincount(targets, minlength=n_nodes), np.zeros((2, n_nodes), np.int64)
     if not _longest_paths(Adjacency(start, targets), waiting, np.empty_like(waiting), paths):
         return None
-    return np.unique(paths[0] / paths.sum(axis=0), return_inverse=True)[1].astype(np.int32) + 1
+    along = paths[0] / np.maximum(paths.sum(axis=0), 1)
+    return np.unique(along, return_inverse=True)[1].astype(np.int32) + 1

@@ -7,12 +7,16 @@ import numpy as np
 from caronfox._core import random
 from caronfox._core.jit import inline, kernel
 from caronfox._core.order import places_in
+from caronfox._core.sorting import order_by
 from caronfox._core.types import Array, Floats, Ints
+from caronfox._core.workers import Workers
 from caronfox.graph import Graph
-from caronfox.structure.triangles import UpLists
+from caronfox.structure.triangles import UpLists, up_lists
 
 SOURCES_AT_ONCE = 64
 """A search from many nodes keeps one bit of a word for each."""
+
+_BLOCK_EDGES = 2**16  # NumPy widens its indices, and those of so many edges stay in the cache.
 
 
 class Adjacency(NamedTuple):
@@ -20,6 +24,18 @@ class Adjacency(NamedTuple):
 
     start: Ints
     neighbours: Ints
+
+
+def renamed(edges: Ints, names: Ints, pool: Workers) -> Ints:
+    """`names[edges]`, on all threads."""
+    out = np.empty(edges.shape, names.dtype)
+
+    def rename(_: None, first: int) -> None:
+        block = slice(first, first + _BLOCK_EDGES)
+        out[block] = names.take(edges[block])
+
+    list(pool.map(rename, None, range(0, len(edges), _BLOCK_EDGES)))
+    return out
 
 
 @kernel
@@ -56,15 +72,9 @@ def ranked_lists(graph: Graph) -> tuple[Ints, UpLists, Adjacency]:
 
     Each list rises.
     """
-    from scipy.sparse import csr_array
-
-    rank = places_in(np.argsort(-graph.degrees, kind="stable"), graph.edges.dtype)
-    earlier, later = np.sort(rank[graph.edges], axis=1).T
-    up = csr_array((np.ones(graph.n_edges, bool), (later, earlier)), shape=(graph.n_nodes,) * 2)
-    del earlier, later
-    both = up + up.T
-    lists = UpLists(up.indptr.astype(np.int64), up.indices)
-    return rank, lists, Adjacency(both.indptr.astype(np.int64), both.indices)
+    rank = places_in(order_by(-graph.degrees))
+    later, up = up_lists(rank.take(graph.edges), graph.n_nodes)
+    return rank, up, neighbour_lists(np.column_stack([later, up.above]), graph.n_nodes)
 
 
 @kernel

@@ -9,7 +9,7 @@ from caronfox._core.types import Array, Ints
 from caronfox._core.workers import workers
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Graph, skeleton
-from caronfox.structure.adjacency import neighbour_lists
+from caronfox.structure.adjacency import neighbour_lists, renamed
 from caronfox.structure.louvain import Level, Louvain
 
 
@@ -28,10 +28,11 @@ def _search(
 ) -> Ints:
     """Each node's community. The nodes of a `group` move as one, in the order of the groups."""
     volume = np.bincount(group, graph.degrees).astype(np.int64)
-    level = Level(*neighbour_lists(group[graph.edges], len(volume)), group[:0], volume)
     with workers(threads) as pool:
-        community = Louvain(len(volume), pool).search(level, polish=polish, start=start)[group]
-    return places_in(np.argsort(-np.bincount(community), kind="stable"))[community]
+        lists = neighbour_lists(renamed(graph.edges, group, pool), len(volume))
+        level = Level(*lists, group[:0], volume)
+        community = Louvain(len(volume), pool).search(level, polish=polish, start=start).take(group)
+    return places_in(np.argsort(-np.bincount(community), kind="stable")).take(community)
 
 
 def find_communities(
@@ -51,7 +52,7 @@ def find_communities(
     movers = movers[np.argsort(degree_class, kind="stable")]
     turn = np.empty(n_nodes, np.int32)
     turn[movers] = np.arange(len(movers))
-    return _search(graph, turn[host], threads, polish=polish)
+    return _search(graph, turn.take(host), threads, polish=polish)
 
 
 def merge_communities(edges: Ints, communities: Ints, seed: int) -> Ints:
@@ -81,6 +82,5 @@ def communities_of(graph: Graph, seed: int, threads: int | None = None) -> Ints:
     chance structure of its own, so its modularity would be too high.
     """
     plain = skeleton(graph)
-    kept = is_no_loop(plain)
-    edges = plain.edges if kept.all() else plain.edges[kept]
+    edges = plain.edges[is_no_loop(plain)] if plain.loops or not plain.n_edges else plain.edges
     return find_communities(edges, graph.n_nodes, seed, threads, polish=False)

@@ -5,9 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.jit import kernel
+from caronfox._core.sorting import sorted_pairs
 from caronfox._core.types import Array, Ints
+from caronfox._core.workers import Workers
 
 SMALLEST_CLIQUE = 3
+
+_MOST_COUNTERS = 4  # Each thread that counts triangles needs a count of its own for every edge.
+_BLOCK_NODES = 64  # The threads take turns at runs of so many nodes, as the first cost far more.
 
 
 class UpLists(NamedTuple):
@@ -20,12 +25,23 @@ class UpLists(NamedTuple):
     above: Ints
 
 
+def up_lists(edges: Ints, n_nodes: int) -> tuple[Ints, UpLists]:
+    """The lists of a simple graph whose nodes are ranks, and the later node of each listed edge."""
+    later, earlier = sorted_pairs(np.maximum(*edges.T), np.minimum(*edges.T))
+    start = np.zeros(n_nodes + 1, np.int64)
+    np.cumsum(np.bincount(later, minlength=n_nodes), out=start[1:])
+    return later, UpLists(start, earlier)
+
+
 @kernel
-def _count(lists: UpLists, edge_to: Ints, by_node: Ints, by_edge: Ints) -> None:
+def _count(lists: UpLists, mine: Array, edge_to: Ints, by_node: Ints, by_edge: Ints) -> None:
     start, above = lists
     for v in range(len(by_node)):
-        first = start[v]
-        for e in range(first, start[v + 1]):
+        first, stop = start[v], start[v + 1]
+        if stop - first < SMALLEST_CLIQUE - 1 or not mine[v // _BLOCK_NODES]:
+            continue
+        edge_to[above[first]] = first
+        for e in range(first + 1, stop):
             middle, found = above[e], 0
             for far in range(start[middle], start[middle + 1]):
                 third = edge_to[np.uint32(above[far])]
@@ -38,11 +54,19 @@ def _count(lists: UpLists, edge_to: Ints, by_node: Ints, by_edge: Ints) -> None:
             edge_to[middle] = e
 
 
-def count_triangles(lists: UpLists) -> tuple[Ints, Ints]:
+def count_triangles(lists: UpLists, pool: Workers | None = None) -> tuple[Ints, Ints]:
     """How many triangles have each node as their last, and how many hold each edge."""
-    n_nodes = len(lists.start) - 1
-    by_node, by_edge = np.zeros(n_nodes, np.int64), np.zeros(len(lists.above), np.int32)
-    _count(lists, np.full(n_nodes, -1), by_node, by_edge)
+    n_nodes, counters = len(lists.start) - 1, min(pool.count, _MOST_COUNTERS) if pool else 1
+    by_node, turn = np.zeros(n_nodes, np.int64), np.arange(n_nodes // _BLOCK_NODES + 1) % counters
+
+    def count(_: None, counter: int) -> Ints:
+        by_edge = np.zeros(len(lists.above), np.int32)
+        _count(lists, turn == counter, np.full(n_nodes, -1), by_node, by_edge)
+        return by_edge
+
+    by_edge, *others = pool.map(count, None, range(counters)) if pool else [count(None, 0)]
+    for other in others:
+        by_edge += other
     return by_node, by_edge
 
 

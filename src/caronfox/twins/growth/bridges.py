@@ -24,6 +24,9 @@ from caronfox.twins.wiring.draft import Draft
 from caronfox.twins.wiring.seating import Seating, seat
 from caronfox.twins.wiring.wirer import Wirer
 
+# Tiles meet side to side, and their farthest nodes are corners. So seams stop at this quantile.
+_SEAM_QUANTILE = 0.9
+
 
 class Bridges(NamedTuple):
     """The bridges of one copy, and what is left of the profile without them."""
@@ -80,7 +83,9 @@ def _seams(profile: Profile, seed: int) -> Ints:
 
     def farthest(start: list[int], among: Array | bool = True) -> int:
         distance = dijkstra(graph, directed=False, indices=start, min_only=True)
-        return int(np.argmax(np.where(np.isfinite(distance) & among, distance, -1)))
+        nodes = np.flatnonzero(np.isfinite(distance) & among)
+        share = 1 if profile.forest else _SEAM_QUANTILE
+        return int(nodes[np.argsort(distance[nodes], kind="stable")[int(share * (len(nodes) - 1))]])
 
     west = farthest([int(np.argmax(profile.of_nodes(profile.kinds.giant)))])
     east = farthest([west], _may_link(profile, west))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from caronfox._core.sorting import order_by, run_starts
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.profile.profile import Cliques, Profile
 
 _DIGITS = 2  # Of each node's share of closed pairs, and of each kind's clustering.
@@ -37,7 +37,7 @@ def from_seats(seats: list[Ints], slot_node: Ints, slot_size: Ints) -> Cliques:
     return Cliques(size, np.concatenate([none, *map(np.ravel, seats)]), slot_node, slot_size)
 
 
-def _whole(values: Floats) -> Ints:
+def _whole(values: Array) -> Ints:
     return (values * _SORTING_UNITS).astype(np.int64)
 
 
@@ -52,5 +52,5 @@ def anonymous(profile: Profile) -> Profile:
     order = order_by(*keys, *nodes.arcs.T, nodes.level)
     profile = replace(profile, kinds=kinds, nodes=nodes).reordered(order)
     _, _, slot_node, slot_size = profile.cliques
-    seats = [rows[order_by(*rows.T)] for rows in seats_by_size(profile.cliques)]
+    seats = [rows.take(order_by(*rows.T), axis=0) for rows in seats_by_size(profile.cliques)]
     return replace(profile, cliques=from_seats(seats, slot_node, slot_size))

@@ -1,16 +1,18 @@
 """From a graph to its `Profile`."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from caronfox._core.order import places_in
-from caronfox._core.sorting import numbered_pairs, order_by, run_starts, sorted_pairs
+from caronfox._core.sorting import numbered_pairs, order_by, run_starts, sorted_pairs, sums_between
 from caronfox._core.types import Array, Floats, Ints
 from caronfox._core.workers import Workers
+from caronfox.structure.adjacency import renamed
 from caronfox.structure.forest import span
-from caronfox.structure.triangles import UpLists, count_triangles, pack_cliques
-from caronfox.twins.profile.anonymous import anonymous
+from caronfox.structure.triangles import count_triangles, pack_cliques, up_lists
 from caronfox.twins.profile.profile import BRIDGE, Cliques, Kinds, Nodes, Profile, Table
 from caronfox.twins.profile.skeleton import Skeleton
 
@@ -31,8 +33,8 @@ def _ranked(skeleton: Skeleton, community: Ints, cell: Ints) -> tuple[Ints, Ints
     """The nodes in the order of rank, the kind at each rank, and the kinds."""
     degree_class = (np.frexp(skeleton.degree)[1] - 1).astype(np.int8)
     keys = -degree_class, skeleton.piece, cell, _roles(skeleton)
-    order = order_by(*keys, -skeleton.degree).astype(np.int32)
-    first = run_starts(*(key[order] for key in keys if key.any()), np.zeros(len(order), bool))
+    order = order_by(*keys, -skeleton.degree)
+    first = run_starts(*(key.take(order) for key in keys if key.any()), np.zeros(len(order), bool))
     heads = order[first]
     kinds = Kinds(
         community=numbered_pairs(skeleton.piece[heads], community[heads]),
@@ -50,10 +52,10 @@ def _ranked(skeleton: Skeleton, community: Ints, cell: Ints) -> tuple[Ints, Ints
 def _bridges(edges: Ints, cost: Array, giant: Array) -> Array:
     """The edges of no `cost` that the graph can spare, and the cheapest others if those are few."""
     order = np.argsort(~cost, kind="stable")
-    spare = order[span(edges[order], len(giant))[1]]
-    in_giant = spare[giant[edges[spare, 0]]]
+    spare = order.compress(span(edges.take(order, axis=0), len(giant))[1])
+    in_giant = spare.compress(giant.take(edges[spare, 0]))
     bridge = np.zeros(len(edges), bool)
-    bridge[spare[cost[spare] == 0]] = True
+    bridge[spare] = cost.take(spare) == 0
     bridge[in_giant[-math.ceil(_LEAST_BRIDGES * len(edges)) :]] = True
     return bridge
 
@@ -69,20 +71,25 @@ def closed_shares(triangles: Floats, pairs: Floats, kind: Ints, kinds: Kinds) ->
 
     If a node of degree 1 grows, all its edges go up. So its share is its kind's `clustering`.
     """
-    closed = kinds.clustering[kind]
-    for group in kinds.degree_class[kind], kind, np.arange(len(kind)):
-        linked, total = np.bincount(group, triangles)[group], np.bincount(group, pairs)[group]
-        np.divide(linked, total, out=closed, where=total > 0)
-    return closed
+    first = np.searchsorted(kind, np.arange(len(kinds.side) + 1, dtype=kind.dtype))
+    linked, total = sums_between(triangles, first), sums_between(pairs, first)
+    by_kind = kinds.clustering.copy()
+    for group in kinds.degree_class, np.arange(len(by_kind)):
+        in_all = np.bincount(group, total)[group]
+        np.divide(np.bincount(group, linked)[group], in_all, out=by_kind, where=in_all > 0)
+    return np.divide(triangles, pairs, out=by_kind.take(kind), where=pairs > 0)
 
 
 def _with_clustering(kinds: Kinds, kind: Ints, degree: Ints, edges: Ints, support: Ints) -> Kinds:
     """The kinds with their `clustering`, given how many triangles hold each edge."""
-    twice_triangles = sum(np.bincount(ends, support, len(kind)) for ends in edges.T)
-    local = twice_triangles / np.maximum(degree * (degree - 1.0), 1)
-    next_class = local[kinds.degree_class[kind] == 1]
-    local[degree == 1] = next_class.sum() / max(len(next_class), 1)
-    return kinds._replace(clustering=np.bincount(kind, local) / np.bincount(kind))
+    edges, support = edges.compress(support > 0, axis=0), support.compress(support > 0)
+    total, sizes = np.zeros(len(kinds.side)), np.bincount(kind)
+    for ends in edges.T:  # Each of a node's triangles holds two of its edges.
+        own = degree.take(ends)
+        total += np.bincount(kind.take(ends), support / (own * (own - 1.0)), len(total))
+    clustering, next_class = np.minimum(total / sizes, 1), kinds.degree_class == 1
+    clustering[kinds.degree_class == 0] = total[next_class].sum() / max(sizes[next_class].sum(), 1)
+    return kinds._replace(clustering=clustering)
 
 
 def learn_degrees(skeleton: Skeleton) -> Profile:
@@ -92,7 +99,7 @@ def learn_degrees(skeleton: Skeleton) -> Profile:
     kinds = kinds._replace(held=kinds.held & (not skeleton.piece.any()))
     degree = skeleton.degree[order]
     nodes = Nodes(kind, degree, zeros, degree, zeros.astype(float), skeleton.arcs[order], zeros)
-    return anonymous(Profile(kinds, nodes, Table(none, none, none), Cliques(*[none] * 4), order))
+    return Profile(kinds, nodes, Table(none, none, none), Cliques(*[none] * 4), order)
 
 
 def _table(later: Ints, earlier: Ints) -> Table:
@@ -100,6 +107,10 @@ def _table(later: Ints, earlier: Ints) -> Table:
     later, earlier = sorted_pairs(later, earlier)
     starts = np.flatnonzero(run_starts(later, earlier))
     return Table(later[starts], earlier[starts], np.diff(starts, append=len(later)))
+
+
+def _at_once(pool: Workers, *jobs: Callable[[], Any]) -> list[Any]:
+    return list(pool.map(lambda _, job: job(), None, jobs))
 
 
 def learn(skeleton: Skeleton, community: Ints | None, cell: Ints, pool: Workers) -> Profile:
@@ -110,34 +121,35 @@ def learn(skeleton: Skeleton, community: Ints | None, cell: Ints, pool: Workers)
     """
     n_nodes = len(skeleton.degree)
     order, kind, kinds = _ranked(skeleton, cell if community is None else community, cell)
-
-    ends = places_in(order)[skeleton.edges]
-    later, earlier = sorted_pairs(np.maximum(*ends.T), np.minimum(*ends.T))
-    ups = np.bincount(later, minlength=n_nodes)
-    lists = UpLists(np.concatenate([[0], np.cumsum(ups)]), earlier)
-
+    later, lists = up_lists(renamed(skeleton.edges, places_in(order), pool), n_nodes)
+    edges, degree = np.column_stack([later, lists.above]), skeleton.degree.take(order)
     if community is None:
-        triangles, support = np.zeros(n_nodes, np.int64), np.zeros(len(later), np.int32)
-        inside = np.zeros(len(later), bool)
+        triangles, support = np.zeros(n_nodes, np.int64), np.zeros(len(edges), np.int32)
+        inside = np.zeros(len(edges), bool)
     else:
-        triangles, support = count_triangles(lists)
-        home = kinds.community[kind]
-        inside = home[later] == home[earlier]
-    edges, degree = np.column_stack([later, earlier]), skeleton.degree[order]
-    kinds = _with_clustering(kinds, kind, degree, edges, support)
+        triangles, support = count_triangles(lists, pool)
+        inside = np.equal(*renamed(edges, kinds.community.take(kind), pool).T)
     # A byte sorts fast, and holds all of the cost that matters.
     cost = np.minimum(2 * support + inside, 255).astype(np.uint8)
-    bridge = _bridges(edges, cost, kinds.giant[kind])
+    bridge, kinds = _at_once(
+        pool,
+        lambda: _bridges(edges, cost, kinds.giant.take(kind)),
+        lambda: _with_clustering(kinds, kind, degree, edges, support),
+    )
     taken = bridge.copy()
     sizes, members = pack_cliques(lists, support, taken)
-    within = pairs_within_cliques(sizes, members, n_nodes)
-    closed = closed_shares(triangles - within, ups * (ups - 1) / 2 - within, kind, kinds)
+    others = edges.compress(~taken, axis=0)
 
-    sizes = np.concatenate([np.full(bridge.sum(), BRIDGE, np.int32), sizes])
-    members = np.concatenate([edges[bridge].ravel(), members])
-    cliques = Cliques(sizes, kind[members], *sorted_pairs(members, np.repeat(sizes, sizes)))
+    def cliques() -> Cliques:
+        size = np.concatenate([np.full(np.count_nonzero(bridge), BRIDGE, np.int32), sizes])
+        seated = np.concatenate([edges.compress(bridge, axis=0).ravel(), members])
+        return Cliques(size, kind.take(seated), *sorted_pairs(seated, np.repeat(size, size)))
 
-    later, earlier = later[~taken], earlier[~taken]
-    up, down = (np.bincount(ends, minlength=n_nodes) for ends in (later, earlier))
-    nodes = Nodes(kind, degree, up, down, closed, skeleton.arcs[order], skeleton.level[order])
-    return anonymous(Profile(kinds, nodes, _table(kind[later], kind[earlier]), cliques, order))
+    def nodes() -> Nodes:
+        up, down = (np.bincount(ends, minlength=n_nodes) for ends in others.T)
+        within, ups = pairs_within_cliques(sizes, members, n_nodes), np.diff(lists.start)
+        closed = closed_shares(triangles - within, ups * (ups - 1) / 2 - within, kind, kinds)
+        return Nodes(kind, degree, up, down, closed, skeleton.arcs[order], skeleton.level[order])
+
+    by_node, table, packed = _at_once(pool, nodes, lambda: _table(*kind.take(others).T), cliques)
+    return Profile(kinds, by_node, table, packed, order.astype(np.int32))

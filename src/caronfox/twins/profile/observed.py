@@ -27,8 +27,9 @@ def profile_of(
     if communities is None:
         profile = learn_degrees(plain)
     else:
-        community = communities[linked]
-        cell = cells(plain.edges, plain.degree, community) if in_space else community
+        community = communities.take(linked)
+        cell = cells(plain.edges, plain.piece, community) if in_space else community
         with workers(threads) as pool:
             profile = learn(plain.coloured().levelled(graph), community, cell, pool)
-    return replace(profile, origin=linked[profile.origin], in_space=in_space)
+    assert profile.origin is not None
+    return replace(profile, origin=linked.take(profile.origin), in_space=in_space)

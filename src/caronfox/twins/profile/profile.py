@@ -14,6 +14,7 @@ Three facts of a node hold in every wiring, and so also where several wirings ar
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class Kinds(NamedTuple):
     colour: Ints
     """Every edge joins colour 0 to colour 1, unless all have 0. With two modes it is the side."""
     cell: Ints
-    """The community or, in a graph in space, a small patch of it. Each has its own kinds."""
+    """The community or, in a graph in space, a band of it. Cells are numbered by depth."""
 
     @property
     def giant(self) -> Array:
@@ -73,7 +74,9 @@ class Nodes(NamedTuple):
 
     def at(self, nodes: Ints) -> "Nodes":
         """The entries of these nodes."""
-        columns: list[Array] = [values[nodes] for values in self]
+        columns: list[Array] = [
+            values.take(nodes, axis=0) if values.size else values[nodes] for values in self
+        ]
         return Nodes(*columns)
 
 
@@ -172,13 +175,24 @@ class Profile:
         return bool(self.kinds.held.all()) and self.n_edges == self.n_nodes - n_pieces
 
     @property
+    def has_bands(self) -> bool:
+        """Whether some community is cut into cells, which keep the graph's long distances."""
+        return len(np.unique(self.kinds.cell)) > len(np.unique(self.kinds.community))
+
+    @property
     def directed(self) -> bool:
         """Whether edges have directions."""
         return bool(self.nodes.arcs.shape[1])
 
+    @cached_property
+    def first_nodes(self) -> Ints:
+        """Kind k has the nodes from `first_nodes[k]` to `first_nodes[k + 1]`."""
+        kinds = np.arange(len(self.kinds.side) + 1, dtype=self.nodes.kind.dtype)
+        return np.searchsorted(self.nodes.kind, kinds)
+
     def of_nodes(self, by_kind: Array) -> Array:
         """Each node's entry of an array of `kinds`."""
-        return by_kind[self.nodes.kind]
+        return np.repeat(by_kind, np.diff(self.first_nodes), axis=0)
 
     def pieces(self) -> Ints:
         """Each node's piece."""
@@ -206,14 +220,14 @@ class Profile:
 
     def reordered(self, order: Ints) -> "Profile":
         """The same profile, in which node `order[v]` has become node v. Kinds keep their places."""
-        slots = sorted_pairs(places_in(order)[self.cliques.slot_node], self.cliques.slot_size)
+        slots = sorted_pairs(places_in(order).take(self.cliques.slot_node), self.cliques.slot_size)
         cliques = Cliques(self.cliques.size, self.cliques.seat_kind, *slots)
         nodes, origin = self.nodes.at(order), self.origin_of(order)
         return replace(self, nodes=nodes, cliques=cliques, origin=origin)
 
     def origin_of(self, nodes: Ints) -> Ints | None:
         """The real nodes that these take after, if that is known."""
-        return None if self.origin is None else self.origin[nodes]
+        return None if self.origin is None else self.origin.take(nodes)
 
     def sides(self) -> list[Ints]:
         """The nodes of each side. A one-mode graph has one."""

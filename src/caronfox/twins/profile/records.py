@@ -10,7 +10,7 @@ from caronfox._core import memory
 from caronfox._core.order import places_in
 from caronfox._core.sorting import numbered_pairs, order_by, run_starts
 from caronfox._core.types import Ints
-from caronfox.twins.profile.anonymous import from_seats, seats_by_size
+from caronfox.twins.profile.anonymous import anonymous, from_seats, seats_by_size
 from caronfox.twins.profile.consistency import require, require_consistent
 from caronfox.twins.profile.profile import BRIDGE, Kinds, Nodes, Profile, Table
 
@@ -63,7 +63,7 @@ def _kind_entries(profile: Profile) -> list[Record]:
 
 def as_record(profile: Profile) -> Record:
     """Equal nodes stand once, with their count, as do equal cliques and equal pieces in a row."""
-    entries, piece = _kind_entries(profile), profile.kinds.piece
+    entries, piece = _kind_entries(anonymous(profile)), profile.kinds.piece
     by_piece = groupby(order_by(piece).tolist(), piece.__getitem__)
     pieces = ([entries[kind] for kind in kinds] for _, kinds in by_piece)
     flags = "directed", "acyclic", "two_mode", "in_space"

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.order import places_in
-from caronfox._core.sorting import order_by
 from caronfox._core.types import Ints
 from caronfox.graph import IN, MUTUAL, OUT, Graph, arc_counts, skeleton
 from caronfox.structure.acyclic import levels
 from caronfox.structure.forest import span, two_colours
+
+_ROOT_UNITS = 1024
 
 
 def _pieces(edges: Ints, degree: Ints) -> Ints:
@@ -17,11 +18,10 @@ def _pieces(edges: Ints, degree: Ints) -> Ints:
     first, _ = span(edges, len(degree))
     if not first.any():
         return first
-    piece = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
-    sums = [
-        np.bincount(piece, values).astype(np.int64) for values in (None, degree, degree**0.5 * 8)
-    ]
-    return places_in(order_by(*(-total for total in sums)))[piece]
+    piece = (np.cumsum(first == np.arange(len(first), dtype=np.int32)) - 1).take(first)
+    # Sums of whole roots tell most sets of degrees apart, and are the same in any order.
+    roots = np.bincount(piece, np.floor(_ROOT_UNITS * np.sqrt(degree)))
+    return np.asarray(places_in(np.lexsort([-roots, -np.bincount(piece)])).take(piece))
 
 
 class Skeleton(NamedTuple):
@@ -54,7 +54,7 @@ class Skeleton(NamedTuple):
             return self
         vote = self.arcs[:, OUT] - self.arcs[:, IN] if self.arcs.size else 1
         swapped = np.bincount(self.piece, vote * (2 * colour - 1)) > 0
-        return self._replace(colour=colour ^ swapped[self.piece])
+        return self._replace(colour=(colour ^ swapped[self.piece]).astype(np.int8))
 
     def levelled(self, graph: Graph) -> "Skeleton":
         """With levels, if the `graph` of which it is the skeleton is directed and acyclic."""

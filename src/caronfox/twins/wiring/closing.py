@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.jit import inline, kernel
+from caronfox._core.sorting import sums_between
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.draft import Draft, below, fits, link
@@ -47,8 +48,8 @@ class Order(NamedTuple):
     def of(cls, profile: Profile) -> "Order":
         """The arrays of this profile, in the types that are compiled for."""
         nodes, table = profile.nodes, profile.table
-        kinds = np.arange(len(profile.kinds.side) + 1)
-        starts = (np.searchsorted(kind, kinds) for kind in (nodes.kind, table.later))
+        first_entry = np.searchsorted(table.later, np.arange(len(profile.first_nodes)))
+        starts = profile.first_nodes, first_entry
         by_node, by_kind = (nodes.kind, nodes.up, nodes.down), (*starts, profile.kinds.degree_class)
         counts = (*by_node, *by_kind, table.earlier, table.edges)
         return cls._make([nodes.closed, *(column.astype(np.int32) for column in counts)])
@@ -99,7 +100,8 @@ def _meet(draft: Draft, turn: _Turn, v: int, partner: int, searching: bool) -> i
     for node in draft.neighbours[_ups(draft, partner)]:
         closes += turn.partner_of[np.uint32(node)] == v
         _add(turn.from_below, v, node)
-        _add(turn.score, v, node)
+        if searching:
+            _add(turn.score, v, node)
     if searching:
         for node in draft.neighbours[_recent(draft, partner)]:
             _add(turn.score, v, node)
@@ -223,10 +225,33 @@ def _pressing_end(
 
 
 @inline
+def _fewest_nodes(order: Order, turn: _Turn, kind: int) -> float:
+    """How many nodes it takes to give some kind all the edges that the row still has for it."""
+    most = 0.0
+    for other in order.earlier[order.first_entry[kind] : order.first_entry[kind + 1]]:
+        nodes = order.first_node[other + 1] - order.first_node[other]
+        most = max(most, turn.row.free[other] / max(nodes, 1))
+    return most
+
+
+@inline
+def _take_end(order: Order, turn: _Turn, partner: int) -> None:
+    take(turn.ends, order.kind[partner], partner)
+    take(turn.row, 0, order.kind[partner])
+
+
+@inline
 def _wire_node(
-    rng: Array, order: Order, draft: Draft, turn: _Turn, v: int, in_cliques: float, owed: float
+    rng: Array,
+    order: Order,
+    draft: Draft,
+    turn: _Turn,
+    v: int,
+    in_cliques: float,
+    owed: float,
+    pressed: bool,
 ) -> float:
-    """Fill v's up ends. Returns the triangles that are owed after it."""
+    """Fill v's up ends, first the pressing ones if it is `pressed`. Returns the triangles owed."""
     placed, ups = draft.ups[v], draft.ups[v] + order.up[v]
     pairs = ups * (ups - 1) / 2 - in_cliques
     share: float = order.closed[v] * pairs
@@ -234,7 +259,7 @@ def _wire_node(
     searching, made = wanted > 0, -in_cliques  # Its cliques' own triangles are about to be counted.
     for partner in draft.neighbours[_ups(draft, v)]:
         made += _meet(draft, turn, v, partner, searching and ups > placed)
-    entry = order.first_entry[order.kind[v]]
+    entry = order.first_entry[order.kind[v] + (not pressed)]
     for count in range(placed + 1, ups + 1):
         due = wanted * (count * (count - 1) / 2 - in_cliques) / max(pairs, 1.0)
         partner, entry = _pressing_end(rng, order, draft, turn, v, entry)
@@ -246,12 +271,22 @@ def _wire_node(
             partner = _fitting_end(rng, order, draft, turn, v, least, most)
         if partner == NOBODY:
             break
-        take(turn.ends, partner)
-        take(turn.row, order.kind[partner])
-        if ups > 1:
-            made += _meet(draft, turn, v, partner, searching and count < ups)
+        _take_end(order, turn, partner)
+        if count < ups:
+            made += _meet(draft, turn, v, partner, searching)
+        else:
+            made += _closes(draft, turn, v, partner)
         link(draft, v, partner)
     return owed + share - made
+
+
+@inline
+def _wire_leaf(rng: Array, order: Order, draft: Draft, turn: _Turn, v: int) -> None:
+    """Fill v's only up end. Most nodes of a sparse graph have no more, and close no triangle."""
+    partner = _random_end(rng, draft, turn, v, NOBODY)
+    if partner != NOBODY:
+        _take_end(order, turn, partner)
+        link(draft, v, partner)
 
 
 @kernel
@@ -264,8 +299,15 @@ def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, in_cliques: Float
         turn.row.size[0] = 0
         for entry in entries:
             put(turn.row, 0, order.earlier[entry], order.edges[entry])
-        for v in range(order.first_node[kind], order.first_node[kind + 1]):
-            owed = _wire_node(rng, order, draft, turn, v, in_cliques[v], owed)
+        stop, fewest = order.first_node[kind + 1], np.inf
+        for v in range(order.first_node[kind], stop):
+            if stop - v - 1 < fewest:  # The row only shrinks, so the last figure is a bound.
+                fewest = _fewest_nodes(order, turn, kind)
+            pressed = stop - v - 1 < fewest
+            if order.up[v] == 1 and not draft.ups[v] and not pressed:
+                _wire_leaf(rng, order, draft, turn, v)
+            elif order.up[v] or draft.ups[v] > 1:
+                owed = _wire_node(rng, order, draft, turn, v, in_cliques[v], owed, pressed)
             put(turn.ends, kind, v, order.down[v])
         for entry in entries:
             turn.row.free[order.earlier[entry]] = 0
@@ -274,8 +316,8 @@ def _wire(rng: Array, order: Order, draft: Draft, turn: _Turn, in_cliques: Float
 def wire_table(rng: Array, order: Order, draft: Draft, in_cliques: Floats) -> None:
     """Add the table's edges, given each node's pairs of up-neighbours that are `in_cliques`."""
     n_nodes, n_kinds = len(order.kind), len(order.degree_class)
-    down = np.bincount(order.kind, order.down, n_kinds).astype(np.int64)
-    rows = np.diff(np.concatenate([[0], np.cumsum(order.edges)])[order.first_entry])
+    down = sums_between(order.down, order.first_node)
+    rows = sums_between(order.edges, order.first_entry)
     ends, row = Urns.empty(down, n_nodes), Urns.empty(rows.max(keepdims=True), n_kinds)
     partner_of, tallies = np.full(n_nodes, NOBODY, np.int32), np.zeros((2, n_nodes), np.int64)
     _wire(rng, order, draft, _Turn(ends, row, partner_of, *tallies), in_cliques)

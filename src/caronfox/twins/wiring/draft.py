@@ -36,9 +36,12 @@ class Draft(NamedTuple):
         arcs_left = np.array(arcs[:, [OUT, IN]], np.int32, order="C")
         return cls(start, ups, downs, np.empty(start[-1], np.int32), place, arcs_left)
 
-    def missing(self) -> Ints:
-        """Each node's ends that have no partner."""
-        return np.asarray(np.diff(self.start) - self.ups - self.downs)
+    def missing_ends(self, among: Ints | None = None) -> Ints:
+        """Each node, of all or of these, once for every end that has no partner."""
+        if among is None:
+            among = np.flatnonzero(np.diff(self.start) != self.ups + self.downs).astype(np.int32)
+        missing = self.start[among + 1] - self.start[among] - self.ups[among] - self.downs[among]
+        return np.repeat(among, missing)
 
     def edges(self) -> Ints:
         """The edges, each from its later node."""

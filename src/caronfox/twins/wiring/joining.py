@@ -22,12 +22,16 @@ class Joiner:
         self._piece, self._held = profile.pieces(), profile.of_nodes(profile.kinds.held)
         self._cell, self._places = profile.of_nodes(profile.kinds.cell), places
         self._pole, self._bipartite = profile.poles(), profile.bipartite
+        self._nodes, self._all_held = np.arange(profile.n_nodes, dtype=np.int32), self._held.all()
+        self._n_pieces = np.count_nonzero(np.bincount(self._piece))
 
     def join(self, rng: np.random.Generator, edges: Ints) -> Ints:
         """The edges, with colour 0 first, once each piece is connected and every node has one."""
         edges, careful_rounds = self._turned(edges), _CAREFUL_ROUNDS * (self._places is not None)
         while True:
             part, spare = span(edges, len(self._piece))
+            if np.count_nonzero(part == self._nodes) == self._n_pieces and self._all_held:
+                return edges
             in_main = self._in_main(part)
             offers, donors = self._matches(rng, edges, part, spare, in_main)
             if not len(offers):
@@ -41,8 +45,10 @@ class Joiner:
         """The edges from their lower poles or places, so that their second ends can be swapped."""
         rank = self._pole if self._bipartite or self._places is None else self._places
         if rank.any():
-            turned = rank[edges[:, 0]] > rank[edges[:, 1]]
-            edges[turned] = edges[turned, ::-1]
+            one, other = edges.T
+            turn = (one ^ other) * (rank.take(one) > rank.take(other))
+            one ^= turn  # Where it is not 0, this swaps the two.
+            other ^= turn
         return edges
 
     def _keeps_directions(self, one: Ints, other: Ints) -> Array:
@@ -55,12 +61,13 @@ class Joiner:
     def _in_main(self, part: Ints) -> Array:
         """For each node. The main part has an edge and most held nodes, or else is the largest."""
         sizes = np.bincount(part)
-        parts = np.flatnonzero(sizes)
-        held = np.bincount(part[self._held], minlength=len(sizes)) * (sizes > 1)
-        parts = parts[order_by(self._piece[parts], -held[parts], -sizes[parts])]
+        parts = np.flatnonzero(sizes > 0)
+        held = sizes if self._all_held else np.bincount(part, self._held).astype(np.int64)
+        held, size = held[parts], sizes[parts]
+        parts = parts[order_by(self._piece[parts], -held * (size > 1), -size)]
         is_main = np.zeros(len(sizes), bool)
         is_main[parts[run_starts(self._piece[parts])]] = True
-        return is_main[part]
+        return is_main.take(part)
 
     def _matches(
         self, rng: np.random.Generator, edges: Ints, part: Ints, spare: Array, in_main: Array
@@ -73,14 +80,16 @@ class Joiner:
         loose[part[self._held & ~in_main]] = True
         if not loose.any():
             return part[:0], part[:0]
-        first = np.ascontiguousarray(edges[:, 0])
-        part, piece, in_main = part[first], self._piece[first], in_main[first]
+        first = edges[:, 0].astype(np.intp)
+        part, piece, in_main = (of.take(first) for of in (part, self._piece, in_main))
         can_spare = np.zeros(self._piece.max() + 1, bool)
-        can_spare[piece[in_main & spare]] = True
-        offers = rng.permutation(np.flatnonzero(loose[part] & (spare | can_spare[piece])))
+        can_spare[piece.compress(in_main & spare)] = True
+        can_spare = can_spare.take(piece)
+        offers = rng.permutation(np.flatnonzero(loose.take(part) & (spare | can_spare)))
         offers = offers[order_by(part[offers], ~spare[offers])]
         offers = offers[run_starts(part[offers])]
-        donors = rng.permutation(np.flatnonzero(in_main & (spare | ~can_spare[piece])))
+        asked = np.bincount(piece[offers], minlength=piece.max() + 1) > 0
+        donors = rng.permutation(np.flatnonzero(in_main & (spare | ~can_spare) & asked.take(piece)))
         offers, donors = (e[order_by(piece[e], self._cell[first[e]])] for e in (offers, donors))
 
         def runs(chosen: Ints, among: Ints) -> Ints:

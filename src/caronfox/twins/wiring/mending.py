@@ -9,6 +9,7 @@ from caronfox._core.types import Array, Ints
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.augmenting import augment
 from caronfox.twins.wiring.draft import Draft, below, clash, link, neighbour, unlink
+from caronfox.twins.wiring.shortfall import Shortfall
 from caronfox.twins.wiring.sweeping import complete_arcs
 
 _SWITCHES = 96  # Tries at finding an edge to switch with,
@@ -59,11 +60,12 @@ def _pairs(rng: np.random.Generator, ends: Ints, within: Ints, pole: Ints) -> In
     return np.column_stack([nodes[kept], nodes[second[kept]]])
 
 
-def _missing_ends(draft: Draft) -> Ints:
-    """Each node, once for every end that it lacks."""
-    missing = draft.missing()
-    nodes = np.flatnonzero(missing)
-    return np.repeat(nodes, missing[nodes]).astype(np.int32)
+def _by_home(profile: Profile, lot: Ints, pole: Ints) -> Ints:
+    """The nodes by their kinds' `lot`, pole, community and cell."""
+    kinds, first, sizes = profile.kinds, profile.first_nodes[:-1], np.diff(profile.first_nodes)
+    order = order_by(lot, pole.take(first, mode="clip"), kinds.community, kinds.cell)
+    shift = first[order] - (np.cumsum(sizes[order]) - sizes[order])
+    return np.asarray(np.repeat(shift, sizes[order]) + np.arange(len(pole)), np.int32)
 
 
 class Mender:
@@ -77,10 +79,10 @@ class Mender:
         lot = 2 * kinds.piece + kinds.held
         self._lot, self._colour = profile.of_nodes(lot.astype(np.int32)), profile.colours()
         self._group = 3 * self._lot + self._pole + 1
-        # Ever wider circles in which to look for a partner. None spans two lots.
-        self._cell = profile.of_nodes(numbered_pairs(lot, kinds.cell))
+        self._cell = profile.of_nodes(kinds.cell)
         self._community = profile.of_nodes(numbered_pairs(lot, kinds.community))
-        self._row = order_by(self._lot, self._pole, self._cell).astype(np.int32)
+        self._shortfall = Shortfall(profile) if profile.has_bands else None
+        self._row = _by_home(profile, lot, self._pole)
         self._place = places_in(self._row)
 
     def link(self, stream: Array, draft: Draft, pairs: Ints) -> None:
@@ -88,12 +90,14 @@ class Mender:
         _pair(stream, draft, pairs, self._row, self._place, self._group)
 
     def _fill_by(self, rng: np.random.Generator, stream: Array, draft: Draft, pole: Ints) -> None:
-        for within in self._cell, self._community, *[self._lot] * _PAIRINGS:
-            if len(ends := _missing_ends(draft)) < 2:
-                return
+        ends = draft.missing_ends()
+        for within in self._community, *[self._lot] * _PAIRINGS:
             self.link(stream, draft, _pairs(rng, ends, within, pole))
-        lots, counts = np.unique(self._lot[_missing_ends(draft)], return_counts=True)
-        bounds = np.searchsorted(self._lot[self._row], lots[counts > 1, None] + np.arange(2))
+            ends = draft.missing_ends(np.unique(ends))
+            if len(ends) < 2:
+                return
+        lots, counts = np.unique(self._lot[ends], return_counts=True)
+        bounds = np.searchsorted(self._lot.take(self._row), lots[counts > 1, None] + np.arange(2))
         augment(stream, draft, [self._row[first:stop] for first, stop in bounds], pole)
 
     def fill(self, rng: np.random.Generator, stream: Array, draft: Draft) -> None:
@@ -103,6 +107,9 @@ class Mender:
         """
         if len(draft.place):
             complete_arcs(stream, draft, self._lot, self._colour, self._cell)
+        if self._shortfall:
+            at_home = 3 * self._community + self._pole + 1
+            _pair(stream, draft, self._shortfall.pairs(rng, draft), self._row, self._place, at_home)
         self._fill_by(rng, stream, draft, self._pole)
         if self._pole.any() and not self._bipartite:
             self._fill_by(rng, stream, draft, np.zeros_like(self._pole))

@@ -153,7 +153,7 @@ def _with_room(profile: Profile, kind: Ints) -> Profile:
     kinds = profile.kinds
     by_colour = np.zeros((kinds.piece.max() + 1, 2), np.int64)
     np.add.at(by_colour, (kinds.piece[kind], kinds.colour[kind]), 1)
-    has_room = by_colour.all(axis=1) if profile.bipartite else by_colour.sum(axis=1) > 1
+    has_room = by_colour.min(axis=1) > 0 if profile.bipartite else by_colour.sum(axis=1) > 1
     if has_room[0]:
         return _loosened(profile, has_room)
     if not by_colour.any(axis=0).all():

@@ -25,21 +25,21 @@ class _Offers(NamedTuple):
 
     ends: Ints
     """Each is a source and its target, which is `NOBODY` for a free end."""
-    count: Ints
+    size: Ints
 
 
 @inline
 def _offer(offers: _Offers, pile: int, source: int, target: int) -> None:
-    offers.ends[pile, offers.count[pile], 0] = source
-    offers.ends[pile, offers.count[pile], 1] = target
-    offers.count[pile] += 1
+    offers.ends[pile, offers.size[pile], 0] = source
+    offers.ends[pile, offers.size[pile], 1] = target
+    offers.size[pile] += 1
 
 
 @inline
 def _remove(offers: _Offers, pile: int, index: int) -> tuple[int, int]:
     ends = offers.ends[pile]
-    source, target, last = ends[index, 0], ends[index, 1], offers.count[pile] - 1
-    ends[index, 0], ends[index, 1], offers.count[pile] = ends[last, 0], ends[last, 1], last
+    source, target, last = ends[index, 0], ends[index, 1], offers.size[pile] - 1
+    ends[index, 0], ends[index, 1], offers.size[pile] = ends[last, 0], ends[last, 1], last
     return source, target
 
 
@@ -47,8 +47,8 @@ def _remove(offers: _Offers, pile: int, index: int) -> tuple[int, int]:
 def _take(rng: Array, draft: Draft, offers: _Offers, pile: int, v: int, cell: Ints) -> bool:
     """Give v an in arc from this pile, and say whether it had one."""
     draws = 0
-    while offers.count[pile] and draws < 2 * _DRAWS:
-        index = below(rng, offers.count[pile])
+    while offers.size[pile] and draws < 2 * _DRAWS:
+        index = below(rng, offers.size[pile])
         source, target = offers.ends[pile, index, 0], offers.ends[pile, index, 1]
         if target != NOBODY and draft.place[target] <= draft.place[v]:
             _remove(offers, pile, index)  # The sweep has passed it.
@@ -70,7 +70,7 @@ def _sweep(
     for turn in range(len(order)):
         v = order[turn]
         if turn and lot[v] != lot[order[turn - 1]]:
-            offers.count[:] = 0
+            offers.size[:] = 0
         colour, partners = 2 * colours[0, v], 2 * colours[1, v]
         for pile in partners + _FREE, partners + _JUMPING:
             while min(draft.arcs_left[v, IN], lacks(draft, v)) > 0:

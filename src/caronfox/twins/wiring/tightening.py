@@ -1,10 +1,12 @@
-"""Swaps that give the small nodes the clustering that the wiring left them short of.
+"""Swaps that give the small nodes their clustering, where the wiring left them short or over.
 
-Small nodes are wired last, when few of the free ends are next to each other. So a node v looks
-two steps away, through its neighbour x, for a node w. It gives up a neighbour y that x does not
-have, to a neighbour z of w that is like v: the edges (v, y) and (z, w) become (v, w) and (z, y).
-That keeps every degree, and the edges between each two degree classes. A swap is made unless it
-lowers the sum of the nodes' local clustering.
+In a swap, two like nodes v and z trade neighbours: the edges (v, y) and (z, w) become (v, w) and
+(z, y). That keeps every degree, and the edges between each two degree classes.
+
+Small nodes are wired last, when few of the free ends are next to each other. So to *tighten*, v
+looks two steps away, through its neighbour x, for w, and gives up a y that x does not have. To
+*loosen*, it gives up a y that x has, to any z of its own kind. A swap is made unless it moves the
+sum of the nodes' local clustering the wrong way.
 """
 
 from functools import cached_property
@@ -22,6 +24,8 @@ from caronfox.twins.wiring.urns import NOBODY
 COPY_SLACK = 0.075
 """Swaps can take longer than all the wiring, so a copy gets them only if it is this far short."""
 
+_MOST_EXCESS = 0.015  # Loosening is quick, and is done past this: four times the probes' error.
+
 # A node is worth a try up to this degree, or to this many times the median if that is more.
 _SMALL, _SMALL_IN_MEDIANS = 15, 2
 _LOOKS = 4  # How many of w's neighbours are tried for one that is like v.
@@ -38,6 +42,9 @@ class _Nodes(NamedTuple):
     """What one triangle adds to its local clustering."""
     like: Ints
     """The same for nodes that may swap neighbours."""
+    kind: Ints
+    first_node: Ints
+    """Kind k has the nodes from `first_node[k]` to `first_node[k + 1]`."""
 
 
 @inline
@@ -104,28 +111,42 @@ def _keeps_directions(place: Ints, v: int, y: int, z: int, w: int) -> bool:
     return bool(before or min(place[v], place[z]) > max(place[y], place[w]))
 
 
+@inline
+def _trade(
+    rng: Array, draft: Draft, nodes: _Nodes, v: int, x: int, loosening: bool
+) -> tuple[int, int]:
+    """The z that v may swap with, or `NOBODY`, and the w that it would get."""
+    if not loosening:
+        w = _one_neighbour(rng, draft, x)
+        return NOBODY if clash(draft, v, w) else _like_neighbour(rng, draft, nodes.like, w, v, x), w
+    first, stop = nodes.first_node[nodes.kind[v]], nodes.first_node[nodes.kind[v] + 1]
+    z = first + below(rng, stop - first)
+    w = _one_neighbour(rng, draft, z) if _degree(draft, z) else v
+    return NOBODY if clash(draft, v, w) else z, w
+
+
 @kernel
 def _swap(rng: Array, draft: Draft, nodes: _Nodes, movers: Ints, needed: float) -> float:
-    """Try a swap for each of the `movers` until `needed` is gained, and return the gain."""
-    gained = 0.0
+    """Try a swap for each of the `movers` until `needed` is gained, and return the gain.
+
+    Both are below 0 for loosening.
+    """
+    gained, loosening = 0.0, needed < 0
     for v in movers:
         x, y = _two_neighbours(rng, draft, v)
-        if clash(draft, x, y):
+        if clash(draft, x, y) != loosening:
             continue
-        w = _one_neighbour(rng, draft, x)
-        if clash(draft, v, w):
-            continue
-        z = _like_neighbour(rng, draft, nodes.like, w, v, x)
+        z, w = _trade(rng, draft, nodes, v, x, loosening)
         if z == NOBODY or clash(draft, z, y) or not _keeps_directions(draft.place, v, y, z, w):
             continue
         gain = _gain(draft, nodes.worth, v, y, w, z) + _gain(draft, nodes.worth, z, w, y, v)
-        if gain >= 0:
+        if (gain < 0) == loosening:
             unlink(draft, v, y)
             unlink(draft, z, w)
             link(draft, v, w)
             link(draft, z, y)
             gained += gain
-            if gained >= needed:
+            if abs(gained) >= abs(needed):
                 break
     return gained
 
@@ -133,22 +154,27 @@ def _swap(rng: Array, draft: Draft, nodes: _Nodes, movers: Ints, needed: float) 
 class Tightener:
     """Tightens the drafts of a profile, whose nodes have `outside` more edges in the twin.
 
-    A draft that is no more than `slack` short of the mean clustering is left as it is.
+    A draft that is no more than `slack` short of the mean clustering, and hardly over, is left.
     """
 
     def __init__(self, profile: Profile, outside: Ints, slack: float) -> None:
         degree = profile.nodes.degree + outside
         self._counted, self._slack = np.flatnonzero(degree > 1), slack
-        due = profile.of_nodes(profile.kinds.clustering)[self._counted]
-        self._due = 0.0 if profile.bipartite else float(due.sum()) / max(len(due), 1)
+        due = profile.of_nodes(profile.kinds.clustering).take(self._counted)
+        self._due = None if profile.bipartite or not len(due) else float(due.mean())
         self._degree, self._arcs = degree, profile.nodes.arcs
+        self._kind, self._has_bands = profile.nodes.kind.astype(np.int32), profile.has_bands
+        self._first_node = profile.first_nodes
 
     @cached_property
     def _nodes(self) -> _Nodes:
         like = np.frexp(self._degree)[1]
         for arcs in self._arcs.T:  # A node with no out end cannot stand in for one that has.
             like = 2 * like + (arcs > 0)
-        return _Nodes(2 / np.maximum(self._degree * (self._degree - 1.0), 2), like)
+        if self._has_bands:  # A swap between two cells would make a short cut.
+            like = self._kind
+        worth = 2 / np.maximum(self._degree * (self._degree - 1.0), 2)
+        return _Nodes(worth, like, self._kind, self._first_node)
 
     def _movers(self, draft: Draft) -> Ints:
         """One round's tries: each small node, once for each of its ends."""
@@ -158,14 +184,15 @@ class Tightener:
 
     def tighten(self, rng: np.random.Generator, stream: Array, draft: Draft) -> None:
         """Swap edges until the draft has the clustering that is due, or gains too slowly."""
-        if self._due <= self._slack:
+        if self._due is None:
             return
         count = len(self._counted)
         probed = self._counted[evenly(rng, count, min(_PROBES, _PROBES_A_NODE * count))]
         short = self._due - _clustering(stream, draft, self._nodes.worth, probed)
-        if short <= self._slack:
+        slack = self._slack if short > 0 and not self._has_bands else _MOST_EXCESS
+        if abs(short) <= slack:
             return
-        movers, gained = self._movers(draft), np.inf
-        while short > 0 and gained >= (_LEAST_GAIN if short > self._slack else _EASY_GAIN):
-            gained = _swap(stream, draft, self._nodes, movers, short * count) / count
-            short -= gained
+        movers, way, gained = self._movers(draft), np.sign(short), np.inf
+        while way * short > 0 and gained >= (_LEAST_GAIN if way * short > slack else _EASY_GAIN):
+            gained = abs(_swap(stream, draft, self._nodes, movers, short * count)) / count
+            short -= way * gained

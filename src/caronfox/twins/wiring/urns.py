@@ -23,13 +23,16 @@ class Urns(NamedTuple):
     tokens: Ints
     free: Ints
     stale: Ints
+    seen: Ints
+    """The one place that was drawn last."""
 
     @classmethod
     def empty(cls, room: Ints, items: int) -> "Urns":
         """Urns with this much room each."""
         start = np.cumsum(room, dtype=np.int64) - room
         free, stale = np.zeros((2, items), np.int32)
-        return cls(start, np.zeros_like(start), np.empty(room.sum(), np.int32), free, stale)
+        tokens, seen = np.empty(room.sum(), np.int32), np.zeros(1, np.int64)
+        return cls(start, np.zeros_like(start), tokens, free, stale, seen)
 
 
 @inline
@@ -43,21 +46,31 @@ def put(urns: Urns, urn: int, item: int, count: int) -> None:
 
 
 @inline
+def _throw_out(urns: Urns, urn: int, place: int) -> None:
+    urns.size[urn] -= 1
+    urns.tokens[place] = urns.tokens[urns.start[urn] + urns.size[urn]]
+
+
+@inline
 def peek(rng: Array, urns: Urns, urn: int) -> int:
     """A random item of the urn, which is not taken, or `NOBODY` if it is empty."""
     while urns.size[urn]:
         place = urns.start[urn] + below(rng, urns.size[urn])
         item = urns.tokens[place]
         if not urns.stale[item]:
+            urns.seen[0] = place
             return int(item)
         urns.stale[item] -= 1
-        urns.size[urn] -= 1
-        urns.tokens[place] = urns.tokens[urns.start[urn] + urns.size[urn]]
+        _throw_out(urns, urn, place)
     return NOBODY
 
 
 @inline
-def take(urns: Urns, item: int) -> None:
-    """Use up one of an item's tokens."""
+def take(urns: Urns, urn: int, item: int) -> None:
+    """Use up one of the tokens that an item has in this urn."""
     urns.free[item] -= 1
-    urns.stale[item] += 1
+    place = urns.seen[0]
+    if 0 <= place - urns.start[urn] < urns.size[urn] and urns.tokens[place] == item:
+        _throw_out(urns, urn, place)
+    else:
+        urns.stale[item] += 1

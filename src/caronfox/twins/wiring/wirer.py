@@ -1,9 +1,11 @@
 """`Wirer`: from a profile to the edges of one graph."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from caronfox._core import seeds
-from caronfox._core.sorting import order_by
+from caronfox._core.sorting import order_by, run_starts, sums_between
 from caronfox._core.types import Array, Ints
 from caronfox.twins.profile.profile import Profile
 from caronfox.twins.wiring.closing import Order, wire_table
@@ -21,12 +23,14 @@ _INWARD = 0.2  # or if this share of its ends meet each other in the table.
 def _leans_on_itself(profile: Profile) -> Array:
     """For each kind, whether the edges among its own nodes are many."""
     table, cliques, n_kinds = profile.table, profile.cliques, len(profile.kinds.side)
-    clique = np.repeat(np.arange(len(cliques.size)), cliques.size)
-    keys, seats = np.unique(clique * n_kinds + cliques.seat_kind, return_counts=True)
-    in_cliques = np.bincount(keys % n_kinds, seats * (seats - 1) / 2, n_kinds)
+    size, seat_kind, *_ = cliques
+    # A clique's seats are in the order of rank, or nearly, so those of one kind stand together.
+    starts = np.flatnonzero(run_starts(np.repeat(np.arange(len(size)), size), seat_kind))
+    seats = np.diff(starts, append=len(seat_kind))
+    in_cliques = np.bincount(seat_kind.take(starts), seats * (seats - 1) / 2, n_kinds)
     in_table = np.bincount(table.later, table.edges * (table.later == table.earlier), n_kinds)
-    nodes = np.bincount(profile.nodes.kind, minlength=n_kinds)
-    ends = np.bincount(profile.nodes.kind, profile.nodes.degree, n_kinds)
+    first = profile.first_nodes
+    nodes, ends = np.diff(first), sums_between(profile.nodes.degree, first)
     dense = in_cliques + in_table > _DENSE * nodes * (nodes - 1) / 2
     return np.asarray(dense | (2 * in_table > _INWARD * ends))
 
@@ -37,9 +41,13 @@ def _turns(profile: Profile) -> Ints:
     The first of a kind get the hubs, which close most triangles, so they should not be those of
     the highest degree. A kind that leans on itself keeps the order in which its ups were counted.
     """
-    kind = profile.nodes.kind
-    mixed = np.arange(len(kind), dtype=np.uint32) * _GOLDEN >> 2
-    return order_by(kind, mixed * ~_leans_on_itself(profile)[kind]).astype(np.int32)
+    kind, turns = profile.nodes.kind, np.arange(profile.n_nodes)
+    # Leaves stand last and are all alike, so they need no mixing.
+    count = profile.n_nodes - int((profile.nodes.degree[::-1] > 1).argmax())
+    mixed = np.arange(count, dtype=np.uint32) * _GOLDEN >> 2
+    mixed *= profile.of_nodes(~_leans_on_itself(profile))[:count]
+    turns[:count] = order_by(kind[:count], mixed)
+    return turns
 
 
 class Wirer:
@@ -51,13 +59,14 @@ class Wirer:
     def __init__(
         self, profile: Profile, outside: Ints | None = None, slack: float = COPY_SLACK
     ) -> None:
-        self.profile, self._turns, places = profile, _turns(profile), profile.places()
-        self._places = None if places is None else places[self._turns]
-        profile = profile.reordered(self._turns)
+        self.profile, turns, places = profile, _turns(profile), profile.places()
+        self._turns = turns.astype(np.int32)
+        self._places = None if places is None else places[turns]
+        profile = replace(profile, origin=None).reordered(turns)
         self._degree, self._arcs = profile.nodes.degree, profile.nodes.arcs
         self._seating, self._order = Seating.of(profile), Order.of(profile)
         self._mender, self._joiner = Mender(profile), Joiner(profile, self._places)
-        outside = np.zeros_like(self._degree) if outside is None else outside[self._turns]
+        outside = np.zeros_like(self._degree) if outside is None else outside[turns]
         self._tightener = Tightener(profile, outside, slack)
 
     def wire(self, seed: int) -> Ints:
@@ -67,4 +76,4 @@ class Wirer:
         wire_table(stream, self._order, draft, seat(stream, self._seating, draft))
         self._mender.fill(rng, stream, draft)
         self._tightener.tighten(rng, stream, draft)
-        return self._turns[self._joiner.join(rng, draft.edges())]
+        return self._turns.take(self._joiner.join(rng, draft.edges()))
