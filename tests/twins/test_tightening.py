@@ -15,6 +15,7 @@ from caronfox.twins.wiring import tightening
 from caronfox.twins.wiring.draft import Draft, link
 
 WORST_CLUSTERING = 0.1  # What docs/twins.md promises.
+WORST_EXCESS = 0.03  # The 0.015 that is left alone, and four times the error of its estimate.
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
 
 
@@ -31,22 +32,32 @@ def test_a_kind_has_its_nodes_clustering():
     )
 
 
-def test_swaps_gain_what_they_count_and_keep_the_mixing():
-    graph = nx.gnm_random_graph(150, 500, seed=1)
+@pytest.mark.parametrize(
+    ("graph", "way"),
+    [
+        (nx.gnm_random_graph(150, 500, seed=1), 1),
+        (nx.powerlaw_cluster_graph(150, 3, 1, seed=1), -1),
+    ],
+    ids=["tightening", "loosening"],
+)
+def test_swaps_gain_what_they_count_and_keep_the_mixing(graph, way):
+    ranked = sorted(graph, key=graph.degree)
+    graph = nx.relabel_nodes(graph, {v: rank for rank, v in enumerate(ranked)})
     degree = np.array([graph.degree[v] for v in range(len(graph))])
     like, draft = np.frexp(degree)[1], Draft.empty(degree)
     for u, v in graph.edges:
         link(draft, u, v)
-    nodes = tightening._Nodes(2 / np.maximum(degree * (degree - 1.0), 2), like)
+    first = np.searchsorted(like, np.arange(like[-1] + 2))
+    nodes = tightening._Nodes(2 / np.maximum(degree * (degree - 1.0), 2), like, like, first)
     movers = np.tile(np.flatnonzero(degree > 1), 50)
-    gained = tightening._swap(seeds.stream(1, "swaps"), draft, nodes, movers, np.inf)
+    gained = tightening._swap(seeds.stream(1, "swaps"), draft, nodes, movers, way * np.inf)
 
     after = nx.Graph(draft.edges().tolist())
     assert nx.number_of_selfloops(after) == 0
     assert dict(after.degree) == {v: d for v, d in graph.degree if d}
     clustering = [sum(nx.clustering(own).values()) for own in (graph, after)]
     assert gained == pytest.approx(clustering[1] - clustering[0])
-    assert clustering[1] > 3 * clustering[0]
+    assert (clustering[1] / clustering[0]) ** way > 3
     mixing = [Counter(tuple(sorted(like[[*e]])) for e in own.edges) for own in (graph, after)]
     assert mixing[0] == mixing[1]
 
@@ -69,10 +80,11 @@ def test_a_sample_of_cliques_scales_to_the_clustering_of_the_whole(monkeypatch):
 
 @pytest.mark.parametrize("name", ["ca-CondMat.txt.gz", "email-Enron.txt.gz"])
 def test_real_samples_scale_to_the_clustering_of_the_whole(shared, name):
-    assert abs(clustering_error(cf.read_graph(shared / "data/graphs" / name))) < WORST_CLUSTERING
+    graph = cf.read_graph(shared / "data/graphs" / name, directed=False)
+    assert abs(clustering_error(graph)) < WORST_CLUSTERING
 
 
-@pytest.mark.parametrize("times", [1, 3])
+@pytest.mark.parametrize("size", [{}, {"copies": 3}, {"times": 3}], ids=str)
 @pytest.mark.parametrize(
     "made",
     [
@@ -82,7 +94,23 @@ def test_real_samples_scale_to_the_clustering_of_the_whole(shared, name):
     ],
     ids=["caves", "large caves", "lattice"],
 )
-def test_near_cliques_and_lattices_keep_their_clustering(made, times):
-    twin = simple(cf.twin(made, times=times, seed=1))
+def test_near_cliques_and_lattices_keep_their_clustering(made, size):
+    twin = simple(cf.twin(made, **size, seed=1))
     assert twin.is_connected()
-    assert nx.average_clustering(made) - twin.transitivity_avglocal_undirected() < WORST_CLUSTERING
+    excess = twin.transitivity_avglocal_undirected() - nx.average_clustering(made)
+    assert -WORST_CLUSTERING < excess < WORST_EXCESS
+
+
+def test_chance_triangles_round_a_hub_are_undone(monkeypatch):
+    made = nx.bipartite.gnmk_random_graph(30, 600, 1200, seed=1)
+    made.add_edges_from((0, v) for v in range(1, 15))  # Some of the hubs are linked.
+    made.add_edges_from((0, v) for v in range(30, 630) if min(made[v], default=0) >= 15)
+    graph = cf.as_graph(np.array(made.edges))
+
+    def excess():
+        twin, real = simple(cf.twin(graph, seed=1)), simple(graph)
+        return twin.transitivity_avglocal_undirected() - real.transitivity_avglocal_undirected()
+
+    assert abs(excess()) < WORST_EXCESS
+    monkeypatch.setattr(tightening.Tightener, "tighten", lambda *_: None)
+    assert excess() > WORST_EXCESS
