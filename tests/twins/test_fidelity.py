@@ -6,7 +6,10 @@ import pytest
 from structured import copied, measures, simple, teams
 
 import caronfox as cf
+from caronfox.structure.communities import communities_of
 from caronfox.structure.statistics import degree_distance
+from caronfox.twins.profile.observed import profile_of
+from caronfox.twins.wiring import wirer
 
 # The median errors that docs/twins.md promises.
 TARGETS = {
@@ -21,7 +24,7 @@ WORST_CLUSTERING = 0.1
 def real(shared):
     lines = (shared / "reference/twins.tsv").read_text().splitlines()[1:]
     names = dict.fromkeys(line.split("\t")[0] for line in lines)
-    graphs = [cf.read_graph(shared / "data/graphs" / name) for name in names]
+    graphs = [cf.read_graph(shared / "data/graphs" / name, directed=False) for name in names]
     return [(graph, measures(graph)) for graph in graphs]
 
 
@@ -29,7 +32,7 @@ def real(shared):
 def test_real_graphs_meet_the_targets(real, times):
     errors = []
     for graph, own in real:
-        twin = cf.twin(graph, times=times, seed=1)
+        twin = cf.twin(graph, copies=times, seed=1)
         errors.append({name: abs(value - own[name]) for name, value in measures(twin).items()})
         assert errors[-1]["clustering"] < WORST_CLUSTERING
         assert degree_distance(twin.degrees, graph.degrees) < 0.005
@@ -68,13 +71,13 @@ def test_a_directed_twin_keeps_sources_sinks_and_mutual_pairs(times):
     arcs = np.where((rank[base.edges] @ [1, -1] > 0)[:, None], base.edges, base.edges[:, ::-1])
     mutual = arcs[(rank[arcs] > 0.4).all(axis=1), ::-1]
     graph = cf.as_graph(nx.DiGraph(np.vstack([arcs, mutual]).tolist()), directed=True)
-    twin = cf.twin(graph, times=times, seed=1)
+    twin = cf.twin(graph, copies=times, seed=1)
     assert simple(twin).reciprocity() == pytest.approx(simple(graph).reciprocity(), abs=0.03)
     assert degree_distance(twin.in_degrees, graph.in_degrees) < 0.015
     assert degree_distance(twin.out_degrees, graph.out_degrees) < 0.015
 
 
-def test_the_busier_nodes_of_a_degree_class_do_not_take_all_the_hubs():
+def test_the_busier_nodes_of_a_degree_class_do_not_take_all_the_hubs(monkeypatch):
     def advantage(graph):
         """The neighbours' mean degree in the upper halves of the classes, over the lower."""
         degree = graph.degrees[graph.edges]
@@ -83,5 +86,14 @@ def test_the_busier_nodes_of_a_degree_class_do_not_take_all_the_hubs():
         return other[ordinary & upper].mean() / other[ordinary & ~upper].mean()
 
     graph = cf.as_graph(nx.powerlaw_cluster_graph(20_000, 4, 0.9, seed=1))
-    # Wired in the order of their degrees, they gain 0.05. Seeds differ by about 0.003.
-    assert advantage(cf.twin(graph, seed=1)) == pytest.approx(advantage(graph), abs=0.03)
+    profile = profile_of(graph, communities_of(graph, 1), two_mode=False)
+
+    def gain():
+        made = map(wirer.Wirer(profile).wire, range(9))
+        return np.mean([advantage(cf.Graph(e, graph.n_nodes)) for e in made]) - advantage(graph)
+
+    # One wiring has an sd of 0.015, and so this mean of 0.005. In the graph the busier nodes are
+    # older, and met the hubs first. A profile does not hold that, which costs up to 0.03.
+    assert -0.03 - 0.015 < gain() < 0.015
+    monkeypatch.setattr(wirer, "_turns", lambda own: np.arange(own.n_nodes))
+    assert gain() > 0.015
