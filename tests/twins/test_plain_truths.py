@@ -61,6 +61,7 @@ GRAPHS = {
     "layers": in_layers(),
     "citations": citations(400),
     "dense and acyclic": forward(nx.gnp_random_graph(60, 0.6, seed=1)),
+    "replies": nx.gnp_random_graph(30, 0.3, seed=1, directed=True),
     "dense": nx.gnp_random_graph(80, 0.9, seed=1),
     "core and fringe": nx.Graph((u, v) for u in range(90) for v in range(u) if u + 2 * v < 110),
     "grid": nx.grid_2d_graph(25, 25),
@@ -73,6 +74,7 @@ def truths(graph):
     pieces = made.as_undirected().decompose()
     return {
         "pieces": sorted(sorted(piece.degree()) for piece in pieces),
+        "edges": graph.n_edges,
         "bipartite": made.is_bipartite(),
         "acyclic": made.is_dag(),
     }
@@ -97,6 +99,14 @@ def test_the_truths_come_back_from_json(name):
     for fact in "bipartite", "acyclic", "forest", "in_space", "has_bands", "n_arcs":
         assert getattr(back, fact) == getattr(profile, fact)
     assert np.array_equal(Wirer(back).wire(1), Wirer(anonymous(profile)).wire(1))
+
+
+def test_a_graph_with_no_triangle_gains_next_to_none():
+    made = nx.barabasi_albert_graph(300, 2, seed=1)
+    for u, v in list(made.edges):
+        if set(made[u]) & set(made[v]):
+            made.remove_edge(u, v)
+    assert simple(cf.twin(made, seed=1)).transitivity_avglocal_undirected() < 0.005
 
 
 def test_papers_keep_their_five_citations():

@@ -111,7 +111,9 @@ def draw_bridges(profile: Profile, copies: int, seed: int) -> Bridges:
     pairs = np.where(profile.colours()[pairs[:, :1]] == 1, pairs[:, ::-1], pairs)
     ways = np.zeros(len(pairs), np.int8)
     if profile.directed:
-        ways, arcs = orient(seeds.stream(seed, "ways"), pairs, nodes.arcs, profile.places())
+        ways, arcs = orient(
+            seeds.stream(seed, "ways"), pairs, nodes.arcs, profile.places(), whole=False
+        )
         nodes = nodes._replace(arcs=np.maximum(arcs, 0))
     shifts = seeds.generator(seed, "shifts").integers(1, max(copies, 2), len(pairs))
     shifts[: len(first_shifts)] = first_shifts

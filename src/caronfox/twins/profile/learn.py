@@ -116,25 +116,23 @@ def _at_once(pool: Workers, *jobs: Callable[[], Any]) -> list[Any]:
 def learn(skeleton: Skeleton, community: Ints | None, cell: Ints, pool: Workers) -> Profile:
     """The profile of a graph with these communities and cells.
 
-    With no communities, it is that of a uniformly wired graph: no triangle is kept, and every edge
-    that can be spared is a bridge.
+    With no communities, it is that of a uniformly wired graph: no triangle is planned, and every
+    edge that can be spared is a bridge.
     """
     n_nodes = len(skeleton.degree)
     order, kind, kinds = _ranked(skeleton, cell if community is None else community, cell)
     later, lists = up_lists(renamed(skeleton.edges, places_in(order), pool), n_nodes)
     edges, degree = np.column_stack([later, lists.above]), skeleton.degree.take(order)
+    triangles, counted = count_triangles(lists, pool)
+    support, inside = counted, np.equal(*renamed(edges, kinds.community.take(kind), pool).T)
     if community is None:
-        triangles, support = np.zeros(n_nodes, np.int64), np.zeros(len(edges), np.int32)
-        inside = np.zeros(len(edges), bool)
-    else:
-        triangles, support = count_triangles(lists, pool)
-        inside = np.equal(*renamed(edges, kinds.community.take(kind), pool).T)
+        triangles, support, inside = map(np.zeros_like, (triangles, support, inside))
     # A byte sorts fast, and holds all of the cost that matters.
     cost = np.minimum(2 * support + inside, 255).astype(np.uint8)
     bridge, kinds = _at_once(
         pool,
         lambda: _bridges(edges, cost, kinds.giant.take(kind)),
-        lambda: _with_clustering(kinds, kind, degree, edges, support),
+        lambda: _with_clustering(kinds, kind, degree, edges, counted),
     )
     taken = bridge.copy()
     sizes, members = pack_cliques(lists, support, taken)

@@ -16,6 +16,7 @@ _SWEEPS = 12
 _TIE = 1e-9  # This much noise settles a tie at random.
 _FEW = 0.1  # An error costs 1 / (ends + this), so it is dearest where a node should have none.
 _FLOOR = 1e-3  # Added to the ends that a node lacks, so that some way is always possible.
+_FIRST_COST = 0.01  # The last changes are made at up to this cost, and then at ever higher ones.
 
 
 @inline
@@ -32,6 +33,32 @@ def _give(lacking: Ints, u: int, v: int, way: int, count: int) -> None:
 @inline
 def _odds(lacking: Ints, u: int, v: int, way: int) -> float:
     return float((max(lacking[u, way], 0) + _FLOOR) * (max(lacking[v, _mirror(way)], 0) + _FLOOR))
+
+
+@inline
+def _gain(lacking: Ints, price: Floats, u: int, v: int, way: int) -> float:
+    """Half the fall in Σ price · lacking², if an edge that has no way is given this one."""
+    at_u, at_v = lacking[u, way] - 0.5, lacking[v, _mirror(way)] - 0.5
+    return float(price[u, way] * at_u + price[v, _mirror(way)] * at_v)
+
+
+@kernel
+def _even_out(edges: Ints, price: Floats, lacking: Ints, ways: Array, short: int) -> None:
+    """Make `short` more edges mutual, or fewer if it is below 0, where that costs least."""
+    most_cost = _FIRST_COST
+    while short:
+        for e in range(len(edges)):
+            if not short or (ways[e] == MUTUAL) == (short > 0):
+                continue
+            u, v, way = edges[e, 0], edges[e, 1], MUTUAL
+            _give(lacking, u, v, ways[e], -1)
+            if short < 0:
+                out = _gain(lacking, price, u, v, OUT) > _gain(lacking, price, u, v, IN)
+                way = OUT if out else IN
+            if _gain(lacking, price, u, v, ways[e]) - _gain(lacking, price, u, v, way) < most_cost:
+                ways[e], short = way, short - np.sign(short)
+            _give(lacking, u, v, ways[e], 1)
+        most_cost *= 4
 
 
 @kernel
@@ -53,19 +80,20 @@ def _orient(
                 continue
             _give(lacking, u, v, ways[e], -1)
             top = -np.inf
-            for way in allowed:  # Half the fall in Σ price · lacking².
-                gain = price[u, way] * (lacking[u, way] - 0.5)
-                gain += price[v, _mirror(way)] * (lacking[v, _mirror(way)] - 0.5)
-                gain += _TIE * uniform(rng)
+            for way in allowed:
+                gain = _gain(lacking, price, u, v, way) + _TIE * uniform(rng)
                 if gain > top:
                     top, ways[e] = gain, way
             _give(lacking, u, v, ways[e], 1)
 
 
-def orient(rng: Array, edges: Ints, arcs: Ints, places: Ints | None = None) -> tuple[Array, Ints]:
+def orient(
+    rng: Array, edges: Ints, arcs: Ints, places: Ints | None = None, *, whole: bool = True
+) -> tuple[Array, Ints]:
     """Each edge's way, and what is left of `arcs`, the ends of each way that nodes should have.
 
-    In an acyclic graph the nodes' `places` leave no choice.
+    In an acyclic graph the nodes' `places` leave no choice. If the edges are the `whole` graph,
+    just as many are mutual as should be, so that no arc is lost.
     """
     lacking, ways = arcs.astype(np.int32), np.empty(len(edges), np.int8)
     if places is not None:
@@ -74,7 +102,11 @@ def orient(rng: Array, edges: Ints, arcs: Ints, places: Ints | None = None) -> t
             lacking[:, way] -= np.bincount(ends, minlength=len(arcs))
         return ways, lacking
     allowed = np.array([OUT, IN, MUTUAL] if arcs[:, MUTUAL].any() else [OUT, IN])
-    _orient(rng, edges, allowed, 1 / (arcs + _FEW), lacking, ways)
+    price = 1 / (arcs + _FEW)
+    _orient(rng, edges, allowed, price, lacking, ways)
+    if whole:
+        due = min(int(arcs[:, MUTUAL].sum()) // 2, len(edges))
+        _even_out(edges, price, lacking, ways, due - np.count_nonzero(ways == MUTUAL))
     return ways, lacking
 
 

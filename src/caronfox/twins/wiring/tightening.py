@@ -189,6 +189,8 @@ class Tightener:
         count = len(self._counted)
         probed = self._counted[evenly(rng, count, min(_PROBES, _PROBES_A_NODE * count))]
         short = self._due - _clustering(stream, draft, self._nodes.worth, probed)
+        if short < 0 and not self._due:  # A graph with no triangle should have none in its twin.
+            short = -np.inf
         slack = self._slack if short > 0 and not self._has_bands else _MOST_EXCESS
         if abs(short) <= slack:
             return
