@@ -21,7 +21,7 @@ from scipy.spatial import KDTree
 from caronfox._core.order import places_in
 from caronfox._core.sorting import numbered_pairs, order_by, sorted_pairs
 from caronfox._core.types import Array, Floats, Ints
-from caronfox.twins.profile.anonymous import anonymous, seats_by_size
+from caronfox.twins.profile.anonymous import seats_by_size
 from caronfox.twins.profile.profile import Profile, Table
 
 CROWD = 10
@@ -195,4 +195,4 @@ def pooled(profile: Profile) -> Profile:
         n_kinds = len(profile.kinds.piece)
         joins = coo_array((np.ones(len(joining[0])), joining), shape=(n_kinds, n_kinds))
         profile = _joined(profile, connected_components(joins, directed=False)[1])
-    return anonymous(_blurred(profile))
+    return _blurred(profile)
