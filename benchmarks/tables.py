@@ -47,7 +47,7 @@ def _twin(source: Path, out: Path, times: float) -> tuple[float, int]:
 
 
 def run(settings: Settings) -> Iterator[dict]:
-    rows, times = 10**5 if settings.quick else 10**6, 30
+    rows, times = 10**5 if settings.quick else 10**6, 50
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, large, out = (folder / f"{own}.parquet" for own in ("small", "large", "twin"))

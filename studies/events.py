@@ -148,9 +148,10 @@ class Case:
 
 
 def _show(titles: list[str], rows: dict[str, list[float]], form: str = "{:.3f}") -> None:
-    print(f"\n{header(*titles)}")
+    print()
+    header(*titles)
     for name, values in rows.items():
-        print(row(name, *("" if np.isnan(value) else form.format(value) for value in values)))
+        row(name, *("" if np.isnan(value) else form.format(value) for value in values))
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ COUNT = len(ENDS)
 RNG = np.random.default_rng(1)
 SOME = RNG.integers(10**6, size=COUNT)
 WHOLE = SOME.tolist()
+NEVER = datetime.date(9999, 12, 31)
 COLUMNS = {
     "empty": (pa.nulls(COUNT), "empty"),
     "no_numbers": (pa.nulls(COUNT, pa.float64()), "empty"),
@@ -32,6 +33,11 @@ COLUMNS = {
     "group_size": (SOME % 300, "number"),
     "event_name": (np.array(["view", "click"])[SOME % 2], "category"),
     "first_name": (np.array(["Ann", "Bob"])[SOME % 2], "text"),
+    "spelt_day": ([f"{13 + k % 15}/05/2024" for k in WHOLE], "time"),
+    "spelt_hour": ([f"{k % 24:02}:{k % 59:02}" for k in WHOLE], "time"),
+    "approver": (np.array(["Mary Watson", "John Doe"])[SOME % 2], "text"),
+    "fraud": ((np.arange(COUNT) < 3).astype(int), "number"),
+    "until": ([datetime.date(2024, 1, 1 + k % 31) if k % 3 else NEVER for k in WHOLE], "time"),
     "tiny": (pa.array(SOME % 256 - 128, pa.int8()), "number"),
     "money": (pa.array([decimal.Decimal(k) / 100 for k in WHOLE], pa.decimal128(6, 2)), "number"),
     "unbounded": (np.r_[np.inf, -np.inf, np.nan, SOME[3:] / 7], "number"),
@@ -68,6 +74,18 @@ def test_a_column_keeps_its_type_and_its_share_of_nulls(name):
 def test_values_stay_within_the_real_range(name):
     real, made = REAL[name].to_pylist(), twin().rows[name].to_pylist()
     assert min(real) <= min(made) < max(made) <= max(real)
+
+
+def test_times_in_text_are_times_still():
+    rows = twin().rows.to_pandas()
+    assert rows.spelt_day.str.fullmatch(r"[12]\d/05/2024").all()
+    assert rows.spelt_hour.str.fullmatch(r"([01]\d|2[0-3]):[0-5]\d").all()
+
+
+@pytest.mark.parametrize(("name", "value"), [("fraud", 1), ("until", NEVER)])
+def test_a_rare_flag_and_a_stand_in_for_never_keep_their_shares(name, value):
+    real, made = (own[name].to_pylist().count(value) for own in (REAL, twin().rows))
+    assert made == pytest.approx(2 * real, rel=0.2)
 
 
 @pytest.mark.parametrize("out", ["twin.parquet", "twin.csv"])

@@ -15,6 +15,14 @@ from studies import event_measures as measures
 SIZES = [{}, {"times": 3}, {"copies": 3}, {"times": 0.5}]
 
 
+def events(frame):
+    frame = frame.dropna(subset="payee").reset_index(drop=True)
+    seconds = (frame.paid_at - PAYMENTS.paid_at.min()).dt.total_seconds()
+    return pd.DataFrame(
+        {"source": frame.payer, "target": frame.payee, "time": seconds, "amount": frame.amount}
+    )
+
+
 def test_each_column_gets_the_treatment_that_suits_it():
     assert bank.twin().info["treatments"]["rows"] == {
         "number": "key",
@@ -70,6 +78,19 @@ def test_numbers_and_categories_keep_their_laws_and_shuffled_ones_their_ties_do_
     assert measures.column_errors(PAYMENTS[names], control, ["channel"])["correlations"] > 0.5
 
 
+def test_events_are_like_the_real_ones_and_shuffled_ones_are_not():
+    real = events(PAYMENTS)
+    twin, control = (
+        measures.errors(measures.profile(real), measures.profile(own))
+        for own in (events(bank.frames()[0]), measures.shuffled(real, ["source", "target"]))
+    )
+    assert twin["repeats"] < 0.02
+    for name, most in {"gaps": 0.1, "nodes": 0.17, "chains": 0.35, "replies": 0.15}.items():
+        assert twin[name] < most < control[name], name
+    # These two are harder here than in real tables: lives are short, and a reply has its own level.
+    assert all(twin[name] < control[name] / 3 for name in ("lifetime", "habits"))
+
+
 def test_a_text_file_keeps_its_separator_and_its_spellings():
     table = PAYMENTS[["paid_at", "payer", "payee", "amount", "fee"]][:600]
     spelling = {"sep": ";", "decimal": ",", "na_rep": "NULL", "float_format": "%.2f"}
@@ -112,6 +133,17 @@ def test_a_second_time_keeps_its_distance_and_groups_stay_whole():
         assert (rows.due - rows.placed.dt.floor("D")).dt.days.between(1, 3).all()
         assert (rows.groupby("invoice")[["user", "placed"]].nunique() == 1).all(axis=None)
         assert len(rows) / rows.invoice.nunique() == pytest.approx(len(real) / 400, rel=0.25)
+
+
+def test_a_total_goes_with_the_price_that_follows_its_item():
+    real = PAYMENTS[["payer", "payee"]].dropna()[::3]
+    rng, item = np.random.default_rng(1), real.payee.factorize()[0]
+    real["price"] = rng.lognormal(2, 1, item.max() + 1).round(2)[item]
+    real["count"] = rng.integers(1, 9, len(real))
+    real["total"] = (real.price * real["count"]).round(2)
+    names, rows = ["price", "count", "total"], cf.twin(real, seed=1).rows.to_pandas()
+    assert rows.price.notna().all()
+    assert measures.column_errors(real[names], rows[names], [])["correlations"] < 0.05
 
 
 def test_the_command_says_how_it_treats_each_column(cli):

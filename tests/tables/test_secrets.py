@@ -60,6 +60,17 @@ def test_a_rare_mix_of_common_values_comes_out_only_by_chance(ages):
     assert made.job.value_counts().to_dict() == real.job.value_counts().to_dict()
 
 
+@pytest.mark.parametrize("numbered", [True, False])
+def test_ids_and_addresses_in_other_columns_do_not_come_out(numbered):
+    rng, real = np.random.default_rng(1), PAYMENTS[["payer", "payee"]].dropna()[::4]
+    real = real.apply(lambda ids: ids.str[2:].astype(int)) if numbered else real
+    real["via"] = rng.choice(real.payer.unique()[:8], len(real))
+    real["desk"] = rng.choice(["boss@bank.example", "020 7946 0123", "web"], len(real))
+    rows = cf.twin(real, times=2, seed=1).rows.to_pandas()
+    assert rows.via.isin([*rows.payer, *rows.payee]).all()
+    assert cells(rows) & cells(real) == {"web"}
+
+
 def test_the_files_hold_no_secret_in_their_metadata_either(cli):
     PAYMENTS[:600].to_parquet("real.parquet")
     result = cli("twin", "real.parquet", "--out=twin.parquet", "--json")

@@ -26,8 +26,8 @@ class TableOptions:
         node_table: A table with a row for each node.
         node_key: Its column of ids, where that is unclear.
         node_out: The file to write the twin's node table to.
-        treat: What a column becomes, as zip=category: time, number, category, key, text, empty,
-            keep or drop. Give it once for each column.
+        treat: What a column becomes, as zip=category: time, number, category, key, node, text,
+            empty, keep or drop. Give it once for each column.
         only_graph: Write each edge once, with ids from 0 and no other column.
     """
 

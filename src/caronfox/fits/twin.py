@@ -189,7 +189,7 @@ def twin(
         node_table: A file or a frame with a row for each node.
         node_key: Its column of ids, where that is unclear.
         treat: For some columns, by name, what they become: "time", "number", "category", "key",
-            "text", "empty", "keep" or "drop". `info["treatments"]` has those that were chosen.
+            "node", "text", "empty", "keep" or "drop". `info["treatments"]` has the choices.
         directed: Whether to keep directions. By default, if they tell something.
         two_mode: Whether the two columns are separate sides, where the source does not say.
         seed: Fixes the twin, on any number of workers. It is recorded in `graph.info`.
@@ -208,7 +208,7 @@ def twin(
         times=times, edges=edges, nodes=nodes, copies=copies, scale=scale, degrees=degrees
     )
     columns = Columns(only_graph, node_table, node_key, treat)
-    reading |= {"directed": directed, "two_mode": two_mode or None}
+    reading |= {"directed": directed, "two_mode": two_mode}
     running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
     job = TwinJob(source, wish, columns, reading, seed=seed, out=out, node_out=node_out, **running)
     return job.run()

@@ -50,7 +50,8 @@ class Attributes:
         for name, treated in real.columns.items():
             if treated.follower:
                 column = treated.follower.column
-                rows = np.append(nodes.pattern, np.arange(len(row), len(column.values)))
+                rows = treated.follower.rows_of(nodes.pattern, treated.column)
+                rows = np.append(rows, np.arange(len(row), len(column.values)))
                 own = treated.treatment(column, nodes.scope(rows, treated.secret(secret)))
                 values = column.values[: len(row)]
                 alike = (other for other, known in traits if agree(values, known))
@@ -98,10 +99,9 @@ class Attributes:
         keys, kept = self._keys(nodes, models)
         nodes, models, columns = nodes[kept], models[kept], {self.key: keys}
         for name, own in self._listed.items():
-            values = _drawn(own, nodes, models)
-            columns[name] = self._real.attributes[name].echoed(
-                values, own.scope.rows[models], [keys]
-            )
+            treated = self._real.attributes[name]
+            values = treated.echoed(_drawn(own, nodes, models), own.scope.rows[models], [keys])
+            columns[name] = treated.spelt(values)
         kinds = (field for field in table.rows.schema if field.name in columns)
         typed = {field.name: as_real(columns[field.name], field.type) for field in kinds}
         return pa.table(typed if table.key else {self.key: keys} | typed), nodes

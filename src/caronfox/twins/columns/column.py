@@ -15,6 +15,7 @@ CROWD = 5
 """A value that this many nodes have is common, and says little about any of them."""
 _FEW_AT_AN_END = 10  # So few nodes, such as a chain's shops, are not whom a value could give away.
 _NUMERAL = r"^-?(0|[1-9]\d*)(\.\d+)?$"
+_FLAGS = {"0", "1", "0.0", "1.0", "y", "n", "yes", "no", "t", "f", "true", "false"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#")
 
 
@@ -83,11 +84,13 @@ class Column:
         name: Its heading.
         values: An Arrow array, as `plain` gives it.
         holders: For each row, its two nodes in a table of events, and else its one. −1 is none.
+        side: That of the nodes whose ids its values are, if they are.
     """
 
     name: str
     values: Any
     holders: Ints
+    side: int | None = None
 
     @property
     def type(self) -> Any:
@@ -142,15 +145,22 @@ class Column:
         """The rows of each distinct value."""
         return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
 
+    @property
+    def _is_flag(self) -> bool:
+        if not 0 < len(self.distinct) <= 2 or pa.types.is_temporal(self.type):
+            return False
+        return all(str(value).lower() in _FLAGS for value in self.distinct.to_pylist())
+
     @cached_property
     def common(self) -> Array:
         """For each distinct value, whether a crowd of nodes has it, at each end of the rows.
 
-        A note that one sender writes to many is not common. The only value of a column is.
+        A note that one sender writes to many is not common. The only value of a column is,
+        and so are yes and no, which have nothing to stand for them.
         """
+        if self.is_constant or self._is_flag:
+            return np.ones(len(self.counts), bool)
         common = self.counts >= CROWD
-        if self.is_constant:
-            return common
         sizes = [int(np.count_nonzero(np.bincount(end + 1))) for end in self.holders.T]
         rows = np.flatnonzero(np.append(common, False)[self.codes])
         for end, size in zip(self.holders.T, sizes, strict=True):

@@ -9,22 +9,25 @@ import pyarrow as pa
 from caronfox._core.types import Ints
 from caronfox.twins.columns.column import CROWD, Column
 from caronfox.twins.columns.noise import hashed
+from caronfox.twins.columns.treatments.time import staying
 
 _LEAST_MEASURE = 20  # A column of numbers with this many values has near ones to trade with,
 _BANDS = 10  # within one of so many bands of its ranks.
 _HARMLESS = 0.01  # So much of a column's tie to another may be lost.
 
 
-def _exposed(columns: list[Column], measures: list[Column]) -> Ints:
+def _exposed(numbers: list[Column], categories: list[Column], times: list[Column]) -> Ints:
     """The rows with no value that is blurred, whose values no crowd has together."""
-    together = np.zeros(len(columns[0].codes), np.uint64)
-    for column in columns:
-        together = hashed(0, together, column.codes)
-    whole = Column("", pa.array(together), columns[0].holders)
-    exposed = ~whole.common[whole.codes]
-    for column in measures:
-        exposed &= np.append(column.common, True)[column.codes]
-    return np.flatnonzero(exposed)
+    columns = numbers + categories + times
+    is_exact = np.ones(len(columns[0].codes), bool)
+    for own, stays in [(own, staying(own)) for own in times] + [(n, n.common) for n in numbers]:
+        is_exact &= np.append(stays, True)[own.codes]
+    rows = np.flatnonzero(is_exact)
+    if not len(rows):
+        return rows
+    together = hashed(0, *(own.codes[rows] for own in columns))
+    whole = Column("", pa.array(together), columns[0].holders[rows])
+    return rows[~whole.common[whole.codes]]
 
 
 def _alike(*keys: Ints) -> float:
@@ -46,14 +49,16 @@ def _tie(codes: Ints, others: list[Ints], neighbours: Ints) -> float:
     return float(max(ties) / (1 - chance)) if chance < 1 else np.inf
 
 
-def donors(numbers: list[Column], categories: list[Column], neighbours: Ints) -> dict[str, Ints]:
+def donors(
+    numbers: list[Column], categories: list[Column], times: list[Column], neighbours: Ints
+) -> dict[str, Ints]:
     """For some of a table's columns, the row whose value each row takes. Each value is used once.
 
     A measure is traded within a band of its ranks. Other columns are traded if they are tied to
     nothing or, where no column would be, the least tied is. `neighbours` are pairs of rows.
     """
     columns = numbers + categories
-    if len(columns) < 2 or len(exposed := _exposed(columns, numbers)) == 0:
+    if len(columns) < 2 - bool(times) or not len(exposed := _exposed(numbers, categories, times)):
         return {}
     n_rows, holders = len(columns[0].codes), columns[0].holders
     if n_rows < 2:
@@ -69,14 +74,14 @@ def donors(numbers: list[Column], categories: list[Column], neighbours: Ints) ->
     }
     keys = {own.name: bands.get(own.name, own.codes) for own in columns}
     busy = np.bincount(neighbours.ravel(), minlength=n_rows)
-    about = [np.log2(1 + busy).astype(np.int64), *holders.T]
+    about = [np.log2(1 + busy).astype(np.int64), *holders.T, *(own.codes for own in times)]
     ties = {
         name: _tie(codes, about + [keys[other] for other in keys if other != name], neighbours)
         for name, codes in keys.items()
         if name not in bands
     }
     loose = [name for name, tie in ties.items() if tie * share < _HARMLESS]
-    if not loose and not bands:
+    if not loose and not bands and len(columns) > 1:
         loose = [min(ties, key=ties.__getitem__)]
     found = {}
     for name, band in (bands | dict.fromkeys(loose, np.zeros(n_rows))).items():

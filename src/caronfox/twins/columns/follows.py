@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from caronfox._core.types import Ints
+from caronfox._core.types import Floats, Ints
 from caronfox.twins.columns.column import Column, taken
 from caronfox.twins.columns.runs import starts
 
 _LEAST_REPEATS = 10  # Rows of nodes that have had one before, without which nothing can be told.
 _RARELY = 0.1  # A node's rows differ at most this share as often as any two rows do.
+_TIED = 0.1  # Two numbers whose ranks correlate so much must come from one row.
 _OFTEN = 0.5  # The same, for a column that only leans on a node.
 
 
@@ -27,6 +28,11 @@ class Follower(NamedTuple):
     end: int
     column: Column
     unowned: Ints
+
+    def rows_of(self, patterns: Ints, events: Column) -> Ints:
+        """Where these real nodes' values are. One that is never at this end has another's."""
+        seen = np.flatnonzero(np.bincount(events.holders[:, self.end] + 1)[1:])
+        return np.asarray(seen[np.searchsorted(seen, patterns) % len(seen)])
 
 
 def _usual(column: Column, end: int, n_nodes: int) -> tuple[Ints, float]:
@@ -58,21 +64,52 @@ def follower_of(column: Column, n_nodes: int) -> Follower | None:
     unowned[ownerless] = n_nodes + place
     holders = np.append(np.arange(n_nodes), np.full(len(others), -1))[:, None]
     values = taken(column.distinct, np.append(codes, others))
-    return Follower(end, Column(column.name, values, holders), unowned)
+    return Follower(end, Column(column.name, values, holders, column.side), unowned)
 
 
-def leaning_end(column: Column, n_nodes: int) -> int | None:
+def _leaning_end(column: Column, n_nodes: int) -> int | None:
     """The end whose nodes each have a few values of their own, as a product has its prices."""
     differing = [_usual(column, end, n_nodes)[1] for end in (0, 1)]
     is_leaning = min(differing) < _OFTEN * (1 - column.counts.max() / column.n_values)
     return int(np.argmin(differing)) if is_leaning else None
 
 
-def leaned(column: Column, end: int, rows: Ints, nodes: Ints, pattern: Ints) -> Ints:
+def explained(values: Floats, nodes: Ints) -> float:
+    """The share of the variance of some rows' values that their nodes account for."""
+    values, nodes = values[nodes >= 0], nodes[nodes >= 0]
+    counts = np.bincount(nodes)
+    apart = values - (np.bincount(nodes, values) / np.maximum(counts, 1))[nodes]
+    spare = len(values) - np.count_nonzero(counts)
+    if not spare or not np.ptp(values):
+        return 0.0
+    return float(max(0.0, 1 - (apart**2).sum() / spare / values.var()))
+
+
+def leaning_ends(
+    numbers: list[Column], followers: list[tuple[Column, int]], n_nodes: int
+) -> dict[str, int]:
+    """The end by which some of the `numbers` are drawn.
+
+    A total goes with the price that it is tied to, be that one of them or one of the `followers`.
+    """
+    leaders = [(own, end) for own in numbers if (end := _leaning_end(own, n_nodes)) is not None]
+    found = {own.name: end for own, end in leaders}
+    for leader, end in (leaders := leaders + followers):
+        for own in numbers:
+            may_tie = own.name not in found and np.ptp(own.ranks) and np.ptp(leader.ranks)
+            if may_tie and abs(np.corrcoef(leader.ranks, own.ranks)[0, 1]) > _TIED:
+                found[own.name] = end
+                leaders.append((own, end))
+    return found
+
+
+def leaned(columns: list[Column], end: int, rows: Ints, nodes: Ints, pattern: Ints) -> Ints:
     """For model rows, real ones of the patterns of these model nodes, whose values they take.
 
-    A node's lowest value becomes its pattern's lowest, and so on up. Rows that lack an id stay.
+    A node's lowest row becomes its pattern's lowest, and so on up, in that one of the columns that
+    is most a habit of the other end. Rows that lack an id stay.
     """
+    column = max(columns, key=lambda own: explained(own.ranks, own.holders[:, 1 - end]))
     holders, rank = column.holders, (column.ranks * 2**31).astype(np.int64)
     is_link = (holders >= 0).all(axis=1) & (holders[:, 0] != holders[:, 1]) & (column.codes >= 0)
 

@@ -21,6 +21,7 @@ Look: TypeAlias = Callable[[Ints], Any]
 
 _SAMPLE = 1000  # The values from which the shape of all is learnt.
 _USUAL = 0.1  # A kind of character is used in a place if this share of the real ids have it there.
+_LEAST_WORDS = 50  # Fewer ids with no digit may begin alike by chance, as with one first name.
 _TRIES = 8  # An id that is a real one is spelt again, and within about so many tries made longer.
 _MOST_SPELLINGS = 2**62
 _DIGITS, _UPPER, _LOWER = (
@@ -61,7 +62,8 @@ def look_of(real: Any, count: int, secret: int, barred: Any = None) -> Look:
 
 def _affixes(texts: list[str]) -> tuple[str, str]:
     """What all the texts begin and end with, such as "user_", less its digits."""
-    if len(texts) < CROWD:
+    are_numbered = all(any(map(str.isdigit, text)) for text in texts)
+    if len(texts) < (CROWD if are_numbered else _LEAST_WORDS):
         return "", ""
     before = os.path.commonprefix(texts).rstrip(string.digits)  # noqa: RUF071
     rests = [text[len(before) :][::-1] for text in texts]

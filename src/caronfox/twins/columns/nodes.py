@@ -113,6 +113,12 @@ class TwinNodes:
             nodes = sum(self._sizes[:side]) + permuted(self._secret, nodes, self._sizes[side])
         return self._looks[side](nodes)
 
+    def some_ids(self, side: int, numbers: Ints) -> Any:
+        """The id of a node of this side for each number. Near numbers get different ones."""
+        size = self._linked_sizes[side]
+        nodes = sum(self._linked_sizes[:side]) + permuted(self._secret // 2, numbers % size, size)
+        return self.ids(side, nodes, nodes)
+
     @property
     def first_id(self) -> int | None:
         """That of node 0, if the ids are the next whole numbers from there."""
@@ -132,5 +138,6 @@ class TwinNodes:
             n_copies=max(1, round(self._growth)),
             n_nodes=None if self._are_models else count,
             ids=self._real.text_ids,
+            some_ids=self.some_ids,
             clock=clock,
         )

@@ -77,16 +77,16 @@ class TablePlan:
         self.n_parts += math.ceil(self._times / self._stray_copies) if len(strays) else 0
         self.attributes = Attributes(real, self.nodes, self._secret)
         n_copies = max(self.graph.n_copies, math.ceil(self._times))
-        scope = self._rows, self._models, n_copies, None, real.text_ids, real.clock
+        scope = self._rows, self._models, n_copies, None, real.text_ids, self.nodes.some_ids
         self._columns = {
-            name: own.treatment(own.column, Scope(own.secret(self._secret), *scope))
+            name: own.treatment(own.column, Scope(own.secret(self._secret), *scope, real.clock))
             for name, own in real.columns.items()
             if not own.follower
         }
         self._leaned = {
-            name: leaned(own.column, end, self._rows, self._models[:, end], self.nodes.pattern)
-            for name, own in real.columns.items()
-            if (end := own.leans_on) is not None
+            end: leaned(columns, end, self._rows, self._models[:, end], self.nodes.pattern)
+            for end in (0, 1)
+            if (columns := [own.column for own in real.columns.values() if own.leans_on == end])
         }
 
     def _strays(self) -> tuple[Ints, Ints]:
@@ -114,27 +114,21 @@ class TablePlan:
             if follower := treated.follower:
                 own = nodes[:, follower.end], models[:, follower.end]
                 values = self.attributes.followed(name, picks.rows, *own)
-            elif treated.leans_on is not None:
-                rows, owner = self._leaned[name][picks.model], nodes[:, treated.leans_on]
-                values = self._columns[name].draw(replace(picks, rows=rows, owner=owner))
             else:
-                rows = treated.drawn_from(picks.rows)
-                values = self._columns[name].draw(replace(picks, rows=rows))
+                rows, owner = picks.rows, picks.owner
+                if (end := treated.leans_on) is not None:
+                    rows, owner = self._leaned[end][picks.model], nodes[:, end]
+                rows = treated.drawn_from(rows)
+                values = self._columns[name].draw(replace(picks, rows=rows, owner=owner))
             columns[name] = treated.echoed(values, picks.rows, ids)
-        return self._named(columns)
-
-    def _named(self, columns: dict[str, Any]) -> Any:
-        real, types = self._real, self._real.table.rows.schema
-        return pa.table(
-            {real.headings[n]: as_real(columns[n], types.field(n).type) for n in real.names}
-        )
+        return pa.table(columns)
 
     def _bare_part(self, number: int) -> Rows:
         edges = nodes = self.graph.edges(number)
         if self._real.rows_an_edge == 2:
             nodes = np.hstack([edges, edges[:, ::-1]]).reshape(-1, 2)
         ids = (self._ids(end, nodes[:, end], nodes[:, end]) for end in (0, 1))
-        return Rows(self._named(dict(zip(self._real.end_names, ids, strict=True))), nodes, edges)
+        return Rows(pa.table(dict(zip(self._real.end_names, ids, strict=True))), nodes, edges)
 
     def _stray_part(self, number: int) -> Rows:
         strays, nodes = np.arange(len(self._slots), len(self._rows)), self.nodes
@@ -174,20 +168,23 @@ class TablePlan:
         """Those of some parts."""
         return joined([self.part(number) for number in numbers])
 
-    def in_order(self, rows: Rows) -> Any:
-        """The table in order of time if the real one is, and else at random."""
-        real = self._real
-        if real.rows_an_edge:
-            return rows.table
-        if real.order is None:
-            return rows.table.take(
-                seeds.generator(self._secret, "order").permutation(len(rows.nodes))
-            )
-        name, way = real.order
+    def _order(self, rows: Rows) -> Any:
+        if self._real.order is None:
+            return seeds.generator(self._secret, "order").permutation(len(rows.nodes))
+        name, way = self._real.order
         hours = [own for own in rows.table.columns if pa.types.is_time(own.type)]
         keys = [rows.table[name], *hours, rows.nodes[:, 0]]  # A date may have its hour beside it.
         by = pa.table({str(place): own for place, own in enumerate(keys)})
-        return rows.table.take(pc.sort_indices(by, [(own, way) for own in by.column_names]))
+        return pc.sort_indices(by, [(own, way) for own in by.column_names])
+
+    def in_order(self, rows: Rows) -> Any:
+        """The table with its real types, in order of time if the real one is, or else at random."""
+        real, columns = self._real, {}
+        table = rows.table if real.rows_an_edge else rows.table.take(self._order(rows))
+        for name in real.names:
+            values = real.columns[name].spelt(table[name]) if name in real.columns else table[name]
+            columns[real.headings[name]] = as_real(values, real.table.rows[name].type)
+        return pa.table(columns)
 
 
 def joined(parts: list[Rows]) -> Rows:

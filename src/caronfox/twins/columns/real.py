@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,15 +15,18 @@ from caronfox._core import seeds
 from caronfox._core.types import Array, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import Kind
+from caronfox.io.table.schema import Spelling
 from caronfox.io.tables import Table
 from caronfox.twins.columns.column import Column, as_integers, is_text, plain, taken
 from caronfox.twins.columns.donors import donors
-from caronfox.twins.columns.follows import Follower, follower_of, leaning_end
+from caronfox.twins.columns.follows import Follower, follower_of, leaning_ends
 from caronfox.twins.columns.node_table import NodeTable, sides_of
+from caronfox.twins.columns.spelt import read_times, spelt
 from caronfox.twins.columns.treatments.base import Treatment
 from caronfox.twins.columns.treatments.category import Category
 from caronfox.twins.columns.treatments.choice import TREATMENTS, treatment_of
 from caronfox.twins.columns.treatments.key import Key, deciding_end
+from caronfox.twins.columns.treatments.node import side_named
 from caronfox.twins.columns.treatments.number import Number
 from caronfox.twins.columns.treatments.time import Time
 
@@ -41,6 +46,7 @@ class Treated(NamedTuple):
         leans_on: The end whose nodes each have a few amounts of their own, if one has.
         echo: For each row, the end whose id it repeats, or −1. None if there is no such row.
         donor: For each row, that whose value it takes, if some would else come out whole.
+        spelling: Of times that the table has as text.
     """
 
     column: Column
@@ -49,6 +55,11 @@ class Treated(NamedTuple):
     leans_on: int | None = None
     echo: Array | None = None
     donor: Ints | None = None
+    spelling: Spelling | None = None
+
+    def spelt(self, values: Any) -> Any:
+        """The twin's values, as text if they are times that the table has as text."""
+        return values if self.spelling is None else spelt(values, self.spelling)
 
     def drawn_from(self, rows: Ints) -> Ints:
         """The real rows that give their values to those that take after these."""
@@ -73,17 +84,28 @@ def _echo(column: Column, ids: list[Any]) -> Array | None:
     for end, own in enumerate(ids):
         if own.type == column.type:
             echo[np.asarray(pc.equal(column.values, own).fill_null(False))] = end
-    least = 0 if is_text(column.type) else _ECHOES * len(echo)
+    least = 0 if is_text(column.type) or column.side is not None else _ECHOES * len(echo)
     return echo if np.count_nonzero(echo >= 0) > least else None
 
 
+def _of_one_type(ends: list[Any], labels: Array) -> list[Any]:
+    """Two columns of ids as text, or else in the narrowest of their types that holds them all."""
+    if labels.dtype == object:
+        return [own.cast(pa.string()) for own in ends]
+    kinds = [own.type for own in ends if pa.types.is_integer(own.type)]
+    for kind in sorted(kinds, key=lambda kind: kind.bit_width):
+        with suppress(pa.ArrowInvalid):
+            return [own.cast(kind) for own in ends]
+    return [own.cast(pa.int64()) for own in ends]
+
+
 def _with_donors(columns: dict[str, Treated], neighbours: Ints) -> dict[str, Treated]:
-    """The columns of one table, in which no row is left whole. One with a time never is."""
+    """The columns of one table, in which no row is left whole."""
     free = [own for own in columns.values() if not own.follower and own.echo is None]
-    if any(own.treatment is Time and not own.column.values.null_count for own in free):
-        return columns
-    exact = ([own.column for own in free if own.treatment is kind] for kind in (Number, Category))
-    found = donors(next(exact), next(exact), neighbours)
+    numbers, categories, times = (
+        [own.column for own in free if own.treatment is kind] for kind in (Number, Category, Time)
+    )
+    found = donors(numbers, categories, times, neighbours)
     return {name: own._replace(donor=found.get(name)) for name, own in columns.items()}
 
 
@@ -119,11 +141,13 @@ class RealTable:
         if not table.schema.named:
             usual = ("source", "target") if table.sides is None else ("side_0", "side_1")
             self.headings |= zip(self.end_names, usual, strict=True)
-        columns = {
-            name: self._treated(Column(name, plain(table.rows[name]), table.ends), self._ends)
-            for name in self.names
-            if name not in self.end_names
-        }
+        others = (name for name in self.names if name not in self.end_names)
+        columns = {name: self._treated(table.rows, name, table.ends, self._ends) for name in others}
+        numbers = [own for own in columns.values() if own.treatment is Number]
+        free = [own.column for own in numbers if not own.follower]
+        followers = [(own.column, own.follower.end) for own in numbers if own.follower]
+        for name, end in leaning_ends(free, followers, len(self.sides)).items():
+            columns[name] = columns[name]._replace(leans_on=end)
         self.columns = _with_donors(columns, np.empty((0, 2), np.int32))
         self.attributes = {} if nodes is None else self._attributes(nodes)
 
@@ -143,15 +167,19 @@ class RealTable:
                     f"choose from {', '.join(allowed)}"
                 )
 
-    def _treated(self, column: Column, ids: list[Any]) -> Treated:
-        asked, is_event = self._treat.get(column.name), len(ids) == 2
+    def _treated(self, rows: Any, name: str, holders: Ints, ids: list[Any]) -> Treated:
+        asked, is_event = self._treat.get(name), len(ids) == 2
+        values, spelling = plain(rows[name]), None
+        if asked in (None, Time.name):
+            values, spelling = read_times(values)
+        column = Column(name, values, holders)
+        if not any(self.keeps_ids) and (side := side_named(column, self.ids)) is not None:
+            column = replace(column, side=side)
         follower = follower_of(column, len(self.sides)) if is_event else None
         treatment = treatment_of(follower.column if follower else column, asked)
         is_drawn = column.n_values and asked not in (KEEP, "empty")
-        may_lean = is_event and not follower and treatment is Number
-        leans_on = leaning_end(column, len(self.sides)) if may_lean else None
         echo = _echo(column, ids) if is_drawn else None
-        return Treated(column, treatment, follower, leans_on, echo)
+        return Treated(column, treatment, follower, echo=echo, spelling=spelling)
 
     def _attributes(self, nodes: NodeTable) -> dict[str, Treated]:
         holders = np.arange(len(nodes.rows))[:, None]
@@ -159,7 +187,7 @@ class RealTable:
         if nodes.key is None and self.table.labels.dtype == object:
             keys = [pa.array(self.table.labels, pa.string())]
         columns = {
-            name: self._treated(Column(name, plain(nodes.rows[name]), holders), keys)
+            name: self._treated(nodes.rows, name, holders, keys)
             for name in nodes.rows.column_names
             if name != nodes.key and self._treat.get(name) != DROP
         }
@@ -183,8 +211,7 @@ class RealTable:
                 rows = np.flatnonzero(self.table.ends[:, end] >= 0)
                 row[self.table.ends[rows, end]] = rows + place * len(self.table.ends)
             if len({own.type for own in values}) > 1:
-                wide = pa.string() if self.table.labels.dtype == object else pa.int64()
-                values = [own.cast(wide) for own in values]
+                values = _of_one_type(values, self.table.labels)
             found.append(self._with_unseen(taken(pa.concat_arrays(values), row), ends[0]))
         return found
 
@@ -211,9 +238,10 @@ class RealTable:
 
     @cached_property
     def clock(self) -> Column | None:
-        """The first column that says when a row came about."""
-        times = (own for own in self.columns.values() if not own.follower and _is_time(own))
-        return next((own.column for own in times), None)
+        """The column that says when a row came about: that of their order, or else the first."""
+        times = [own.column for own in self.columns.values() if not own.follower and _is_time(own)]
+        times.sort(key=lambda own: self.order is None or own.name != self.order[0])
+        return next((own for own in times if not pa.types.is_time(own.type)), None)
 
     @cached_property
     def grouped_end(self) -> int | None:

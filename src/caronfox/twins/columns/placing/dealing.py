@@ -229,11 +229,18 @@ def _sums(nodes: Ints, ends: Ints, vectors: Array, n_nodes: int) -> Array:
 
 
 def deal(
-    wiring: Wiring, pattern: Ints, histories: Histories, deck: Deck | None, kind: Kind, seed: int
+    wiring: Wiring,
+    pattern: Ints,
+    histories: Histories,
+    deck: Deck | None,
+    kind: Kind,
+    *,
+    effort: float,
+    seed: int,
 ) -> Ints:
     """For each pair of the wiring, the end of a history that its first node has.
 
-    With no `deck`, one history is as good as another.
+    With no `deck`, one history is as good as another. `effort` is a share of the usual search.
     """
     rng, inward = seeds.generator(seed, "dealing"), wiring.ways == IN
     suit, real_suit = _suits(wiring, histories, kind)
@@ -256,7 +263,7 @@ def deal(
     cards = places_in(place), end, place, starts(history, len(histories.nodes))
     game = _Game(pairs, suit, pattern.astype(np.int32), excess, weight, *cards)
     stream = seeds.stream(seed, "swapping")
-    sweeps = int(np.clip(_OFFERS / len(pairs), _LEAST_SWEEPS, _MOST_SWEEPS))
+    sweeps = int(np.clip(effort * _OFFERS / len(pairs), _LEAST_SWEEPS, _MOST_SWEEPS))
     for left in reversed(range(sweeps)):
         _sweep(stream, deck, game, _HEAT * left / sweeps)
     return np.asarray(end ^ inward)

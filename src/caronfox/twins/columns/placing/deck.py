@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
+from caronfox.twins.columns.follows import explained
 from caronfox.twins.columns.placing.histories import Histories
 from caronfox.twins.columns.runs import starts
 
@@ -38,13 +39,7 @@ def _habit(histories: Histories, value: Floats) -> tuple[Floats, Floats]:
     """Each history's mean value in standard units, and how much of that each end explains."""
     level = histories.summed(value[histories.rows]) / np.diff(histories.start)
     level = (level - level.mean()) / (level.std() + 1e-9)
-    explained = []
-    for nodes in histories.nodes.T:
-        counts = np.bincount(nodes)
-        apart = level - (np.bincount(nodes, level) / np.maximum(counts, 1))[nodes]
-        spare = len(level) - np.count_nonzero(counts)
-        explained.append(max(0.0, 1 - (apart**2).sum() / spare) if spare and level.any() else 0.0)
-    return level, np.array(explained)
+    return level, np.array([explained(level, nodes) for nodes in histories.nodes.T])
 
 
 class Deck(NamedTuple):
@@ -77,17 +72,17 @@ class Deck(NamedTuple):
         """`when` and the `values` are from 0 to 1, by real row. Rows have groups at that end."""
         node = histories.nodes.ravel()
         start, by_node = starts(node, node.max() + 1), np.argsort(node, kind="stable")
-        marks, explained = np.zeros((len(histories.nodes), 3), np.float32), np.zeros(2)
+        marks, habit_share = np.zeros((len(histories.nodes), 3), np.float32), np.zeros(2)
         if when is not None:
             marks[:, :2] = when[
                 histories.rows[np.c_[histories.start[:-1], histories.start[1:] - 1]]
             ]
         if habits := [_habit(histories, value) for value in values if value is not when]:
-            marks[:, 2], explained = max(habits, key=lambda habit: habit[1].max())
+            marks[:, 2], habit_share = max(habits, key=lambda habit: habit[1].max())
         ways = zip((np.minimum, np.maximum, np.add), marks[by_node >> 1].T, strict=True)
         lives = np.column_stack([way.reduceat(own, start[:-1]) for way, own in ways])
         lives[:, 2] /= np.diff(start)
-        pull = np.minimum(_PULL * explained / (1 - explained + 1e-9), _MOST_PULL)
+        pull = np.minimum(_PULL * habit_share / (1 - habit_share + 1e-9), _MOST_PULL)
         worth = np.where(np.arange(2) == grouped, _OWN_GROUPS, _OWN)
         vectors = _vectors(histories, when, values).reshape(len(node), -1)
         return cls(vectors, node, worth, marks, lives, pull, start, by_node.astype(np.int32))

@@ -18,6 +18,7 @@ from caronfox.twins.columns.runs import runs, starts
 from caronfox.twins.growth.plan import ModelNodes, Wiring
 
 NO_NODE = -1
+_SEARCHES = 2  # More wirings than this share the time that so many would take.
 
 
 class Placed(NamedTuple):
@@ -82,8 +83,10 @@ def _solo_rows(
     return pair, Placed(lessons.solo[solo], slots)
 
 
-def _dress(shared: tuple[_Lessons, ModelNodes], task: tuple[Wiring, int]) -> tuple[Wiring, Placed]:
-    (lessons, nodes), (wiring, seed) = shared, task
+def _dress(
+    shared: tuple[_Lessons, ModelNodes], task: tuple[Wiring, float, int]
+) -> tuple[Wiring, Placed]:
+    (lessons, nodes), (wiring, effort, seed) = shared, task
     degree = np.bincount(wiring.pairs.ravel(), minlength=len(nodes.origin))
     if lessons.classes is not None:
         wiring = renamed(
@@ -93,10 +96,13 @@ def _dress(shared: tuple[_Lessons, ModelNodes], task: tuple[Wiring, int]) -> tup
             lessons.real_pairs,
             lessons.classes,
             exact=lessons.grouped is not None,
+            effort=effort,
             seed=seed,
         )
     histories = lessons.histories
-    ends = deal(wiring, nodes.origin, histories, lessons.deck, lessons.kind, seed)
+    ends = deal(
+        wiring, nodes.origin, histories, lessons.deck, lessons.kind, effort=effort, seed=seed
+    )
     entries, pair = runs(histories.start, ends >> 1)
     source = (histories.backward[entries] ^ (ends & 1)[pair]).astype(np.int8)
     placed = Placed(histories.rows[entries], np.column_stack([source, 1 - source]))
@@ -130,7 +136,10 @@ class Dresser:
             is_leaf = np.bincount(wirings[0].pairs.ravel(), minlength=len(nodes.origin)) == 1
             community = np.where(is_leaf & self._glued, 0, nodes.community.astype(np.int64) + 1)
             nodes = nodes._replace(group=nodes.group * (community.max() + 1) + community)
-        tasks = [(own, seeds.child(self._seed, "dress", at)) for at, own in enumerate(wirings)]
+        effort = min(1.0, _SEARCHES / len(wirings))
+        tasks = [
+            (own, effort, seeds.child(self._seed, "dress", at)) for at, own in enumerate(wirings)
+        ]
         found = self._pool.map(_dress, (_Lessons.of(self._real), nodes), tasks)
         dressed, placed = zip(*found, strict=True)
         self.origin, self.placed = (

@@ -134,6 +134,7 @@ def renamed(
     classes: Array,
     *,
     exact: bool,
+    effort: float,
     seed: int,
 ) -> Wiring:
     """The wiring with its nodes renamed within their groups, and among like or `exact` degrees.
@@ -153,7 +154,7 @@ def renamed(
 
     rng, stream = seeds.generator(seed, "patterns"), seeds.stream(seed, "trading")
     steps = 8 * len(pairs) * classes.shape[1] + 50 * n_nodes
-    for _ in range(int(np.clip(_STEPS / steps, _LEAST_SWEEPS, _MOST_SWEEPS))):
+    for _ in range(int(np.clip(effort * _STEPS / steps, _LEAST_SWEEPS, _MOST_SWEEPS))):
         order = np.lexsort((np.diff(start) + rng.random(n_nodes), group))
         _sweep(stream, counts, nodes, order, 0.0 if exact else _LIKE)
     return wiring._replace(pairs=name[pairs])

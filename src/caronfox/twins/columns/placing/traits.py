@@ -24,7 +24,7 @@ def _by_rank(values: Floats) -> Ints:
 
 def _classes(column: Column, treated: Treated) -> Ints | None:
     """Each row's class, if the twin's values will be like the real ones."""
-    if treated.treatment.name in ("text", "empty") or len(column.distinct) < 2:
+    if treated.treatment.name in ("text", "empty", "node") or len(column.distinct) < 2:
         return None
     is_many = len(column.distinct) >= _MOST_CLASSES
     is_measure = treated.treatment.name != "category" and column.amounts is not None
@@ -67,7 +67,7 @@ def row_values(real: RealTable) -> list[Floats]:
     ordered, unordered = [], []
     for treated in real.columns.values():
         column, name = treated.column, treated.treatment.name
-        if treated.follower or name in ("text", "empty", "key") or len(column.distinct) < 2:
+        if treated.follower or name in ("text", "empty", "key", "node") or len(column.distinct) < 2:
             continue
         if column.amounts is not None or len(column.distinct) == 2:
             ordered.append(column.ranks)

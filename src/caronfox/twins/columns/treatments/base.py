@@ -1,6 +1,7 @@
 """`Treatment`: how a real column's values become a twin's."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -21,6 +22,7 @@ class Scope:
         n_copies: About how often a model row is used.
         n_nodes: In a table of nodes, how many there are, if some may share a model row.
         ids: The real ids that are text.
+        some_ids: For a side and some numbers, an id of one of the twin's nodes for each.
         clock: The table's first column of times.
     """
 
@@ -30,6 +32,7 @@ class Scope:
     n_copies: int
     n_nodes: int | None
     ids: Any
+    some_ids: Callable[[int, Ints], Any]
     clock: Column | None
 
 

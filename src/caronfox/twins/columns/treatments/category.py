@@ -14,11 +14,13 @@ _CODE_WORDS = words(
     "category class cluster code community department dept group kind label mcc postcode region "
     "status type zip zipcode"
 )
+# Mail, web and network addresses, and the numbers of phones and accounts, name someone.
+_ADDRESS = r"\w@\w|://|\d+\.\d+\.\d+\.\d+|(\d ?){9}"
 _MOSTLY = 0.5  # The share of a category's rows that have a common value.
 
 
 class Category(Treatment):
-    """A common value is kept. A rare one, or one that is a real id, has a made-up token."""
+    """A common value is kept. A rare one, a real id or an address has a made-up token."""
 
     name = "category"
 
@@ -26,8 +28,11 @@ class Category(Treatment):
         super().__init__(column, scope)
         self._values, hidden = column.distinct, ~column.common
         ids = scope.ids if is_text(column.type) else None
+        if is_text(column.type):
+            hidden |= np.asarray(pc.match_substring_regex(column.distinct, _ADDRESS))
         if ids is not None:
-            hidden |= np.asarray(pc.is_in(column.distinct, ids.cast(column.type)))
+            spellings = pc.utf8_lower(column.distinct), pc.utf8_lower(ids.cast(column.type))
+            hidden |= np.asarray(pc.is_in(*spellings))
         if hidden.any() and _has_tokens(column):
             count = int(hidden.sum())
             tokens = look_of(column.distinct, count, scope.secret, ids)(np.arange(count))

@@ -7,13 +7,14 @@ from caronfox.twins.columns.treatments.category import Category
 from caronfox.twins.columns.treatments.empty import Empty
 from caronfox.twins.columns.treatments.keep import Keep
 from caronfox.twins.columns.treatments.key import KEY_WORDS, Key
+from caronfox.twins.columns.treatments.node import Node
 from caronfox.twins.columns.treatments.number import Number
 from caronfox.twins.columns.treatments.text import Text, is_personal
 from caronfox.twins.columns.treatments.time import Time
 
 _LOGINS = words("email nickname user username")  # These name a person, and must stay unique.
 TREATMENTS: dict[str, type[Treatment]] = {
-    own.name: own for own in (Empty, Time, Key, Category, Number, Text, Keep)
+    own.name: own for own in (Empty, Node, Time, Key, Category, Number, Text, Keep)
 }
 """By name. A column gets the first that suits it."""
 

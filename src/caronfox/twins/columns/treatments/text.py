@@ -15,8 +15,14 @@ from caronfox.twins.columns.treatments.base import Picks, Treatment
 # Many people share a name or write the same note, and these must not pass for categories.
 _PERSONAL_WORDS = words(
     "body comment comments email firstname forename fullname lastname memo message name "
-    "nickname note notes password remarks street surname text username"
+    "nickname note notes password remarks street subject surname text username"
 )
+ROLE_WORDS = words(
+    "agent approver assignee author bcc beneficiary boss buyer by cc client contact customer "
+    "doctor driver employee friend manager member owner parent patient payee payer person "
+    "receiver recipient referrer reviewer seller sender supervisor user"
+)
+"""A heading that ends in one of these is that of some person."""
 # With one of these, as in `event_name`, a heading is that of a kind of thing.
 _THING_WORDS = words(
     "action brand category channel city class country currency day department dept event kind "
@@ -25,6 +31,7 @@ _THING_WORDS = words(
 _VOWELS, _CONSONANTS = np.frombuffer(b"aeiou", np.uint8), np.frombuffer(b"bdfgklmnprstvz", np.uint8)
 _SPACE, _ZERO, _NINE, _CAPITAL_A, _CAPITAL_Z, _SMALL_A, _SMALL_Z = b" 09AZaz"
 _ASCII = 128
+_CODE_DIGITS = 4  # Text with a digit in every so many places is a code, such as a phone number.
 _SHORTEST_WORD, _WORD_ENDS = 3, 4  # From its third letter on, a word ends one time in four.
 
 
@@ -36,14 +43,16 @@ def _step(state: Any, byte: Any) -> Any:
 
 @kernel
 def _make_up(real: Array, offsets: Ints, noise: Array, out: Array) -> None:
-    """Text with spaces becomes other words. Text without keeps its shape, as "ab-12@c.de"."""
+    """Text with spaces becomes other words. A code or one word keeps its shape, as "ab-12@c.de"."""
     for row in range(len(noise)):
         start, stop, state = offsets[row], offsets[row + 1], noise[row]
-        spaced = small = False
+        spaced, small, digits = False, False, 0
         for at in range(start, stop):
             state = _step(state, real[at])
             spaced |= real[at] == _SPACE
             small |= _SMALL_A <= real[at] <= _SMALL_Z
+            digits += _ZERO <= real[at] <= _NINE
+        spaced &= _CODE_DIGITS * digits < stop - start
         run = 0
         for at in range(start, stop):
             state = _step(state, 0)
@@ -91,4 +100,5 @@ class Text(Treatment):
 def is_personal(column: Column) -> bool:
     """Whether the heading says that this text is a name or was written by someone."""
     is_thing = column.is_named(_THING_WORDS) and not column.is_named(_PERSONAL_WORDS - {"name"})
-    return is_bytes(column.type) and column.is_named(_PERSONAL_WORDS) and not is_thing
+    is_named = column.is_named(_PERSONAL_WORDS) and not is_thing
+    return is_bytes(column.type) and (is_named or column.noun in ROLE_WORDS)

@@ -27,6 +27,7 @@ _DRIFT_SHARE = 1 / 200  # or by this share of the span, if that is less.
 _LEAST_DRIFT = 2  # In units of the column.
 _STEADY = 8  # It keeps its pace for this many times its drift, and so is off by a quarter at most.
 _LEAST_STEPS = 4  # Dates trade places by the week if they span this many, and else by the day.
+_SPIKE = 0.015  # To move this share of the rows past others would change the law of the times.
 _TIED = 0.75  # Its distance from the first time varies at most this share as much as a second does.
 _NEARLY_ALL = 0.99
 
@@ -62,6 +63,7 @@ class _Scale:
 
     Attributes:
         units: Those of each distinct value, and then a 0 that stands for null.
+        stays: For each of those, whether it is left as it is.
         seconds: In a unit, if the column is tied to the calendar in steps of one length.
     """
 
@@ -83,6 +85,24 @@ class _Scale:
         self.span = int(self.units.max())
         self.seconds = tick_seconds and tick_seconds * self._unit
         self.first_second = self._first * (tick_seconds or 0)
+        self.stays = np.append(self._spikes(column), False)
+        order = np.argsort(self.units[:-1])
+        self._rising = self.units[order]
+        self._before = np.append(0, np.cumsum(column.counts[order])) / column.n_values
+
+    def _spikes(self, column: Column) -> Array:
+        """Common dates that hold many of the rows, and stand-ins for "never" such as 9999-12-31."""
+        is_stamp = bool(self.seconds and self.seconds < _HOUR)
+        may_stay = np.isin(self.units[:-1], [0, self.span]) | (not is_stamp)
+        may_stay &= column.counts >= _SPIKE * column.n_values
+        return np.asarray(may_stay & column.common if may_stay.any() else may_stay)
+
+    def _is_uneven(self, units: Ints, step: int) -> Array:
+        """Whether two stretches near each of these differ much in their numbers of rows."""
+        shares = self._before[
+            np.searchsorted(self._rising, units + step * np.arange(-2, 3)[:, None])
+        ]
+        return np.asarray(np.abs(np.diff(shares, 2, axis=0)).max(axis=0) > _SPIKE)
 
     def _ticks(self, column: Column) -> tuple[Ints, float | None]:
         """The distinct values as integers, and the seconds in one of those."""
@@ -115,18 +135,24 @@ class _Scale:
         stored = as_integers(pa.array([], self._type)).type
         return pa.array(ticks, mask=missing).cast(stored, safe=False).view(self._type)
 
-    def moved(self, secret: int, units: Ints, picks: Picks) -> Ints:
-        """Other times near these, within the span."""
+    def moved(self, secret: int, codes: Ints, picks: Picks) -> Ints:
+        """The units of times near these distinct values, within the span."""
+        units = self.units[codes]
+        moved = np.where(self.stays[codes], units, self._near(secret, units, picks.copy))
+        is_date = self.seconds and self.seconds >= _HOUR
+        return _in_order(moved, units, picks.owner) if is_date else moved
+
+    def _near(self, secret: int, units: Ints, copy: Ints) -> Ints:
         if self.seconds and self.seconds >= _HOUR:
-            steps = [round(length / self.seconds) for length in (_WEEK, _DAY)]
-            step = next((own for own in steps if 0 < own * _LEAST_STEPS <= self.span), 1)
-            return _in_order(
-                _traded(secret, units, picks.copy, step, self.span), units, picks.owner
-            )
+            week, day = (max(1, round(length / self.seconds)) for length in (_WEEK, _DAY))
+            day = day if day * _LEAST_STEPS <= self.span else 1
+            week = week if week * _LEAST_STEPS <= self.span else day
+            by_week, by_day = (_traded(secret, units, copy, own, self.span) for own in (week, day))
+            return np.where(self._is_uneven(units, week), by_day, by_week)
         if self.span < _STEADY * _LEAST_DRIFT or self._monthly:
-            return _traded(secret, units, picks.copy, 1, self.span)
+            return _traded(secret, units, copy, 1, self.span)
         drift = min(_DRIFT / self.seconds if self.seconds else np.inf, _DRIFT_SHARE * self.span)
-        return _drifted(secret, units, picks.copy, max(drift, _LEAST_DRIFT), self.span)
+        return _drifted(secret, units, copy, max(drift, _LEAST_DRIFT), self.span)
 
 
 def _drifted(secret: int, units: Ints, copy: Ints, drift: float, span: int) -> Ints:
@@ -152,6 +178,11 @@ def _in_order(moved: Ints, real: Ints, owner: Ints) -> Ints:
     run = np.cumsum(np.append(True, (owner[1:] != owner[:-1]) | (real[1:] < real[:-1])))
     run = run[: len(moved)] << 32
     return np.asarray(np.sort(run + moved) - run)
+
+
+def staying(column: Column) -> Array:
+    """For each distinct value of a column of times, whether it comes out as it is."""
+    return _Scale(column).stays[:-1]
 
 
 def _leader(column: Column, own: _Scale, clock: Column | None) -> _Scale | None:
@@ -210,14 +241,17 @@ class Time(Treatment):
         codes = clock.codes[picks.rows]
         real = leader.units[codes]
         start, ratio = leader.first_second - own.first_second, leader.seconds / own.seconds
-        moved = leader.moved(self.scope.secret, real, picks)
+        moved = leader.moved(self.scope.secret, codes, picks)
         before, after = (np.floor(start / own.seconds + at * ratio + 1e-6) for at in (real, moved))
         return np.where(codes < 0, alone, units + (after - before).astype(np.int64))
 
     def draw(self, picks: Picks) -> Any:
         codes = self.column.codes[picks.rows]
         units = self._scale.units[codes]
-        moved = self._scale.moved(self.scope.secret, units, picks)
+        moved = self._scale.moved(self.scope.secret, codes, picks)
         if self._leader:
-            moved = self._led(self._leader, picks, units, moved)
+            led = self._led(self._leader, picks, units, moved)
+            moved = np.where(
+                self._scale.stays[codes] & np.isin(units, [0, self._scale.span]), units, led
+            )
         return self._scale.values(moved, codes < 0)
