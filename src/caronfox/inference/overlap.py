@@ -21,10 +21,16 @@ MOST_COMMUNITIES = 256
 
 
 def link_pairs(graph: Graph) -> Ints:
-    """The pairs that can have links: the edges, in order, and then any unobserved loops."""
-    edges = graph.edges[np.lexsort(graph.edges.T[::-1])]
+    """The pairs that can have links: the edges, and then any unobserved loops.
+
+    Edges are in order of their node of lower degree. The other, which a sweep must then jump to, is
+    mostly one of few busy nodes, and so in the cache.
+    """
+    turned = np.diff(graph.degrees[graph.edges]) < 0
+    edges = np.where(turned, graph.edges[:, ::-1], graph.edges)
+    edges = edges[np.lexsort(edges.T[::-1])]
     if graph.loops or graph.sides is not None:
-        return np.asarray(edges)
+        return edges
     nodes = np.arange(graph.n_nodes, dtype=edges.dtype)
     return np.concatenate([edges, np.column_stack([nodes, nodes])])
 

@@ -1,1 +1,1 @@
-"""Overlapping communities: each node splits its weight into shares. See docs/overlapping.md."""
+"""Overlapping communities: each node splits its weight into shares. See docs/communities.md."""

@@ -119,8 +119,10 @@ class Chain:
         communities = rng.integers(self._communities, size=repeats.sum(), dtype=COMMUNITY)
         return {"repeats": repeats, "communities": communities, "alpha": alpha}
 
-    def advance(self, state: Arrays, seed: int, rounds: int, *, forming: bool) -> Arrays:
-        """The state after some rounds, with their `trace` and the weights' `moments`.
+    def advance(
+        self, state: Arrays, seed: int, rounds: int, *, forming: bool, kept: bool
+    ) -> Arrays:
+        """The state after some rounds. If it is `kept`, with a `trace` and the weights' `moments`.
 
         While communities are `forming`, only the links' communities move.
         """
@@ -135,11 +137,9 @@ class Chain:
                 # Hidden links mix faster than communities, so they move in every other sweep.
                 links = swept(rng, links, tally, alpha, weights if sweep % 2 else None)
             alpha = alpha if forming else draw_alpha(rng, numpy_rng, tally, alpha)
-            trace.append(_figures(links, tally, alpha))
-        return {
-            "repeats": links.repeats,
-            "communities": links.communities,
-            "alpha": alpha,
-            "trace": np.array(trace),
-            "moments": _weight_moments(self._sides, tally.ends),
-        }
+            if kept:
+                trace.append(_figures(links, tally, alpha))
+        state = {"repeats": links.repeats, "communities": links.communities, "alpha": alpha}
+        if kept:
+            state |= {"trace": np.array(trace), "moments": _weight_moments(self._sides, tally.ends)}
+        return state

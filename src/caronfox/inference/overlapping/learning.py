@@ -78,11 +78,12 @@ class _Task(NamedTuple):
     state: Arrays
     seed: int
     rounds: int
-    forming: bool
+    segment: int
 
 
 def _advance(chain: Chain, task: _Task) -> Arrays:
-    return chain.advance(task.state, task.seed, task.rounds, forming=task.forming)
+    forming, kept = task.segment < _FORMING, task.segment >= _WARM_UP
+    return chain.advance(task.state, task.seed, task.rounds, forming=forming, kept=kept)
 
 
 def _drift(traces: dict[str, Floats]) -> float:
@@ -130,7 +131,7 @@ class Learning:
             state = {name: self._states[chain][_PREFIX + name] for name in _MOVING}
         else:
             state = self._chain.start(seed)
-        return _Task(state, seed, _rounds(self._posterior), self._done < _FORMING)
+        return _Task(state, seed, _rounds(self._posterior), self._done)
 
     def segments(self, pool: Workers, report: Report) -> Iterator[None]:
         """Run to the end, yielding after each segment, when the run can be saved or left."""

@@ -20,6 +20,9 @@ from caronfox._core.types import Array, Floats, Ints
 from caronfox.models.wiring import ONE_MODE
 
 _INDEX: Any = np.uint64  # Numba tests no index of this type for being negative.
+_BLOCK = 8  # One instruction takes this many float32.
+_FETCHED = 64  # This many pairs' counts fit in the nearest cache.
+_COUNTS_A_LINE = 16  # A line of the cache holds this many float32.
 
 
 class Tally(NamedTuple):
@@ -101,16 +104,25 @@ def _change(tally: Tally, alpha: Array, i: int, j: int, k: int, change: int, odd
     return float(odds[k] - before)
 
 
-@inline
+@vector
 def _pick(rng: Array, odds: Array, total: float, likeliest: int) -> Any:
-    """A community, by its odds. To try the likeliest first saves most of the searches."""
+    """A community, by its odds. The likeliest is tried first, and the others a block at a time."""
     left = uniform(rng) * total - odds[likeliest]
-    if left > 0:
-        for k in range(len(odds)):
-            left -= odds[k] if k != likeliest else 0.0
-            if left <= 0:
-                return _INDEX(k)
-    return likeliest
+    if left <= 0:
+        return likeliest
+    kept, odds[likeliest] = odds[likeliest], 0
+    k, stop = _INDEX(0), _INDEX(len(odds))
+    while k + _INDEX(_BLOCK) < stop:
+        block = np.float32(0)
+        for step in range(_BLOCK):
+            block += odds[k + _INDEX(step)]
+        if block >= left:
+            break
+        left, k = left - block, k + _INDEX(_BLOCK)
+    while k < stop and odds[k] < left:
+        left, k = left - odds[k], k + _INDEX(1)
+    odds[likeliest] = kept
+    return k if k < stop else likeliest  # Rounding may leave a little over.
 
 
 @inline
@@ -133,6 +145,22 @@ def most_new_links(pairs: Ints, weights: Floats) -> int:
     return total
 
 
+@inline
+def _fetch(tally: Tally, weights: Floats, pairs: Ints) -> float:
+    """Bring these pairs' second nodes into the cache, all at once and not one after the other.
+
+    The first nodes come in order. The sum means nothing, but must be stored, or nothing is read.
+    """
+    total = 0.0
+    for p in range(len(pairs)):
+        j = _INDEX(pairs[p, 1])
+        own = tally.counts[j, -1] + tally.ends[j] + (weights[j] if len(weights) else 0.0)
+        for k in range(0, tally.counts.shape[1], _COUNTS_A_LINE):
+            own += tally.counts[j, _INDEX(k)]
+        total += own
+    return total
+
+
 @kernel
 def sweep(
     rng: Array, links: Links, tally: Tally, alpha: Array, weights: Floats, odds: Array, out: Array
@@ -144,8 +172,13 @@ def sweep(
     """
     concentration, read, written = alpha.sum(), 0, 0
     for p in range(len(links.pairs)):
+        if p % _FETCHED == 0:
+            odds[0] = _fetch(tally, weights, links.pairs[p : min(p + _FETCHED, links.edges)])
         i, j, repeats = _INDEX(links.pairs[p, 0]), _INDEX(links.pairs[p, 1]), int(links.repeats[p])
-        if not (repeats or len(weights)):
+        plain_rate = _plain_rate(weights, i, j) if len(weights) else 0.0
+        # Most nodes are too light to have a loop. One that has none is tried with only this chance.
+        tried = min(len(odds) * plain_rate, 1.0)
+        if not repeats and (not tried or uniform(rng) >= tried):
             continue
         total, k = _fill_odds(tally, alpha, i, j, odds), _INDEX(0)
         for link in range(repeats):
@@ -155,7 +188,6 @@ def sweep(
             total += _change(tally, alpha, i, j, k, 1, odds)
         read += repeats
 
-        plain_rate = _plain_rate(weights, i, j) if len(weights) else 0.0
         for _ in range(_tries(plain_rate) if len(weights) else 0):
             adding = uniform(rng) < 0.5
             if not adding:
@@ -166,7 +198,8 @@ def sweep(
                 total += _change(tally, alpha, i, j, k, -1, odds)
             # Whichever was proposed, the choice is now between these links and one more.
             ends = (tally.ends[i] + concentration) * (tally.ends[j] + concentration + (i == j))
-            more, as_many = plain_rate * total * tally.sizes[len(odds)], ends * (repeats + 1)
+            more = plain_rate * total * tally.sizes[len(odds)]
+            as_many = ends * (repeats + 1 if repeats else tried)
             if uniform(rng) * as_many < more if adding else uniform(rng) * more > as_many:
                 out[written + repeats] = k = _pick(rng, odds, total, k) if adding else k
                 total += _change(tally, alpha, i, j, k, 1, odds)
