@@ -140,10 +140,13 @@ def resource_allocation(graph: Graph, pairs: Ints) -> Floats:
 
 
 def _chances(posterior: Posterior, held: HeldOut, share: float) -> list[Floats]:
-    """Of the hidden edges and the unlinked pairs, with the rates raised to the whole graph's."""
+    """Of the hidden edges and the unlinked pairs, raised to make up for the edges that are hidden.
+
+    A chance that this would take to 1 or beyond keeps a `share` of its distance from 1.
+    """
     chances = Chances(posterior, further=True)
     fitted = (np.clip(chances.of(pairs), _SURE, 1 - _SURE) for pairs in (held.edges, held.unlinked))
-    return [np.minimum(-np.expm1(np.log1p(-own) / (1 - share)), 1 - _SURE) for own in fitted]
+    return [np.minimum(own / (1 - share), 1 - share * (1 - own)) for own in fitted]
 
 
 def check_links(
