@@ -37,8 +37,9 @@ def with_overlap(
     learning = Learning(posterior, run.states)
     with deferred_interrupt() as interrupted:
         for _ in learning.segments(pool, report):
-            checkpoint.save(run, now=interrupted.is_set())
-            if interrupted.is_set():
+            stopping = interrupted.is_set()
+            checkpoint.save(run, now=stopping)
+            if stopping:
                 break
     return learning.posterior()
 
