@@ -51,7 +51,7 @@ def graph_from(
         draw = generate(
             measure, seed=seed, shuffle=shuffle is not False, threads=threads, **options
         )
-        return recipe.regroup(draw, seed) if recipe.regroup else draw
+        return recipe.regroup(draw, seed) if recipe.regroup and wish.structure is None else draw
     return _twin(recipe, wish, seed, shuffle, **options).graph(threads=threads, progress=progress)
 
 
@@ -68,10 +68,10 @@ def shards_from(
 ) -> dict[str, Any]:
     """The same graph as a folder of shards. `running` are other options of `generate_shards`."""
     if wish.is_draw(recipe.is_structured(wish)):
-        if recipe.regroup:
+        if recipe.regroup and wish.structure is None:
             raise CaronFoxError(
                 "a graph with overlapping communities is drawn in memory, and not as shards; "
-                "name a file to write it to"
+                "name a file to write it to, or ask for structure or for none"
             )
         measure = _measure(recipe, wish, seed, {"loops": loops})
         return generate_shards(

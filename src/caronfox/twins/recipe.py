@@ -70,8 +70,12 @@ class Recipe:
         return cls(lambda _: measure, profile, structured=False)
 
     def is_structured(self, wish: Wish) -> bool:
-        """Whether the graph that is wished for has structure."""
-        return self.structured if wish.structure is None else bool(wish.structure)
+        """Whether the graph that is wished for has structure.
+
+        Only a draw can have overlapping communities. A twin of such a fit has structure instead.
+        """
+        by_default = self.structured or bool(self.regroup and not wish.is_draw(structured=False))
+        return by_default if wish.structure is None else bool(wish.structure)
 
     def used_measure(self, seed: int | None) -> AnyMeasure:
         """`measure`, with a warning if it is far from the graph."""
