@@ -144,8 +144,8 @@ class Fit:
         """For each node of a fit with overlapping communities: its shares, which add up to 1.
 
         The columns are its label, its main `community`, the posterior means `share_0`, `share_1`
-        and so on, from the largest community down, and their sds `sd_0`, `sd_1` and so on. The
-        communities that are no node's main one are summed in `share_other`.
+        and so on, from the largest community down, and their sds `sd_0`, `sd_1` and so on. Unless
+        their number was given, those that hold most of no node are summed in `share_other`.
         """
         from caronfox.fits.overlapping import membership_table
 
@@ -377,6 +377,8 @@ class Fit:
 
     def __repr__(self) -> str:
         state = "converged" if self.converged else "not converged"
+        if self._posterior.overlap and not self._posterior.overlap.mixed:
+            state += ", with communities that have not mixed"
         size = nodes_and_edges(self.graph.n_nodes, self.graph.n_edges, self.graph.directed)
         return f"<Fit of {self.model.name} to {size}, {state}>"
 

@@ -14,17 +14,19 @@ import numpy as np
 
 from caronfox._core.types import Array, Floats, Ints
 from caronfox.graph import Graph
+from caronfox.inference import diagnostics
 
 COMMUNITY = np.uint8
 """The type of a community's number."""
 MOST_COMMUNITIES = 256
+_AGREEING = 1.1  # Under this R-hat, chains as short as the communities' cannot be told apart.
 
 
 def link_pairs(graph: Graph) -> Ints:
     """The pairs that can have links: the edges, and then any unobserved loops.
 
     Edges are in order of their node of lower degree. The other, which a sweep must then jump to, is
-    mostly one of few busy nodes, and so in the cache.
+    mostly one of few busy nodes, and so in the cache. Saved fits rely on this order.
     """
     turned = np.diff(graph.degrees[graph.edges]) < 0
     edges = np.where(turned, graph.edges[:, ::-1], graph.edges)
@@ -78,6 +80,17 @@ class Overlap:
     def _starts(self) -> Ints:
         """Where each draw begins in `communities`."""
         return np.append(0, self.repeats.sum(axis=1, dtype=np.int64).cumsum())
+
+    @cached_property
+    def rhat(self) -> float:
+        """The worst of the traces'. A constant, or a trace too short to have one, has NaN."""
+        rhats = map(diagnostics.rhat, self.traces.values())
+        return max((rhat for rhat in rhats if rhat > 0), default=float("nan"))
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the chains agree."""
+        return self.rhat <= _AGREEING
 
     def __len__(self) -> int:
         return len(self.alpha)

@@ -141,7 +141,8 @@ def likely_links(
     everyone = np.ones(graph.n_nodes, bool)
     meetings: list[tuple[Array, Array]] = [(everyone, everyone)]
     if posterior.two_mode:
-        meetings = [(graph.sides == side, graph.sides != side) for side in (0, 1)]
+        first = np.asarray(graph.sides == 0)
+        meetings = [(first, ~first), (~first, first)]
     pieces: list[tuple[Ints, Ints, Ints, Floats]] = []
     with workers(threads) as pool:
         for seekers, partners in meetings:

@@ -88,7 +88,7 @@ def section(posterior: Posterior, image: Any) -> dict[str, Any] | None:
         "communities": rows,
         "between": _between(posterior, found),
         "image": image(shares, found, overlap.mean),
-        "chains": chains_in_words(posterior, overlap),
+        "chains": chains_in_words(overlap),
     }
 
 

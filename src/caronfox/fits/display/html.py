@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from caronfox._core.words import plural
-from caronfox.fits.display import parameters, words
+from caronfox.fits.display import overlapping, parameters, words
 from caronfox.inference.posterior import Posterior
 from caronfox.models.prior_words import prior_lines
 
@@ -39,6 +39,7 @@ def render(package: str, template: str, posterior: Posterior, **values: Any) -> 
     common = {
         "model": parameters.model_name(posterior),
         "choice": parameters.choice_in_words(posterior),
+        "communities_in_words": overlapping.overlap_in_words(posterior),
         "parameters": parameters.estimates(posterior),
         "priors": prior_lines(posterior.space),
     }

@@ -3,18 +3,14 @@
 from caronfox.inference.overlap import Overlap
 from caronfox.inference.posterior import Posterior
 
-_AGREEING = 1.1  # Under this R-hat, chains as short as the communities' cannot be told apart.
 
-
-def chains_in_words(posterior: Posterior, overlap: Overlap) -> str:
+def chains_in_words(overlap: Overlap) -> str:
     """Whether the communities' chains agree, on figures that ignore their labels."""
-    rhats = [posterior.table[name]["rhat"] for name in overlap.traces]
-    worst = max((rhat for rhat in rhats if rhat > 0), default=1.0)  # A constant has NaN.
-    if worst <= _AGREEING:
-        return f"their chains agree (R-hat {worst:.2f})"
+    if overlap.mixed:
+        return f"their chains agree (R-hat {overlap.rhat:.2f})"
     return (
-        f"their chains have not mixed (R-hat {worst:.2f}), as is usual with many: probabilities "
-        "average over the chains, and the shares' sds include their differences"
+        f"their chains have not mixed (R-hat {overlap.rhat:.2f}): probabilities average over the "
+        "chains, and the shares' sds include their differences"
     )
 
 
@@ -28,5 +24,5 @@ def overlap_in_words(posterior: Posterior) -> str:
     return (
         f"overlapping communities: in effect {count:.3g} of {overlap.alpha.shape[1]}, with a "
         f"concentration of {alpha:.2g} (under 1, most nodes keep to one)\n"
-        + chains_in_words(posterior, overlap)
+        + chains_in_words(overlap)
     )
