@@ -11,6 +11,7 @@ PARTS = (
     "fitting",
     "two_mode",
     "directed",
+    "overlapping",
     "hubs",
     "large_hubs",
     "commands",
