@@ -64,12 +64,19 @@ def test_sampled_measures_are_unbiased(monkeypatch):
     edges = teams().edges
     graph = Graph(np.vstack([edges, edges[::3, ::-1]]), edges.max() + 1, directed=True)
     graph.communities = communities_of(graph, 1)
-    exact = measure_structure(graph, seed=1, communities=graph.communities).values
+    hosted = graph.communities[sampled._hosts(skeleton(graph))]
+    exact = measure_structure(graph, seed=1, communities=hosted).values
     found = [sampled.sample_structure(graph, skeleton(graph), seed) for seed in range(50)]
     errors = np.array([[one[name] - exact[name] for name in sampled.ESTIMATED] for one in found])
     assert_within_error(errors.mean(axis=0) / errors.std(axis=0) * math.sqrt(len(errors)))
     for name in "giant", "reciprocity":
         assert found[0][name] == pytest.approx(exact[name])
+
+
+def test_sampled_modularity_does_not_blame_a_twin_for_its_leaves_planted_communities():
+    stars = np.column_stack([np.arange(3000) % 10, 10 + np.arange(3000)])
+    graph = Graph(stars, 3010, communities=np.random.default_rng(1).permutation(3010))
+    assert sampled.sample_structure(graph, graph, 1)["modularity"] == pytest.approx(0.9, abs=0.005)
 
 
 def test_a_large_twin_is_sampled_and_the_table_says_so(monkeypatch):

@@ -19,6 +19,7 @@ ESTIMATED = "transitivity", "clustering", "assortativity", "modularity"
 
 _PATHS = 20_000  # So many paths of two edges give the share that is closed to an sd of 0.004.
 _EDGES = 250_000  # The edges that are drawn for the mixing, and twice over for the communities.
+_MOST_GUEST_DEGREE = 2  # Up to this, any one neighbour has half or more of the node's edges.
 _HASH_BITS = 22  # A table of this size stays in the cache, and lets few other edges through.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing.
 
@@ -87,6 +88,25 @@ def _assortativity(degrees: Ints) -> float:
     return float(np.mean(centred[:, 0] * centred[:, 1]) / spread) if spread else math.nan
 
 
+@kernel
+def _find_hosts(edges: Ints, degrees: Ints, host: Ints) -> None:
+    for e in range(len(edges)):
+        one, other = edges[e, 0], edges[e, 1]
+        guest, busier = (one, other) if degrees[one] < degrees[other] else (other, one)
+        if degrees[guest] <= _MOST_GUEST_DEGREE and degrees[busier] > degrees[host[guest]]:
+            host[guest] = busier
+
+
+def _hosts(graph: Graph) -> Ints:
+    """Each node or, if it is small, its busiest neighbour, whose community suits it best.
+
+    Gluing puts leaves in each other's places, so their planted communities say little.
+    """
+    host = np.arange(graph.n_nodes, dtype=graph.edges.dtype)
+    _find_hosts(graph.edges, graph.degrees, host)
+    return host
+
+
 def _modularity(ends: Ints, seed: int) -> float:
     """From the communities at the ends of some edges. Half merge them, and half judge that."""
     merging, judging = np.split(ends, 2)
@@ -99,14 +119,15 @@ def sample_structure(graph: Graph, plain: Graph, seed: int) -> dict[str, float]:
     """The values of `measure_structure` for a graph with no loop, whose skeleton is `plain`.
 
     Those that need a search of the whole graph are NaN: `core`, `distance` and `strong`.
-    `modularity` is that of the graph's own `communities`, merged where that raises it.
+    `modularity` is that of the graph's own `communities`, with small nodes beside their
+    neighbours, and merged where that raises it.
     """
     rng = seeds.generator(seed, "sampled structure")
-    edges = plain.edges[rng.integers(plain.n_edges, size=2 * _EDGES)]
+    edges = plain.edges.take(rng.integers(plain.n_edges, size=2 * _EDGES), axis=0)
     values = dict.fromkeys(MEASURES, math.nan) | _triangles(rng, plain)
-    values["assortativity"] = _assortativity(plain.degrees[edges[:_EDGES]])
+    values["assortativity"] = _assortativity(plain.degrees.take(edges[:_EDGES]))
     if graph.communities is not None:
-        values["modularity"] = _modularity(graph.communities[edges], seed)
+        values["modularity"] = _modularity(graph.communities.take(_hosts(plain).take(edges)), seed)
     values["giant"] = float(np.bincount(span(plain.edges, plain.n_nodes)[0]).max() / plain.n_nodes)
     if graph.directed:
         values["reciprocity"] = 2 * (graph.n_edges - plain.n_edges) / graph.n_edges

@@ -30,7 +30,7 @@ _SAME_SIZE = 0.01  # A twin whose edges are within this share of the graph's has
 
 # These keep the table from costing more than the twin. Up to so many edges, communities are
 # searched for afresh, and past them the known ones are improved.
-_MOST_SEARCHED_EDGES = 200_000
+_MOST_SEARCHED_EDGES = 100_000
 # Past so many edges, and so many times the graph's, a twin is sampled.
 _MOST_WHOLE_EDGES, _MOST_WHOLE_TIMES = 1_000_000, 2
 _MOST_TRIANGLE_STEPS = 2e7  # Triangles that would take more steps to count are sampled.
@@ -110,7 +110,8 @@ class Fidelity:
 def _measure_whole(graph: Graph, plain: Graph, known: Ints | None, seed: int) -> Measured:
     communities = None
     if known is not None and plain.n_edges > _MOST_SEARCHED_EDGES:
-        communities = improve_communities(Graph(plain.edges[is_no_loop(plain)], len(known)), known)
+        edges = plain.edges.compress(is_no_loop(plain), axis=0)
+        communities = improve_communities(Graph(edges, len(known)), known)
     return measure_structure(
         graph, seed=seed, communities=communities, most_steps=_MOST_TRIANGLE_STEPS
     )
