@@ -1,8 +1,13 @@
 """The search for communities, against planted ones and against igraph's."""
 
+import os
+import subprocess
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
+from numpy._core._multiarray_umath import __cpu_dispatch__
 from structured import measures, simple, teams
 
 import caronfox as cf
@@ -50,3 +55,17 @@ def test_modularity_is_as_high_as_leidens(made):
     graph = cf.as_graph(made)
     found = simple(graph).modularity(find_communities(graph.edges, graph.n_nodes, 1))
     assert found > measures(graph)["modularity"] - 0.015  # Leiden's own seeds differ by 0.01.
+
+
+def test_one_seed_gives_one_twin_with_and_without_vector_instructions(tmp_path):
+    """NumPy's sorts put ties in another order with AVX2, and like pieces are full of ties."""
+    edges = np.vstack([teams().edges, 2000 + np.array(nx.caveman_graph(40, 4).edges)])
+    np.save(tmp_path / "edges.npy", edges)
+    program = (
+        "import numpy as np, caronfox as cf;"
+        "np.save('twin.npy', cf.twin(np.load('edges.npy'), times=2.5, seed=1).edges)"
+    )
+    here = cf.twin(edges, times=2.5, seed=1)
+    plain = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__)}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=plain, check=True)
+    assert np.array_equal(np.load(tmp_path / "twin.npy"), here.edges)

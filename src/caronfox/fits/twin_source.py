@@ -62,7 +62,11 @@ def _graph_recipe(graph: Graph, communities: Callable[[], Ints], **fitting: Any)
 
     return Recipe(
         lambda draw: posterior().pick_measure(draw),
-        cache(lambda _: profile_of(graph, communities(), two_mode=two_mode)),
+        cache(
+            lambda _: profile_of(
+                graph, communities(), two_mode=two_mode, threads=fitting.get("threads")
+            )
+        ),
         structured=True,
         sample=graph.info.get("sample", 1.0),
         misfits=lambda: misfits_of(posterior()),
@@ -104,7 +108,7 @@ class Source(NamedTuple):
     @classmethod
     def of_graph(cls, graph: Graph, seed: int, **running: Any) -> "Source":
         """A graph as it is."""
-        communities = cache(lambda: communities_of(graph, seed))
+        communities = cache(lambda: communities_of(graph, seed, running.get("threads")))
         return cls(_graph_recipe(graph, communities, seed=seed, **running), graph, communities)
 
     @classmethod
@@ -113,7 +117,7 @@ class Source(NamedTuple):
         from caronfox.twins.columns.placing.traits import refined
 
         graph = real.table.graph
-        communities = cache(lambda: communities_of(graph, seed))
+        communities = cache(lambda: communities_of(graph, seed, running.get("threads")))
         recipe = _graph_recipe(
             graph, lambda: refined(real, communities(), seed), seed=seed, **running
         )
