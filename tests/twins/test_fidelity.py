@@ -1,5 +1,7 @@
 """Twins have the structure of their graph, and no more."""
 
+import math
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -36,9 +38,15 @@ def test_real_graphs_meet_the_targets(real, times):
         errors.append({name: abs(value - own[name]) for name, value in measures(twin).items()})
         assert errors[-1]["clustering"] < WORST_CLUSTERING
         assert degree_distance(twin.degrees, graph.degrees) < 0.005
-        assert times > 1 or copied(twin, graph) < 0.1
     for name, most in (TARGETS[times] | {"giant": GIANT[times]}).items():
         assert np.median([own[name] for own in errors]) < most, name
+
+
+def test_twins_of_real_graphs_are_no_copies(real):
+    for graph, _ in real:
+        # The share is of the nodes of degree 6 or more. So many give it to within an sd of 0.004.
+        seeds = range(math.ceil(6000 / np.count_nonzero(graph.degrees >= 6)))
+        assert np.mean([copied(cf.twin(graph, seed=seed + 1), graph) for seed in seeds]) < 0.1
 
 
 @pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
