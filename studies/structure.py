@@ -62,7 +62,7 @@ def _recon(graph: cf.Graph, times: int, seed: int) -> igraph.Graph:
 
 
 def _ours(graph: cf.Graph, times: int, seed: int) -> igraph.Graph:
-    return cf.twin(graph, times=times, seed=seed).to_igraph()
+    return cf.twin(graph, copies=times, seed=seed).to_igraph()
 
 
 def _from_sample(graph: cf.Graph, _: int, seed: int) -> igraph.Graph:
@@ -72,7 +72,7 @@ def _from_sample(graph: cf.Graph, _: int, seed: int) -> igraph.Graph:
 
 METHODS: dict[str, tuple[Callable[[cf.Graph, int, int], igraph.Graph], int]] = {
     "`twin`": (_ours, 1),
-    "`--times 4`": (_ours, 4),
+    "`--copies 4`": (_ours, 4),
     FROM_SAMPLE: (_from_sample, 1),
     "ReCoN": (_recon, 1),
     "ReCoN, 4 times": (_recon, 4),
@@ -112,12 +112,13 @@ def copied(real: igraph.Graph, twin: igraph.Graph) -> float:
     return sum(signature in known for signature in found) / max(1, len(found))
 
 
-def errors(path: Path, seed: int) -> dict[str, dict[str, float]]:
+def errors(path: Path, seed: int, methods: list[str]) -> dict[str, dict[str, float]]:
     """For each method, the signed error in each of `COLUMNS`."""
-    graph = cf.read_graph(path)
+    graph = cf.read_graph(path, directed=False)
     real = graph.to_igraph()
     truth, found = measure(real, seed), {}
-    for method, (make, times) in METHODS.items():
+    for method in methods:
+        make, times = METHODS[method]
         if method == FROM_SAMPLE and path.name in NO_SAMPLE:
             continue
         try:
@@ -145,12 +146,12 @@ def _cells(values: dict[str, float]) -> list[str]:
     return [format(values[name], ".1%" if name in RELATIVE else ".3f") for name in COLUMNS]
 
 
-def tables(title: str, paths: list[Path], seeds: list[int]) -> None:
+def tables(title: str, paths: list[Path], seeds: list[int], methods: list[str]) -> None:
     """Print each graph's errors as they come, and then their medians."""
     _heading(f"{title}: signed errors", "Graph", "Seed", "Twin")
-    rows: dict[str, list[dict[str, float]]] = {method: [] for method in METHODS}
+    rows: dict[str, list[dict[str, float]]] = {method: [] for method in methods}
     for path, seed in itertools.product(paths, seeds):
-        for method, found in errors(path, seed).items():
+        for method, found in errors(path, seed, methods).items():
             row(path.name, seed, method, *_cells(found))
             rows[method].append(found)
     _heading(f"{title}: median absolute errors", "Twin", "Twins")
@@ -165,11 +166,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", nargs="*", help="only these files of the folder")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
+    parser.add_argument("--twins", nargs="+", default=[""], help="only those with these words")
     given = parser.parse_args()
+    methods = [method for method in METHODS if any(word in method for word in given.twins)]
     warnings.simplefilter("ignore", cf.CaronFoxWarning)
     groups = {"Main graphs": MAIN, "Other graphs": OTHERS}
     for title, files in ({"Chosen graphs": given.files} if given.files else groups).items():
-        tables(title, [given.folder / file for file in files], given.seeds)
+        tables(title, [given.folder / file for file in files], given.seeds, methods)
 
 
 if __name__ == "__main__":
