@@ -13,6 +13,7 @@ from caronfox.twins.growth import spans
 from caronfox.twins.growth.copies import Copies
 from caronfox.twins.growth.gluing import Gluing
 from caronfox.twins.growth.layout import Layouts
+from caronfox.twins.growth.links import Sets
 from caronfox.twins.growth.plan import Setting, Wiring
 from caronfox.twins.growth.runs import ALONE, FIRST_ID, LAST_ID, glue, is_in_last, node_id
 from caronfox.twins.growth.sample import Sample
@@ -26,21 +27,26 @@ PROFILE = profile_of(GRAPH, communities_of(GRAPH, 1), two_mode=False)
 def layout_at(times):
     wirings = [Wiring.draw(Wirer(PROFILE), seed) for seed in range(3)]
     runs = spans.by_law(np.random.default_rng(1), PROFILE, times, np.full(PROFILE.n_nodes, 0.2))
-    layouts = Layouts(wirings, runs, np.zeros(PROFILE.n_nodes), times, seed=1)
-    return wirings, layouts, layouts.nearest(times * GRAPH.n_edges)
+    sets = Sets.of(wirings)
+    layouts = Layouts(wirings, sets, runs, np.zeros(PROFILE.n_nodes, int), times, seed=1)
+    return wirings, sets.links, layouts.nearest(times * GRAPH.n_edges)
 
 
 @pytest.mark.parametrize("times", [1.4, 7.5])
 def test_parts_hold_each_pair_of_a_gluing_copy_by_copy_once(times):
-    wirings, layouts, (gluer, n_ids, size) = layout_at(times)
+    wirings, links, (gluer, n_ids, size) = layout_at(times)
     whole, slow = gluer.orders.shape[1], set()
     for copy in range(whole):
         ids = np.array([node_id(gluer, node, copy) for node in range(PROFILE.n_nodes)])
         slow |= set(map(frozenset, ids[wirings[copy % 3].pairs].tolist()))
-    links = layouts.links
-    last = links.pairs[[is_in_last(gluer, links, source) for source in range(len(links.pairs))]]
+    last = links.pairs[
+        [
+            wiring == whole % 3 and is_in_last(gluer, *pair, source)
+            for pair, wiring, source, _ in zip(*links, strict=True)
+        ]
+    ]
     slow |= set(map(frozenset, gluer.nodes[last, LAST_ID].tolist()))
-    pairs = glue(gluer, links, np.int32).pairs
+    pairs = glue(gluer, links)[0].pairs
     assert set(map(frozenset, pairs.tolist())) == slow
     assert len(pairs) == len(slow) == pytest.approx(size, rel=0.002)
     assert np.array_equal(np.unique(pairs), np.arange(n_ids.sum()))

@@ -62,15 +62,15 @@ def _extra_pair(profile: Profile) -> Ints:
     There is none if the graph is mostly other pieces, as its copies then need not hold together.
     """
     giant = profile.of_nodes(profile.kinds.giant)
-    nodes = np.flatnonzero(giant)
-    partners = nodes[1:][_may_link(profile, nodes[0])[nodes[1:]]] if giant.mean() > 1 / 2 else []
-    return np.array([[nodes[0], partners[0]]] if len(partners) else [], np.int32).reshape(-1, 2)
+    first = int(np.argmax(giant))
+    partners = np.flatnonzero(giant & _may_link(profile, first) & (giant.mean() > 1 / 2))
+    return np.array([(first, node) for node in partners[:1]], np.int32).reshape(-1, 2)
 
 
 def _may_link(profile: Profile, node: int) -> Array:
-    """Whether an edge from this node to each would keep the colours apart."""
-    colour = profile.colours()
-    return np.asarray((colour != colour[node]) | (not profile.bipartite))
+    """Whether an edge from this node to each would be no loop, and keep the colours apart."""
+    label = profile.colours() if profile.bipartite else np.arange(profile.n_nodes)
+    return np.asarray(label != label[node])
 
 
 def _seams(profile: Profile, seed: int) -> Ints:

@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from caronfox._core import memory, seeds
+from caronfox._core.sorting import order_by
 from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import index_type
 from caronfox.structure.triangles import UpLists, count_triangles
-from caronfox.twins.growth.groups import dressed, groups, mixed
+from caronfox.twins.growth.groups import Mixer, dressed, groups
 from caronfox.twins.growth.layout import Layout, Layouts
+from caronfox.twins.growth.links import Sets
 from caronfox.twins.growth.plan import (
     MOST_WIRINGS,
     NodePart,
@@ -52,11 +54,8 @@ def _closed(n_nodes: int, wiring: Wiring) -> Floats:
     return np.asarray((linked / np.maximum(degree * (degree - 1.0), 1)) ** 2)
 
 
-def _cuts(before: Ints, size: float) -> Ints:
-    """Where runs of about this size start, among items that have so much `before` them."""
-    return np.unique(
-        np.searchsorted(before, np.arange(0, before[-1] + 1, max(size, 1)), "right") - 1
-    )
+def _mixed(mixer: Mixer, task: tuple[Wiring, int]) -> Wiring:
+    return mixer.mix(*task)
 
 
 class _GluedPlan(Plan):
@@ -64,7 +63,7 @@ class _GluedPlan(Plan):
         self,
         profile: Profile,
         wirings: list[Wiring],
-        layouts: Layouts,
+        sets: Sets,
         layout: Layout,
         model: Ints,
         setting: Setting,
@@ -74,27 +73,27 @@ class _GluedPlan(Plan):
         sizes = [int(layout.n_ids[side == own].sum()) for own in range(1 + profile.two_mode)]
         super().__init__(profile, sizes, setting)
         self.wirings, self._ways = wirings, np.concatenate([wiring.ways for wiring in wirings])
-        self._gluer, self._links = layout.gluer, layouts.links
-        by_id = np.argsort(side, kind="stable")
+        self._gluer, self._links = layout.gluer, sets.links
+        by_id = order_by(side)
         self._first_ids, self._model = layout.gluer.nodes[by_id, FIRST_ID], model[by_id]
         self._n_ids = layout.n_ids[by_id]
         self.n_copies = layout.gluer.orders.shape[1] + 1
         # A part has whole pairs of model nodes, and about `_PART_WEIGHT` in all their copies.
         uses = (self.n_copies - 1) / layout.gluer.wirings
-        weights = np.concatenate([wiring.weights for wiring in wirings])[self._links.source]
-        firsts = np.flatnonzero(self._links.is_first)
-        before = (np.cumsum(weights, dtype=np.int64) - weights)[firsts]
-        self._starts = np.append(firsts[_cuts(before, _PART_WEIGHT / uses)], len(weights))
-        self.n_parts = len(self._starts) - 1
-        self.part_pairs = math.ceil(len(weights) * uses / self.n_parts)
-        self._node_starts = np.append(_cuts(self._first_ids, _PART_NODES), len(model))
+        firsts = sets.start[sets.every(max(_PART_WEIGHT / uses, 1))]
+        self._starts, self.n_parts = np.append(firsts, sets.start[-1]), len(firsts)
+        self.part_pairs = math.ceil(sets.start[-1] * uses / self.n_parts)
+        cuts = (
+            np.searchsorted(self._first_ids, np.arange(0, self.n_nodes, _PART_NODES), "right") - 1
+        )
+        self._node_starts = np.append(np.unique(cuts), len(model))
         self.n_node_parts = len(self._node_starts) - 1
 
     def part(self, number: int) -> Part:
         """All copies of some pairs of model nodes."""
         links = self._links.at(slice(*self._starts[number : number + 2]))
-        pairs, source, copy = glue(self._gluer, links, index_type(self.n_nodes))
-        return Part(self._final(pairs), self._ways[source], source, copy)
+        (pairs, source, copy), _ = glue(self._gluer, links, index_type(self.n_nodes))
+        return Part(self._final(pairs), self._ways.take(source), source, copy)
 
     def node_part(self, number: int) -> NodePart:
         """The runs of some model nodes."""
@@ -129,11 +128,11 @@ class Gluing:
             split, runs, model = with_nodes(rng, wirings, runs, int(times), self.nodes)
         side = profile.of_nodes(profile.kinds.side)[model]
         due = times * float(np.mean([wiring.weights.sum() for wiring in wirings]))
+        sets = Sets.of(split)
         while True:
-            layouts = Layouts(split, runs, side, times, setting.seed)
-            layout = layouts.nearest(due)
+            layout = Layouts(split, sets, runs, side, times, setting.seed).nearest(due)
             if layout.size >= _SHORT * due - 1 or (runs.number >= math.ceil(times)).all():
-                return _GluedPlan(profile, wirings, layouts, layout, model, setting)
+                return _GluedPlan(profile, wirings, sets, layout, model, setting)
             if self.nodes is not None:
                 return None
             runs = runs._replace(number=np.minimum(_MORE_RUNS * runs.number, math.ceil(times)))
@@ -147,13 +146,16 @@ class Gluing:
         count = min(MOST_WIRINGS, math.ceil(self.times))
         wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
         drawn = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
-        rng, group = seeds.generator(setting.seed, "mixing"), groups(profile, drawn)
-        classes = [*range(profile.kinds.degree_class.max() + 1), None]
+        group, classes = (
+            groups(profile, drawn),
+            [*range(profile.kinds.degree_class.max() + 1), None],
+        )
         for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in classes)]:
             links = uses * count * profile.n_edges
             memory.require(_LINK_BYTES * links, "gluing this graph", "ask for copies instead")
-            first, *others = uses * drawn
-            wirings = [first, *(mixed(rng, own, profile, group, top_class) for own in others)]
+            tasks = [(own, copy_seed(setting.seed, at)) for at, own in enumerate(uses * drawn)]
+            mixer = Mixer(profile, group, top_class)
+            wirings = [drawn[0], *setting.pool.map(_mixed, mixer, tasks[1:])]
             if setting.dress:
                 wirings = dressed(wirings, profile, setting.dress)
             if plan := self._glued(profile, wirings, setting):

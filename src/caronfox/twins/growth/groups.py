@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from caronfox._core import seeds
+from caronfox._core.sorting import order_by
 from caronfox._core.types import Ints
 from caronfox.structure.acyclic import levels
 from caronfox.twins.growth.plan import Dress, ModelNodes, Wiring
@@ -37,21 +39,24 @@ def dressed(
     return dress(wirings, ModelNodes(community, profile.origin, group))
 
 
-def mixed(
-    rng: np.random.Generator, wiring: Wiring, profile: Profile, like: Ints, top_class: int | None
-) -> Wiring:
-    """The wiring with nodes of one group and class of degree, up to this, in each other's places.
+class Mixer:
+    """Puts nodes of one `group` and class of degree, up to `top_class`, in each other's places.
 
-    `like` is each node's group. Class 0 is that of the leaves. Their communities were learnt from
-    one edge, which says little of where the next will go. With no `top_class`, all of a group mix.
+    Class 0 is that of the leaves. Their communities were learnt from one edge, which says little
+    of where the next will go. With no `top_class`, all nodes of a group mix.
     """
-    nodes = np.arange(profile.n_nodes)
-    if top_class is not None:
-        degree_class = profile.of_nodes(profile.kinds.degree_class)
-        nodes, like = nodes[degree_class <= top_class], like * (top_class + 1) + degree_class
-    old, new = (
-        own[np.argsort(like[own], kind="stable")] for own in (nodes, rng.permutation(nodes))
-    )
-    place = np.arange(profile.n_nodes, dtype=np.int32)
-    place[old] = new
-    return wiring._replace(pairs=place[wiring.pairs])
+
+    def __init__(self, profile: Profile, group: Ints, top_class: int | None) -> None:
+        self._like, nodes = group, np.arange(profile.n_nodes)
+        if top_class is not None:
+            degree_class = profile.of_nodes(profile.kinds.degree_class)
+            self._like = group * (top_class + 1) + degree_class
+            nodes = nodes[degree_class <= top_class]
+        self._nodes = nodes[order_by(self._like[nodes])]
+
+    def mix(self, wiring: Wiring, seed: int) -> Wiring:
+        """The wiring with its nodes in one such order."""
+        shuffled = seeds.generator(seed, "mixing").permutation(self._nodes)
+        place = np.arange(len(self._like), dtype=np.int32)
+        place[self._nodes] = shuffled[order_by(self._like[shuffled])]
+        return wiring._replace(pairs=place.take(wiring.pairs))

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from caronfox._core.jit import inline, kernel
-from caronfox._core.types import Floats, Ints
+from caronfox._core.types import Ints
 from caronfox.twins.growth.links import Links
 
-FIRST_ID, ALONE, SHARED, ORDER, TURN, LAST_ID, LAST_RANK = range(7)
+COLUMNS = 7
+FIRST_ID, ALONE, SHARED, ORDER, TURN, LAST_ID, LAST_RANK = range(COLUMNS)
 """The columns of `Gluer.nodes`:
 
 - the id of its first run;
@@ -98,20 +99,19 @@ def node_id(gluer: Gluer, node: int, copy: int) -> int:
 
 
 @inline
-def is_in_last(gluer: Gluer, links: Links, source: int) -> bool:
-    """Whether the last copy has this pair. The node that is next by rank brings some of its own."""
-    u, v = links.pairs[source, 0], links.pairs[source, 1]
+def is_in_last(gluer: Gluer, u: int, v: int, source: int) -> bool:
+    """Whether the last copy has this pair of its wiring. The next node by rank brings only some."""
     rank = min(gluer.nodes[u, LAST_RANK], gluer.nodes[v, LAST_RANK])
     chance = np.int64(_U(source) * _GOLDEN >> _U(32)) * 2.0**-32
-    return bool(links.wiring[source] == gluer.last_wiring and rank + chance < gluer.last_until)
+    return bool(rank + chance < gluer.last_until)
 
 
 @kernel
-def weight_in_last(gluer: Gluer, links: Links, sources: Ints, weights: Ints) -> int:
-    """That of those of these pairs, with these weights, which the last copy has."""
+def weight_in_last(gluer: Gluer, pairs: Ints, sources: Ints, weights: Ints) -> int:
+    """That of those of these pairs of its wiring which the last copy has."""
     total = 0
     for at in range(len(sources)):
-        total += weights[at] * is_in_last(gluer, links, sources[at])
+        total += weights[at] * is_in_last(gluer, pairs[at, 0], pairs[at, 1], sources[at])
     return total
 
 
@@ -129,18 +129,19 @@ def _is_new(seen: Ints, pair: int, key: int) -> bool:
 
 
 @kernel
-def _glue(gluer: Gluer, links: Links, seen: Ints, out: Glued) -> int:
-    orders, count, pair = gluer.orders, 0, 0
+def _glue(gluer: Gluer, links: Links, seen: Ints, out: Glued, repeats: Ints) -> int:
+    orders, whole, count, pair = gluer.orders, gluer.orders.shape[1], 0, 0
     for link in range(len(links.source)):
         pair += links.is_first[link]
-        source = links.source[link]
-        u, v = links.pairs[source, 0], links.pairs[source, 1]
+        source, copy, before = links.source[link], np.int64(links.wiring[link]), count
+        u, v = _U(links.pairs[link, 0]), _U(links.pairs[link, 1])
         one, other = _node(gluer, u), _node(gluer, v)
         # A pair's key is its two runs, whichever way round this wiring has the nodes.
         one_shift, other_shift = (32, 0) if u < v else (0, 32)
-        stop = orders.shape[1] + is_in_last(gluer, links, source)
-        for copy in range(links.wiring[source], stop, gluer.wirings):
-            if copy < orders.shape[1]:
+        stop = whole + ((copy == gluer.last_wiring) & is_in_last(gluer, u, v, source))
+        uses = 0
+        while copy < stop:
+            if copy < whole:
                 a, b = _id_in(orders, one, copy), _id_in(orders, other, copy)
             else:
                 a, b = gluer.nodes[u, LAST_ID], gluer.nodes[v, LAST_ID]
@@ -148,31 +149,16 @@ def _glue(gluer: Gluer, links: Links, seen: Ints, out: Glued) -> int:
             at = _U(count)
             out.pairs[at, 0], out.pairs[at, 1], out.source[at], out.copy[at] = a, b, source, copy
             count += _is_new(seen, pair, key)
+            copy, uses = copy + gluer.wirings, uses + 1
+        repeats[link] = uses - (count - before)
     return count
 
 
-def glue(gluer: Gluer, links: Links, id_type: type) -> Glued:
-    """The twin's pairs that stand for these links."""
-    copies = gluer.orders.shape[1]
+def glue(gluer: Gluer, links: Links, id_type: type = np.int32) -> tuple[Glued, Ints]:
+    """The twin's pairs that stand for these links, and how many of each link's were repeats."""
+    copies, repeats = gluer.orders.shape[1], np.empty(len(links.source), np.int32)
     most = len(links.source) * (copies // gluer.wirings + 1)
-    out = Glued(np.empty((most, 2), id_type), np.empty(most, np.int64), np.empty(most, np.int32))
+    out = Glued(np.empty((most, 2), id_type), np.empty(most, np.uint32), np.empty(most, np.int32))
     seen = np.zeros((max(2 << (copies + 1).bit_length(), _FEWEST_SLOTS), 2), np.int64)
-    count = _glue(gluer, links, seen, out)
-    return Glued(out.pairs[:count], out.source[:count], out.copy[:count])
-
-
-@kernel
-def _weight(gluer: Gluer, links: Links, weights: Floats) -> float:
-    """That of all copies of the links, repeats included."""
-    total = 0.0
-    for source in links.source:
-        stop = gluer.orders.shape[1] + is_in_last(gluer, links, source)
-        total += weights[source] * len(range(links.wiring[source], stop, gluer.wirings))
-    return total
-
-
-def repeated_weight(gluer: Gluer, links: Links, weights: Floats) -> float:
-    """The weight of those copies of the links that `glue` drops."""
-    return _weight(gluer, links, weights) - float(
-        weights[glue(gluer, links, np.int32).source].sum()
-    )
+    count = _glue(gluer, links, seen, out, repeats)
+    return Glued._make(values[:count] for values in out), repeats

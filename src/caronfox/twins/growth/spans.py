@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caronfox._core.sorting import order_by
 from caronfox._core.types import Floats, Ints
 from caronfox.twins.profile.profile import Profile
 
@@ -46,7 +47,7 @@ def by_law(rng: np.random.Generator, profile: Profile, times: float, closed: Flo
     rate, scale = rng.standard_gamma(degree - sigma) + _LEAST_RATE, math.sqrt(times)
     span = scale * np.expm1(-rate) / np.expm1(-rate * scale)
     alone = times * closed
-    alone[np.argsort(-degree, kind="stable")[:ANCHORS]] = 0
+    alone[order_by(-degree)[:ANCHORS]] = 0
     count = alone + (times - alone) / span
     return Runs(count, alone / count)
 

@@ -16,19 +16,21 @@ def edges_of(plan: Plan, lot: range) -> Ints:
     return np.concatenate([plan.edges(number) for number in lot])
 
 
-def _communities_of(plan: Plan, number: int) -> tuple[Ints, Ints]:
-    """The ids of a part of the nodes, and the community of each."""
+def _communities_of(plan: Plan, number: int) -> tuple[Ints, Ints, Ints]:
+    """The ids of a part of the nodes, the community of each, and the distinct communities."""
     (ids, model, copy), profile = plan.node_part(number), plan.profile
     community = profile.kinds.community.astype(ids.dtype)
-    return ids, (community + copy * (community.max() + 1))[profile.nodes.kind[model]]
+    first, of_ids = copy * (community.max() + 1), community.take(profile.nodes.kind.take(model))
+    return ids, first + of_ids, first + np.flatnonzero(np.bincount(of_ids))
 
 
 def planted_communities(plan: Plan, pool: Workers) -> Ints:
     """Each node's community, from 0 on."""
-    community = np.empty(plan.n_nodes, index_type(plan.n_nodes))
-    for ids, of_ids in pool.map(_communities_of, plan, range(plan.n_node_parts)):
-        community[ids] = of_ids
-    used = np.bincount(community) > 0  # A sample or a region may have no node of some.
+    community, found = np.empty(plan.n_nodes, index_type(plan.n_nodes)), []
+    for ids, of_ids, distinct in pool.map(_communities_of, plan, range(plan.n_node_parts)):
+        community.put(ids, of_ids)
+        found.append(distinct)
+    used = np.bincount(np.concatenate(found)) > 0  # A sample or a region may have no node of some.
     return community if used.all() else (np.cumsum(used, dtype=community.dtype) - 1)[community]
 
 
