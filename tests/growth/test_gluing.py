@@ -15,13 +15,24 @@ from caronfox.twins.growth.gluing import Gluing
 from caronfox.twins.growth.layout import Layouts
 from caronfox.twins.growth.links import Sets
 from caronfox.twins.growth.plan import Setting, Wiring
-from caronfox.twins.growth.runs import ALONE, FIRST_ID, LAST_ID, glue, is_in_last, node_id
+from caronfox.twins.growth.runs import ALONE, FIRST_ID, LAST_ID, glue, is_in_last
 from caronfox.twins.growth.sample import Sample
 from caronfox.twins.profile.observed import profile_of
 from caronfox.twins.wiring.wirer import Wirer
 
 GRAPH = teams(groups=4, people=80, papers=70)
 PROFILE = profile_of(GRAPH, communities_of(GRAPH, 1), two_mode=False)
+
+
+def node_id(gluer, node, copy):
+    """The id of a model node in a whole copy, worked out slowly."""
+    first, alone, shared, order, turn, *_ = gluer.nodes[node].tolist()
+    copies, single = gluer.orders.shape[1], alone + shared
+    place = gluer.orders[order, (copy + turn) % copies]
+    if place < single:
+        return first + place
+    along = (place - single + (turn + 0.5) / copies) / (copies - single)
+    return first + alone + int(shared * along**1.5)
 
 
 def layout_at(times):
@@ -129,17 +140,14 @@ def renamed_and_weighted(wirings, nodes):
 def test_a_dressed_plan_says_what_each_pair_and_node_stands_for(growth):
     with workers(1) as pool:
         plan = growth.plan(PROFILE, Setting(1, True, pool, renamed_and_weighted))
-    pairs, _, source, copy = map(
-        np.concatenate, zip(*map(plan.part, range(plan.n_parts)), strict=True)
-    )
+    parts = [plan.part(number)[:4] for number in range(plan.n_parts)]
+    pairs, _, source, copy = map(np.concatenate, zip(*parts, strict=True))
     model = np.full(plan.n_nodes, -1)
     for ids, of_ids, _ in map(plan.node_part, range(plan.n_node_parts)):
         model[ids] = of_ids
     simple(cf.Graph(pairs, plan.n_nodes))
     wirings = Wiring.joined(plan.wirings)
-    # A bridge ends in another copy, whose wiring has its own name for that node.
-    ends = slice(1 if isinstance(growth, Copies) else 2)
-    assert np.array_equal(model[pairs][:, ends], wirings.pairs[source][:, ends])
+    assert np.array_equal(model[pairs], wirings.pairs[source])
     assert len(set(zip(source, copy, strict=True))) == len(pairs)
     assert copy.max() < plan.n_copies
     due = growth.times * wirings.weights.sum() / len(plan.wirings)

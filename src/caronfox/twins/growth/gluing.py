@@ -15,7 +15,7 @@ from caronfox._core.sorting import order_by
 from caronfox._core.types import Floats, Ints
 from caronfox.errors import CaronFoxError
 from caronfox.graph import index_type
-from caronfox.structure.triangles import UpLists, count_triangles
+from caronfox.structure.triangles import count_triangles, up_lists
 from caronfox.twins.growth.groups import Mixer, dressed, groups
 from caronfox.twins.growth.layout import Layout, Layouts
 from caronfox.twins.growth.links import Sets
@@ -44,12 +44,9 @@ _MORE_RUNS = 1.2  # and are made this many times as many.
 
 def _closed(n_nodes: int, wiring: Wiring) -> Floats:
     """The square of each node's local clustering."""
-    one, other = wiring.pairs.T
-    keys = np.sort(np.maximum(one, other).astype(np.int64) << 32 | np.minimum(one, other))
-    later, earlier = keys >> 32, keys.astype(np.int32)
-    ups = np.bincount(later, minlength=n_nodes)
-    _, triangles = count_triangles(UpLists(np.concatenate([[0], np.cumsum(ups)]), earlier))
-    degree = ups + np.bincount(earlier, minlength=n_nodes)
+    later, lists = up_lists(wiring.pairs, n_nodes)
+    (_, triangles), earlier = count_triangles(lists), lists.above
+    degree = np.diff(lists.start) + np.bincount(earlier, minlength=n_nodes)
     linked = np.bincount(later, triangles, n_nodes) + np.bincount(earlier, triangles, n_nodes)
     return np.asarray((linked / np.maximum(degree * (degree - 1.0), 1)) ** 2)
 
@@ -93,7 +90,8 @@ class _GluedPlan(Plan):
         """All copies of some pairs of model nodes."""
         links = self._links.at(slice(*self._starts[number : number + 2]))
         (pairs, source, copy), _ = glue(self._gluer, links, index_type(self.n_nodes))
-        return Part(self._final(pairs), self._ways.take(source), source, copy)
+        ways = self._ways.take(source) if self.profile.directed else np.zeros(len(source), np.int8)
+        return Part(self._final(pairs), ways, source, copy)
 
     def node_part(self, number: int) -> NodePart:
         """The runs of some model nodes."""

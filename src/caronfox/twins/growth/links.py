@@ -7,6 +7,7 @@ import numpy as np
 from caronfox._core.jit import inline, kernel
 from caronfox._core.sorting import run_starts
 from caronfox._core.types import Array, Ints
+from caronfox.graph import index_type
 from caronfox.twins.growth.plan import Wiring
 
 
@@ -25,9 +26,9 @@ class Links(NamedTuple):
         """The links of wirings with these pairs."""
         pairs = np.concatenate(wirings, dtype=np.int32)
         wiring = np.repeat(np.arange(len(wirings), dtype=np.int8), list(map(len, wirings)))
-        source, by_low = np.empty((2, len(pairs)), np.uint32)
+        source, by_low = np.empty((2, len(pairs)), index_type(len(pairs)))
         links = cls(np.empty_like(pairs), np.empty_like(wiring), source, np.ones(len(pairs), bool))
-        _sort(pairs, wiring, np.zeros((2, pairs.max() + 2), np.uint32), by_low, links)
+        _sort(pairs, wiring, np.zeros((2, pairs.max() + 2), source.dtype), by_low, links)
         return links
 
     def at(self, chosen: Array | slice) -> "Links":

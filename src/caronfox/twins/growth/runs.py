@@ -68,13 +68,11 @@ class _Node(NamedTuple):
 
 @inline
 def _node(gluer: Gluer, node: int) -> _Node:
-    nodes, copies = gluer.nodes, gluer.orders.shape[1]
-    first, alone, shared = nodes[node, FIRST_ID], nodes[node, ALONE], nodes[node, SHARED]
-    single, turn = alone + shared, nodes[node, TURN]
+    nodes, row, copies = gluer.nodes, _U(node), gluer.orders.shape[1]
+    first, alone, shared = nodes[row, FIRST_ID], nodes[row, ALONE], nodes[row, SHARED]
+    single, turn = alone + shared, nodes[row, TURN]
     offset, step = (turn + 0.5) / copies - single, 1 / max(copies - single, 1)
-    return _Node(
-        first, single, first + alone, nodes[node, ORDER], turn, offset, step, float(shared)
-    )
+    return _Node(first, single, first + alone, nodes[row, ORDER], turn, offset, step, float(shared))
 
 
 @inline
@@ -90,12 +88,6 @@ def _id_in(orders: Ints, node: _Node, copy: int) -> int:
     along = max(place + node.offset, 0.0) * node.step
     shared_id = node.first_shared_id + int(node.shared * along * math.sqrt(along))
     return int(node.first_id + place if place < node.single else shared_id)
-
-
-@kernel
-def node_id(gluer: Gluer, node: int, copy: int) -> int:
-    """The id of a model node in a whole copy."""
-    return _id_in(gluer.orders, _node(gluer, node), copy)
 
 
 @inline
@@ -133,8 +125,8 @@ def _glue(gluer: Gluer, links: Links, seen: Ints, out: Glued, repeats: Ints) -> 
     orders, whole, count, pair = gluer.orders, gluer.orders.shape[1], 0, 0
     for link in range(len(links.source)):
         pair += links.is_first[link]
-        source, copy, before = links.source[link], np.int64(links.wiring[link]), count
-        u, v = _U(links.pairs[link, 0]), _U(links.pairs[link, 1])
+        source, copy, before = links.source[link], links.wiring[link], count
+        u, v = links.pairs[link, 0], links.pairs[link, 1]
         one, other = _node(gluer, u), _node(gluer, v)
         # A pair's key is its two runs, whichever way round this wiring has the nodes.
         one_shift, other_shift = (32, 0) if u < v else (0, 32)
@@ -158,7 +150,7 @@ def glue(gluer: Gluer, links: Links, id_type: type = np.int32) -> tuple[Glued, I
     """The twin's pairs that stand for these links, and how many of each link's were repeats."""
     copies, repeats = gluer.orders.shape[1], np.empty(len(links.source), np.int32)
     most = len(links.source) * (copies // gluer.wirings + 1)
-    out = Glued(np.empty((most, 2), id_type), np.empty(most, np.uint32), np.empty(most, np.int32))
+    out = Glued(np.empty((most, 2), id_type), *np.empty((2, most), links.source.dtype))
     seen = np.zeros((max(2 << (copies + 1).bit_length(), _FEWEST_SLOTS), 2), np.int64)
     count = _glue(gluer, links, seen, out, repeats)
     return Glued._make(values[:count] for values in out), repeats

@@ -13,7 +13,8 @@ _TASK_PAIRS = 2**16  # Small parts are made several to a task, about this many p
 
 def edges_of(plan: Plan, lot: range) -> Ints:
     """The edges of some parts."""
-    return np.concatenate([plan.edges(number) for number in lot])
+    parts = [plan.edges(number) for number in lot]
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def _communities_of(plan: Plan, number: int) -> tuple[Ints, Ints, Ints]:
@@ -36,12 +37,16 @@ def planted_communities(plan: Plan, pool: Workers) -> Ints:
 
 def assemble(plan: Plan, pool: Workers, report: Report, *, communities: bool) -> Graph:
     """The twin, with its planted `communities` if they are wanted."""
-    lots, parts = plan.lots(_TASK_PAIRS), []
+    lots, count = plan.lots(_TASK_PAIRS), 0
+    room = plan.n_parts * plan.part_pairs * (1 + plan.profile.directed)
+    edges = np.empty((room, 2), index_type(plan.n_nodes))  # Pages that stay unused take no memory.
     for done, part in enumerate(pool.map(edges_of, plan, lots), 1):
         report("wiring", done, len(lots))
-        parts.append(part)
-    edges = np.concatenate(parts)
-    del parts
+        if count + len(part) > len(edges):
+            edges.resize((count + len(part), 2), refcheck=False)
+        edges[count : count + len(part)] = part
+        count += len(part)
+    edges.resize((count, 2), refcheck=False)
     sides = np.arange(len(plan.side_sizes), dtype=np.int8)
     return Graph(
         edges,
