@@ -20,7 +20,7 @@ import numpy as np
 import caronfox as cf
 from benchmarks import billion
 from benchmarks.billion import CAP, DISK_PER_EDGE
-from benchmarks.tools import Settings, isolated, peak_bytes, real_graph, row, timed
+from benchmarks.tools import Settings, isolated, peak_bytes, row, timed
 from caronfox.structure.communities import communities_of
 from caronfox.twins.profile.observed import profile_of
 
@@ -51,25 +51,26 @@ def _warm_up() -> cf.Graph:
     return cf.twin(cf.generate(measure, seed=1), times=2, seed=1)
 
 
-def _against_recon(graph: cf.Graph, name: str, times: int, repeats: int) -> dict:
+def _against_recon(path: Path, times: int, repeats: int) -> Iterator[dict]:
     """ReCoN takes minutes at the larger size, and so runs once there."""
     import networkit
 
     networkit.setNumberOfThreads(THREADS)
-    converted = to_networkit(graph)
-    rounds = [
-        timed(cf.twin, graph, times=times, seed=s, threads=THREADS)[0] for s in range(repeats)
-    ]
-    peer_seeds = range(repeats if times == min(RECON_TARGETS) else 1)
-    ours, peer = (
-        np.median(rounds),
-        np.median([timed(recon, converted, times, s)[0] for s in peer_seeds]),
+    graph = cf.read_graph(path)
+    converted, peer_seeds = (
+        to_networkit(graph),
+        range(repeats if times == min(RECON_TARGETS) else 1),
     )
-    work, target = (
-        f"{name}, {times} times {graph.n_edges:,} edges",
-        f"at least {RECON_TARGETS[times]}",
-    )
-    return row(work, f"{ours:.3g} s", f"{peer:.3g} s (ReCoN)", peer / ours, target)
+    peer = np.median([timed(recon, converted, times, seed)[0] for seed in peer_seeds])
+    for source, work, target in (
+        (graph, f"{times} times {path.name.split('.')[0]}", f"at least {RECON_TARGETS[times]}"),
+        (path, "… from its file, with the reading and new ids", "none"),
+    ):
+        calls = (
+            timed(cf.twin, source, times=times, seed=s, threads=THREADS) for s in range(repeats)
+        )
+        ours = np.median([seconds for seconds, _ in calls])
+        yield row(work, f"{ours:.3g} s", f"{peer:.3g} s (ReCoN)", peer / ours, target)
 
 
 def _cost(graph: cf.Graph, times: int, repeats: int) -> tuple[float, int]:
@@ -142,9 +143,9 @@ def run(settings: Settings) -> Iterator[dict]:
     graph = cf.read_graph(settings.douban)
     learnt, streamed = (1e6, 1e7) if settings.quick else (1.5e7, 1e9)
     steps = (1, 10) if settings.quick else (1, 10, 100)
-    for name, real in ("Douban", graph), ("bahamas", real_graph(settings, "bahamas.txt.gz")):
-        for times in steps[1:] if real else ():
-            yield _against_recon(real, name, times, settings.repeats)
+    for path in filter(Path.exists, [settings.douban, settings.douban.with_name("bahamas.txt.gz")]):
+        for times in steps[1:]:
+            yield from _against_recon(path, times, settings.repeats)
     yield from _steps([(graph, times) for times in steps], settings.repeats)
     yield from _steps([(cf.twin(graph, copies=k, seed=1), 1) for k in (1, 10)], settings.repeats)
     yield isolated(_learning, cf.twin(graph, copies=math.ceil(learnt / graph.n_edges), seed=1))
