@@ -87,17 +87,40 @@ def test_what_can_be_read_in_two_ways_is_asked(tmp_path, cell, flag, options, va
 
 
 @pytest.mark.parametrize(
-    ("cell", "slip"), [("1.50", "about 2.50"), ("1.50", "inf"), ("2024-03-20", "21/03/2024")]
+    ("cell", "slip"),
+    [("1.50", "about 2.50"), ("1.50", "inf"), ("2024-03-20", "21/03/2024"), ("2024-03-20", "now")],
 )
 def test_the_cell_that_keeps_a_column_from_its_type_is_named(tmp_path, cell, slip):
     with pytest.warns(cf.CaronFoxWarning, match=f"column 'x' is read as text, because '{slip}'"):
-        read_table(with_column(tmp_path, [cell] * 9 + ["NA", slip, cell]))
+        read_table(with_column(tmp_path, ["NA", slip] + [cell] * 9))
 
 
 def test_units_wide_digits_and_a_spreadsheet_s_days(tmp_path):
     path = saved(tmp_path, "from,to,amount,date\n-,-,$,\na,b,１２．５,45292\n")
     with pytest.warns(cf.CaronFoxWarning, match="45292 is a spreadsheet's day"):
         assert read_table(path).rows["amount"].to_pylist() == [12.5]
+
+
+def test_dates_that_may_start_with_a_short_year(tmp_path):
+    path = with_column(tmp_path, ["24-01-13", "24-02-14"])
+    with pytest.raises(cf.ReadError, match="may start with the year"):
+        read_table(path)
+    assert read_table(path, day_first=True).rows["x"][0].as_py() == dt.date(2013, 1, 24)
+
+
+def test_times_keep_their_finest_part(tmp_path):
+    table = read_table(with_column(tmp_path, ["2024-03-01", "2024-03-01 10:00:30"]))
+    spelt = table.dialect.spellings[2].write(table.rows["x"]).to_pylist()
+    assert spelt == ["2024-03-01 00:00:00", "2024-03-01 10:00:30"]
+
+
+def test_several_recipients_are_no_node(tmp_path):
+    with pytest.raises(cf.ReadError, match="lists of neighbours"):
+        cf.read_graph(saved(tmp_path, "from,to\n" + "a,b\nb,c\n" * 9 + "a,b;c\n"))
+
+
+def test_bracketed_ids_are_no_units(tmp_path):
+    assert cf.read_graph(saved(tmp_path, "from,to\n(a),(b)\nc,d\n")).n_edges == 2
 
 
 def test_a_category_stays_one():

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from caronfox._core.words import plural
 from caronfox.errors import CaronFoxWarning
@@ -15,8 +16,7 @@ from caronfox.io.source.options import Options
 from caronfox.io.table import headings
 from caronfox.io.table.schema import Dialect
 
-# A header may be underlined, or have a row of units below it.
-_UNDER_A_NAME = re.compile(r":?[-=]*:?|[$€£¥₹%]|[(\[][^\d,]{1,9}[)\]]")
+_UNIT = re.compile(r"[$€£¥₹%]|[(\[]\D{1,9}[)\]]")
 
 
 @dataclass
@@ -109,6 +109,14 @@ def _refuse_split_names(body: Sequence[Row], width: int) -> None:
         raise refusal(body[0], cause, "put the names in quotes, or choose the ids with --columns")
 
 
+def _is_under_header(body: Sequence[Row]) -> bool:
+    """Whether the first row only underlines the header, or gives the units of its numbers."""
+    return bool(body[0].fields) and all(
+        re.fullmatch(":?[-=]*:?", cell) or (_UNIT.fullmatch(cell) and re.match(r"\W?\d", below))
+        for cell, below in zip_longest(body[0].fields, body[-1].fields, fillvalue="")
+    )
+
+
 def _ours(sample: Sample) -> Layout | None:
     delimiter, rows = sample.delimiter, sample.rows
     if sample.is_our_text and delimiter in " \t" and all(len(row.fields) == 2 for row in rows):
@@ -132,7 +140,7 @@ def sniff(sample: Sample, text: str, options: Options) -> Layout:
     body = rows[titles + named :]
     if named:
         start = first.line + first.text.count("\n") + 1
-        if body and body[0].fields and all(map(_UNDER_A_NAME.fullmatch, body[0].fields)):
+        if body and _is_under_header(body):
             start = body.pop(0).line + 1
         body = [row for row in body if row.fields != first.fields]
     elif titles:

@@ -38,15 +38,16 @@ def members(cell: str, marks: str) -> list[str]:
 def _are_lists(nodes: Column, cells: Column) -> bool:
     """Whether `cells` may list the neighbours of `nodes`. Names hold commas and blanks too."""
     marks, known = marks_in(cells), set(nodes)
-    if len(known) < len(nodes) or marks_in(nodes) != _BLANKS or numeric(cells):
+    if marks_in(nodes) != _BLANKS or numeric(cells):
         return False
-    lists = [members(cell, marks) for cell in cells if cell not in known]
-    long = [ids for ids in lists if len(ids) > 1]
-    if not long or len(long) < _FAIR_PART * len(cells):
-        return False
+    long = [ids for cell in cells if cell not in known and len(ids := members(cell, marks)) > 1]
     listed = [member for ids in long for member in ids]
-    if len(long) == len(cells) and len(set(map(len, long))) == 1:  # Tuples name a grid's nodes.
-        return known.issuperset(listed) and marks != _BLANKS and not cells[0].startswith("(")
+    if marks != _BLANKS and cells[0][:1] != "(" and mostly({*nodes, *cells}.__contains__, listed):
+        return True  # As when some messages have several recipients.
+    if not long or len(known) < len(nodes) or len(long) < _FAIR_PART * len(cells):
+        return False
+    if len(long) == len(cells) and len(set(map(len, long))) == 1:
+        return False  # Tuples of one length name nodes, as in a grid.
     bracketed = all(map(_BRACKETED.fullmatch, cells))
     return bracketed or marks in ";|" or numeric(listed) or mostly(known.__contains__, listed)
 

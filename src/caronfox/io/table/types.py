@@ -26,7 +26,7 @@ _AMOUNT = re.compile(
 )
 _NARROWED = str.maketrans("－．，", "-.,")  # East Asian keyboards type wide marks and digits.
 _MINUS = [("−", ""), ("(", ")"), ("", "-")]
-_FRACTION_OR_DATE = r"\d[.,]\d+$|^\d+[-/.]\w+[-/.]\d+"
+_FRACTION_OR_DATE = r"^\W{0,3}[\d.,' ]*\d[.,]\d+\W{0,2}$|^\d+[-/.]\w+[-/.]\d+"
 _NEARLY_ALL = 0.8  # If this share of a column's values has a type, the rest are likely to be slips.
 _SERIAL_DAYS = 25569, 73050  # From 1970 to 2100, as a spreadsheet counts days.
 # Decimal marks, each with a mark between thousands, plainest first.
@@ -172,7 +172,14 @@ def _parsed(text: Any, day: str, moment: re.Match[str]) -> Typed | None:
 
 
 def _dates(text: Any, first: str, options: Options) -> Typed | None:
-    if not (moment := _MOMENT.fullmatch(first)):
+    # The longest cell shows all the parts that a time may have.
+    lengths = pc.binary_length(text)
+    longest = text[pc.index(lengths, pc.max(lengths)).as_py()].as_py()
+    if not (moment := _MOMENT.fullmatch(longest)):
+        return None
+    # pandas would take "now" for a time, and 2024-03 for a day.
+    zone = r"\d:\d\d.*(Z|UTC|[-+][\d:]+)" if moment["utc"] or moment["offset"] else ""
+    if not _all_match(text, rf"\w+\W\w+\W+\d.*{zone}"):
         return None
     barred = {True: "%m", False: "%d.%m", None: "$"}[options.day_first]
     found = {
@@ -185,7 +192,15 @@ def _dates(text: Any, first: str, options: Options) -> Typed | None:
             f"has dates such as {shown(first)}, which may start with the day or the month; pass "
             "--day-first or --no-day-first"
         )
-    return next(iter(found.values()), None)
+    chosen = next(iter(found.values()), None)
+    if chosen and options.day_first is None and re.fullmatch(r"\d\d\W\d\d\W\d\d", moment["day"]):
+        starts, ends = (len(pc.utf8_slice_codeunits(text, i, i + 2).unique()) for i in (0, 6))
+        if "%d" in found and starts < ends:  # Years change less often than days.
+            raise AmbiguousError(
+                f"has dates such as {shown(first)}, which may start with the year; write years in "
+                "full, or pass --day-first"
+            )
+    return chosen
 
 
 def without(column: Any, missing: Any) -> Typed:
@@ -202,7 +217,7 @@ def without(column: Any, missing: Any) -> Typed:
 def _absent(text: Any) -> Any:
     """Which cells, among numbers or dates, stand for the lack of one."""
     failed = pc.match_substring_regex(text, f"^{SHEET_ERROR.pattern}$")
-    return pc.or_(failed, pc.is_in(text, pa.array(["", "-", *MARKERS])))
+    return pc.or_(failed, pc.is_in(text, pa.array(["", "-", "NaT", *MARKERS])))
 
 
 def _values(distinct: Any, options: Options) -> Typed | None:
@@ -240,8 +255,9 @@ def doubt(name: str, column: Any) -> str | None:
     start = column[:SAMPLE_ROWS].drop_null()
     if pa.types.is_large_string(column.type):
         usual = start.filter(pc.match_substring_regex(start, _FRACTION_OR_DATE))
-        if len(usual) > _NEARLY_ALL * len(start) and _has_a_type(usual[:1]):
-            cells = pa.concat_arrays([usual[:1], column.unique().drop_null()])
+        typical = usual[len(usual) // 2 :][:1]
+        if len(usual) > _NEARLY_ALL * len(start) and _has_a_type(typical):
+            cells = pa.concat_arrays([typical, column.unique().drop_null()])
             cells = cells.filter(pc.invert(_absent(cells)))
             slip = bisect(range(len(cells)), False, key=lambda n: not _has_a_type(cells[: n + 1]))
             cell = shown(cells[min(slip, len(cells) - 1)].as_py())
