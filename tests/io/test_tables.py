@@ -123,6 +123,12 @@ def test_bracketed_ids_are_no_units(tmp_path):
     assert cf.read_graph(saved(tmp_path, "from,to\n(a),(b)\nc,d\n")).n_edges == 2
 
 
+def test_uuids_are_ids():
+    ids = pa.array([bytes([i]) * 16 for i in range(3)] + [None], pa.uuid())
+    table = read_table(pa.table({"from": ids[:3], "to": ids[1:]}))
+    assert (table.graph.n_nodes, table.graph.info["missing_dropped"]) == (3, 1)
+
+
 def test_a_category_stays_one():
     frame = pd.DataFrame({"from": [*"ab"], "to": [*"bc"], "kind": [*"xy"]}, dtype="category")
     assert list(map(pa.types.is_dictionary, read_table(frame).schema.types)) == [False, False, True]

@@ -44,7 +44,7 @@ def _counts(degrees: Sequence[Array], isolated: int = 0) -> dict[str, int]:
     """How many nodes have each sum of these degrees, less the isolated ones."""
     counts = Counter({0: -isolated})
     for start in range(0, len(degrees[0]), _CHUNK):
-        part = np.sum([own[start : start + _CHUNK] for own in degrees], axis=0, dtype=np.int64)
+        part = np.array([own[start : start + _CHUNK] for own in degrees], np.int64).sum(axis=0)
         counts.update(part[part >= _CHUNK].tolist())
         low = np.bincount(part[part < _CHUNK])
         found = np.flatnonzero(low)

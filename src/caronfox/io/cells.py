@@ -12,6 +12,7 @@ SAMPLE_ROWS = 1000
 MARKERS = ("NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N")
 """What programs write for a missing value."""
 
+_MISSING = {*map(str.lower, MARKERS), "", "inf", "-", "?"}
 PADDING = " \t\xa0\u200b\u3000\ufeff"
 TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|count|rows|edges|nodes) ?:?")
 SHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM|NULL)!)")
@@ -21,7 +22,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-
 
 def is_missing(cell: str) -> bool:
     """Whether a cell among numbers stands for the lack of one."""
-    return cell in MARKERS or cell.lower() in ("", "na", "none", "inf", "-", "?")
+    return cell.lower() in _MISSING
 
 
 def is_number(cell: str) -> bool:

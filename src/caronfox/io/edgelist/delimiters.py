@@ -53,6 +53,8 @@ def choose(lines: Sequence[tuple[int, str]]) -> str:
         start = re.compile(rf"{field}{re.escape(mark)}{field}({re.escape(mark)}|$)")
         if 2 * sum(bool(start.match(line)) for _, line in lines) > len(lines):
             return mark
+    if len(marks := [mark for mark in "\t;,| " if mark in text]) == 1:
+        return marks[0]
     fits = {}
     for mark in "\t;,|":
         if mark in text:

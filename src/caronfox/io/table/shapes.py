@@ -24,7 +24,7 @@ _OR_EDGES = "; or, if each row is one edge, pass --format edgelist"
 
 def marks_in(cells: Column) -> str:
     """What parts the ids in these lists, as the inside of a class of characters."""
-    return next((mark for mark in ",;|" if any(mark in cell for cell in cells)), _BLANKS)
+    return next(filter("".join(cells).__contains__, ",;|"), _BLANKS)
 
 
 def members(cell: str, marks: str) -> list[str]:
@@ -38,7 +38,8 @@ def members(cell: str, marks: str) -> list[str]:
 def _are_lists(nodes: Column, cells: Column) -> bool:
     """Whether `cells` may list the neighbours of `nodes`. Names hold commas and blanks too."""
     marks, known = marks_in(cells), set(nodes)
-    if marks_in(nodes) != _BLANKS or numeric(cells):
+    text = "".join(cells)
+    if not re.search(f"[{marks}]", text) or marks_in(nodes) != _BLANKS or numeric(cells):
         return False
     long = [ids for cell in cells if cell not in known and len(ids := members(cell, marks)) > 1]
     listed = [member for ids in long for member in ids]

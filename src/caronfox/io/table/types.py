@@ -205,9 +205,9 @@ def _dates(text: Any, first: str, options: Options) -> Typed | None:
 
 def without(column: Any, missing: Any) -> Typed:
     """A column with nulls where it is `missing`, and the usual way in which those were spelt."""
-    counts = pc.value_counts(column.filter(missing)).to_pylist()
-    if not counts:
+    if not len(gaps := column.filter(missing)) or gaps.null_count == len(gaps):
         return column, Spelling()
+    counts = pc.value_counts(gaps).to_pylist()
     usual = max(counts, key=lambda item: item["counts"])["values"]
     return pc.if_else(missing, None, column), Spelling(
         missing=usual if isinstance(usual, str) else ""
