@@ -38,9 +38,15 @@ class _Fit(NamedTuple):
 def _fit(rows: Sequence[Row]) -> _Fit:
     width = usual_width(rows)
     full = [row.fields for row in rows if len(row.fields) == width]
+    # Among rows of one width, an empty cell is a missing id, and no run of blanks.
+    ids = [
+        filter(None, row.fields[:2]) if len(full) == len(rows) else row.fields[:2]
+        for row in rows
+        if len(row.fields) > 1
+    ]
     return _Fit(
         any(map(headings.name_ends, full[:5])),
-        sum(len(row.fields) > 1 and all(map(is_number, row.fields[:2])) for row in rows),
+        sum(all(map(is_number, pair)) for pair in ids),
         len(full),
     )
 
@@ -53,7 +59,7 @@ def choose(lines: Sequence[tuple[int, str]]) -> str:
         start = re.compile(rf"{field}{re.escape(mark)}{field}({re.escape(mark)}|$)")
         if 2 * sum(bool(start.match(line)) for _, line in lines) > len(lines):
             return mark
-    if len(marks := [mark for mark in "\t;,| " if mark in text]) == 1:
+    if len(marks := [mark for mark in "\t;,| " if mark in text]) == 1 and marks != ["\t"]:
         return marks[0]
     fits = {}
     for mark in "\t;,|":

@@ -28,6 +28,7 @@ _NARROWED = str.maketrans("－．，", "-.,")  # East Asian keyboards type wide 
 _MINUS = [("−", ""), ("(", ")"), ("", "-")]
 _FRACTION_OR_DATE = r"^\W{0,3}[\d.,' ]*\d[.,]\d+\W{0,2}$|^\d+[-/.]\w+[-/.]\d+"
 _NEARLY_ALL = 0.8  # If this share of a column's values has a type, the rest are likely to be slips.
+_FEW_CELLS = 4  # So few may look like numbers or dates by chance.
 _SERIAL_DAYS = 25569, 73050  # From 1970 to 2100, as a spreadsheet counts days.
 # Decimal marks, each with a mark between thousands, plainest first.
 _MARKS = [(".", ""), (",", ""), (".", ","), (",", "."), *product(".,", " \xa0\u202f'")]
@@ -256,7 +257,7 @@ def doubt(name: str, column: Any) -> str | None:
     if pa.types.is_large_string(column.type):
         usual = start.filter(pc.match_substring_regex(start, _FRACTION_OR_DATE))
         typical = usual[len(usual) // 2 :][:1]
-        if len(usual) > _NEARLY_ALL * len(start) and _has_a_type(typical):
+        if len(usual) > max(_NEARLY_ALL * len(start), _FEW_CELLS) and _has_a_type(typical):
             cells = pa.concat_arrays([typical, column.unique().drop_null()])
             cells = cells.filter(pc.invert(_absent(cells)))
             slip = bisect(range(len(cells)), False, key=lambda n: not _has_a_type(cells[: n + 1]))
