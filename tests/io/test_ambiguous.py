@@ -26,7 +26,6 @@ REFUSED = {
         edges("1-2 2-3 3-5 3-4"),
     ),
     "long row": ("from,to\na,b\nLee, Ann,b\nb,c\n", "line 3 .*quotes", None, None),
-    "empty id": ("1\t2\t5\n2\t\t5\n3\t1\t5\n", "line 2 ", None, None),
     "open quote": ('a,b\nb,"c\nc,d\n', "line 2 .*quote", None, None),
     "two open quotes": ('a,b\nb,"c\nc,d"\n', "line 2 .*quote", None, None),
     "stray line": (

@@ -19,6 +19,8 @@ UNDERSTOOD = {
     "aligned": ("  1   2\n\t2\t\t3 \n3  1\n\n\n3 4\n", NUMBERS),
     "tabs and spaces": ("1 2\t1\t99\n2 3\t1\t98\n3 1\t2\t97\n3 4\t1\t96\n", NUMBERS),
     "tabs or spaces": ("1\t2\n2\t3\n3\t1\n3 4\n", NUMBERS),
+    "an empty id": ("1\t2\t5\n2\t\t5\n3\t1\t5\n", edges("1-2 3-1")),
+    "aligned with tabs": ("1\t\t2\n2\t3\n3\t\t1\n3\t4\n", NUMBERS),
     "pipes": ("1|2\n2|3\n3|1\n3|4\n", NUMBERS),
     "padded commas": ("1 , 2\n2, 3\n 3,1 \n3,\t4\n", NUMBERS),
     "old Mac": ("1,2\r2,3\r3,1\r3,4\r", NUMBERS),
