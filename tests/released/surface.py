@@ -1,6 +1,8 @@
 """Lists the public surface: arguments, members of results, flags and JSON keys.
 
-`python tests/released/surface.py > tests/released/surface-COMMIT.json` pins a release.
+A release is pinned by the part of its surface that its manual shows:
+
+    cd tests/released; PYTHONPATH=RELEASE/src python surface.py RELEASE > surface-COMMIT.json
 """
 
 import contextlib
@@ -8,8 +10,10 @@ import inspect
 import io
 import json
 import re
+import sys
 import tempfile
 import warnings
+from pathlib import Path
 
 import caronfox as cf
 from caronfox.cli import COMMANDS, run
@@ -23,10 +27,17 @@ JSON_COMMANDS = {
     "describe shards": "describe shards",
     "expect": f"expect {MGG}",
     "expect gg": "expect --model=gg --sigma=0.5 --tau=1 --eta=40",
-    "fit": "fit g.txt --seed=1 --draws=32 --out=fit.nc",
+    "fit": "fit g.txt --model=mgg --seed=1 --draws=32 --out=fit.nc",
     "fit blend": "fit g.txt --seed=1 --draws=32 --model=blend --components=2",
+    "fit directed": "fit g.txt --model=gg --seed=1 --draws=32 --directed --out=directed.nc",
+    "fit two-mode": "fit g.txt --model=gg --seed=1 --draws=32 --two-mode --out=two-mode.nc",
+    "expect directed": "expect --from=directed.nc",
+    "expect two-mode": "expect --from=two-mode.nc",
+    "describe all": "describe g.txt --directed --structure",
+    "twin directed": "twin g.txt --directed --seed=1 --out=twin.txt",
+    "twin two-mode": "twin g.txt --two-mode --seed=1 --out=twin.txt",
     "split": "split g.txt --seed=1 --train=train.txt",
-    "check": "check g.txt --seed=1 --graphs=5",
+    "check": "check g.txt --model=mgg --seed=1 --graphs=5",
     "compare": "compare g.txt --seed=1 --splits=2",
     "forecast": "forecast fit.nc --scale=2",
     "report": "report fit.nc --graphs=20 --out=report.html",
@@ -63,11 +74,15 @@ def results():
     """One of every kind of object that the library returns."""
     mgg = cf.MixedGeneralizedGamma(beta=1, c=1, eta=40)
     gg = cf.GeneralizedGamma(sigma=0.5, tau=1, eta=40)
-    check = cf.check("g.txt", graphs=5, seed=1)
+    check = cf.check("g.txt", model="mgg", graphs=5, seed=1)
     return {
         "MixedGeneralizedGamma": mgg,
         "GeneralizedGamma": gg,
         "Blend": cf.Blend([mgg, gg]),
+        "ParetoGeneralizedGamma": cf.ParetoGeneralizedGamma(sigma=0.5, tau=1, tail=2, eta=40),
+        "TwoMode": cf.TwoMode(mgg, gg),
+        "Directed": cf.load_fit("directed.nc").measure(),
+        "NullTest": check.fit.test(lambda graph: graph.n_edges, graphs=5, seed=1),
         "Graph": check.train,
         "Model": cf.Model(),
         "Fit": check.fit,
@@ -125,11 +140,34 @@ def surface():
     return found | {"flags": flags}
 
 
+def words_shown(root):
+    """Every name and flag that the manual sets as code."""
+    pages = [Path(root, "README.md"), *Path(root, "docs").glob("*.md")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    code = " ".join(block for _, block in re.findall(r"(`+)(.+?)\1", text, flags=re.DOTALL))
+    return set(re.findall(r"--[a-z][a-z-]*", code)) | set(re.findall(r"\w+", code))
+
+
+def is_shown(name, words):
+    """Of a dotted name or a flag. A key such as `tau_2` is shown by its stem, or with M."""
+    stem = re.sub(r"(_\d+|_side\d)$", "", name.rpartition(".")[2])
+    return stem == "*" or bool({stem, f"{stem}_M", stem.replace("--no-", "--")} & words)
+
+
+def shown(found, words):
+    """That part of a surface. The manual leaves a function's arguments to its docstring."""
+    library = {name: value for name, value in found["library"].items() if is_shown(name, words)}
+    return {"library": library} | {
+        part: {name: [k for k in keys if is_shown(k, words)] for name, keys in found[part].items()}
+        for part in ("json", "tables", "flags")
+    }
+
+
 if __name__ == "__main__":
     parts = [
         f'"{part}": {{\n'
         + ",\n".join(f" {json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items())
         + "\n}"
-        for part, entries in surface().items()
+        for part, entries in shown(surface(), words_shown(sys.argv[1])).items()
     ]
     print("{" + ",\n".join(parts) + "}")

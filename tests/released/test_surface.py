@@ -1,12 +1,27 @@
-"""A program written against any release keeps working."""
+"""A program that follows a release's manual keeps working, or the changelog says what to do."""
 
 import json
 from pathlib import Path
 
 import pytest
-from released.surface import surface
+from released.surface import is_shown, surface, words_shown
 
 PINS = sorted(Path(__file__).parent.glob("surface-*.json"))
+ROOT = Path(__file__).parents[2]
+# What users gained by losing, with the words of its upgrade step.
+CHANGED = {
+    "fit: model has another default": "`--model mgg`",
+    "check: model has another default": "`--model mgg`",
+    "priors.Itself is gone": "`priors.Itself`",
+    "generate: shuffle has another default": "`shuffle=False`",
+    "generate_shards: shuffle has another default": "`shuffle=False`",
+    "read_graph: directed has another default": "`directed=False`",
+    "compare: directed has another default": "`directed=False`",
+    **{
+        f"{name}: two_mode has another default": "`two_mode=False`"
+        for name in ("check", "compare", "fit", "twin", "write_report")
+    },
+}
 POSITIONAL = "POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD"
 
 
@@ -37,11 +52,23 @@ def losses(released, today):
             yield from (f"{name}: {how}" for how in breaks(old, today["library"][name]))
 
 
-def test_every_release_is_kept():
-    today = surface()
+@pytest.fixture(scope="module")
+def today():
+    return surface()
+
+
+def test_every_release_is_kept_but_for_what_the_changelog_says(today):
     assert PINS
-    for pin in PINS:
-        assert list(losses(json.loads(pin.read_text()), today)) == []
+    lost = {loss for pin in PINS for loss in losses(json.loads(pin.read_text()), today)}
+    assert sorted(lost) == sorted(CHANGED)
+    changelog = " ".join((ROOT / "CHANGELOG.md").read_text(encoding="utf-8").split())
+    assert [step for step in CHANGED.values() if step not in changelog] == []
+
+
+def test_the_manual_shows_all_that_is_public(today):
+    keys = [key for part in ("json", "flags") for keys in today[part].values() for key in keys]
+    words = words_shown(ROOT)
+    assert [name for name in [*today["library"], *keys] if not is_shown(name, words)] == []
 
 
 @pytest.mark.parametrize(
