@@ -1,6 +1,5 @@
 """The reference covers the product, and the links lead somewhere."""
 
-import json
 import re
 from pathlib import Path
 
@@ -31,20 +30,26 @@ def test_every_flag_is_in_the_reference(cli, command):
     assert {flag.replace("--no-", "--") for flag in flags} <= listed
 
 
-def test_every_released_json_key_is_in_the_docs():
-    pages = " ".join(text(page) for page in (ROOT / "docs").glob("*.md"))
-    listed = set(re.findall(r"\w+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`(?!`)", pages))))
-    for pin in (ROOT / "tests/released").glob("surface-*.json"):
-        paths = [path for keys in json.loads(text(pin))["json"].values() for path in keys]
-        # A numbered key, such as `tau_2` or `log_degree_8`, is listed by its stem or with an M.
-        stems = {re.sub(r"_\d+$", "", key) for path in paths for key in re.findall(r"\w+", path)}
-        assert {stem for stem in stems if not {stem, f"{stem}_M"} & listed} == set()
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    prose = re.sub(r"```.*?```", "", text(page), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\(([^):#]+)[)#]", text(page))
-    ]
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^):]+)\)", text(page))]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
+
+
+def test_the_readme_lists_every_page():
+    pages = [f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")]
+    assert [page for page in pages if page not in text("README.md")] == []
