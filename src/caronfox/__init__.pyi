@@ -13,7 +13,6 @@ from .errors import TooLargeError as TooLargeError
 from .fits.fit import Fit as Fit
 from .fits.fit import load_fit as load_fit
 from .fits.fitting import fit as fit
-from .fits.twin import twin as twin
 from .graph import Graph as Graph
 from .io.adapters import as_graph as as_graph
 from .io.read import read_graph as read_graph
@@ -32,5 +31,6 @@ from .sampling.barabasi_albert import barabasi_albert as barabasi_albert
 from .sampling.generate import generate as generate
 from .sampling.size_biased.weights import size_biased as size_biased
 from .streaming.generate import generate_shards as generate_shards
+from .twinning import twin as twin
 
 __version__: str

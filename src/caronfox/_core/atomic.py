@@ -101,6 +101,13 @@ def check_output(path: StrPath, *inputs: object) -> None:
         raise CaronFoxError(f"cannot write {path}: {cause(error)}") from error
 
 
+def check_page(path: StrPath, *inputs: object) -> None:
+    """`check_output` for an HTML page."""
+    check_output(path, *inputs)
+    if Path(path).suffix.lower() not in ("", ".html", ".htm"):
+        raise CaronFoxError(f"cannot write {path}: a report's name must end in .html")
+
+
 def _lock_of(scratch: Path) -> Path:
     return scratch.with_suffix(".writing")
 

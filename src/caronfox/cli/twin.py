@@ -69,6 +69,7 @@ def twin(
     copies: int | None = None,
     scale: str | None = None,
     degrees: Literal["observed", "model"] | None = None,
+    report: Path | None = None,
     table: TableOptions | None = None,
     running: ClusterOptions | None = None,
     reading: ReadOptions | None = None,
@@ -86,6 +87,8 @@ def twin(
             node in this many. Edges grow as its square. Two modes may have one each, as 2,1.
         degrees: The graph's own (the default), or new draws from a fitted blend. Under --scale,
             its own grow as the blend says that a sample's do.
+        report: Also write an HTML page on how close this twin is and on what it discloses. It
+            shows no real id or text.
     """
     from caronfox.fits.twin import TwinJob, wish_for
     from caronfox.fits.twin_source import Columns
@@ -93,11 +96,11 @@ def twin(
     running, table = running or ClusterOptions(), table or TableOptions()
     size = {"times": times, "edges": edges, "nodes": nodes, "copies": copies}
     wish = wish_for(**size, scale=scale_from(scale), degrees=degrees)
-    to.check((file, table.node_table, table.node_out))
+    to.check((file, table.node_table, table.node_out, report))
     columns = Columns(table.only_graph, table.node_table, table.node_key, table.treatments())
     options = asdict(reading or ReadOptions())
     options["loops"] = options["loops"] or None
-    outputs: dict[str, Any] = {"out": to.out, "node_out": table.node_out}
+    outputs: dict[str, Any] = {"out": to.out, "node_out": table.node_out, "report": report}
     job = TwinJob(file, wish, columns, options, **outputs, **running.keywords(), progress=True)
     _say_what_was_read(job, table.node_out)
 
@@ -107,8 +110,13 @@ def twin(
     summary = to.summary(record["nodes"], record["edges"], job.seed, job.twin.profile.directed)
     output.note(f"{summary}, in {record['rows']:,} rows" if job.table else summary)
     output.note(f"it was made {job.twin.growth}")
-    if (fidelity := job.fidelity()) and job.measured is not job.twin:
+    if (fidelity := job.fidelity) and job.measured is not job.twin:
         output.note(f"the measures are those of a twin made {job.measured.growth}")
+    if report is not None:
+        from caronfox.report.twin.page import write_twin_page
+
+        write_twin_page(job, report)
+        output.note(f"wrote {report}")
     if running.json:
         output.print_json(record | (fidelity.record() if fidelity else {}))
     elif fidelity:

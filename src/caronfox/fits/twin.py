@@ -1,12 +1,11 @@
-"""`twin`: the short way from a graph or a table to one that behaves like it."""
+"""`TwinJob`: the steps of `twin`, from checking its outputs to measuring what it has made."""
 
 import os
-from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from caronfox._core import seeds
-from caronfox._core.atomic import refuse_inputs
+from caronfox._core.atomic import check_page, refuse_inputs
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
 from caronfox.fits.twin_source import Columns, Source
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from caronfox.twins.columns.twin import TableTwin
 
 _MOST_MEASURED_EDGES = 5e6  # Of a twin in shards. A larger one is stood for by one of this size.
+_MOST_MEASURED_ROWS = 2e6  # The same, if its rows are measured too, for a report.
 
 
 def wish_for(*, degrees: str | None = None, **size: Any) -> Wish:
@@ -55,12 +55,15 @@ class TwinJob:
         seed: seeds.Seed = None,
         out: StrPath | None = None,
         node_out: StrPath | None = None,
+        report: StrPath | None = None,
         **running: Any,
     ) -> None:
         self._inputs, self._out, self._node_out = (source, columns.node_table), out, node_out
-        self._running = running
+        self._running, self._is_reported = running, report is not None
         self.in_shards = out is not None and names_folder(os.fspath(out))
         self._check_outputs()
+        if report is not None:
+            check_page(report, *self._inputs, out, node_out)
         if seed is None and out is not None and self.in_shards:
             seed = recorded_seed(out)
         self.seed = seeds.resolve(seed)
@@ -128,87 +131,40 @@ class TwinJob:
     @cached_property
     def measured(self) -> Twin:
         """The twin or, for one in shards that is large, a smaller one that is grown alike."""
-        return self.twin.at_most(_MOST_MEASURED_EDGES) if self.in_shards else self.twin
+        edges = _MOST_MEASURED_EDGES
+        if self.table and self._is_reported:
+            edges = min(edges, _MOST_MEASURED_ROWS * self.twin.size()[1] / self.table.n_rows)
+        return self.twin.at_most(edges) if self.in_shards else self.twin
 
+    @cached_property
+    def measured_table(self) -> "TableTwin | None":
+        """`measured` with its rows, if it has any and they are to be reported on."""
+        if self.table is None or not self._is_reported:
+            return None
+        from caronfox.twins.columns.twin import TableTwin
+
+        return (
+            self.table if self.measured is self.twin else TableTwin(self.table.real, self.measured)
+        )
+
+    @cached_property
+    def measured_graph(self) -> Graph:
+        """`measured` in memory."""
+        if isinstance(self.result, Graph):
+            return self.result
+        return (self.measured_table or self.measured).graph(**self._running)
+
+    @cached_property
     def fidelity(self) -> Fidelity | None:
         """The measures of the real graph beside the twin's. A shared model has no real graph."""
         if self.source.graph is None:
             return None
         return compare(
             self.source.graph,
-            self.measured.graph(**self._running) if self.in_shards else self.result,
+            self.measured_graph,
             way=self.measured.growth.record()["growth"],
             seed=self.seed,
             communities=self.source.communities(),
             threads=self._running.get("threads"),
             progress=self._running.get("progress", False),
         )
-
-
-def twin(
-    source: Any,
-    *,
-    times: float | None = None,
-    edges: float | None = None,
-    nodes: int | None = None,
-    copies: int | None = None,
-    scale: Any = None,
-    degrees: str | None = None,
-    only_graph: bool = False,
-    node_table: Any = None,
-    node_key: str | None = None,
-    treat: Mapping[str, str] | None = None,
-    directed: bool | None = None,
-    two_mode: bool | None = None,
-    seed: seeds.Seed = None,
-    out: StrPath | None = None,
-    node_out: StrPath | None = None,
-    threads: int | None = None,
-    scheduler: Any = None,
-    progress: bool = False,
-    **reading: Any,
-) -> Any:
-    """A new graph with the degrees, communities, triangles and mixing of a real one, at any size.
-
-    It has directions and two sides where the source declares them, and its ids are in random
-    order. Its `communities` are those that were planted. The twin of a table has `rows`, with the
-    table's columns, new ids and blurred values, and `node_rows` if its nodes have attributes.
-
-    Args:
-        source: Anything that `as_graph` takes; or a `Fit`, a saved one, or a shared model.
-        times: The network at this many times its edges or rows, grown as real ones grow: its hubs
-            have about √times times their degrees. Any positive number; by default, 1.
-        edges: In place of `times`, the number of edges to grow to.
-        nodes: With `times` or `edges`, the number of nodes, if you know it.
-        copies: In place of `times`, this many linked copies, each with today's degrees.
-        scale: In place of `times`, the population of which the graph is a random sample of one
-            node in `scale`. Edges grow as its square. A graph is first fitted with a blend.
-        degrees: "observed", the default, or "model" for new draws from the fit. Under `scale`,
-            the observed ones grow as the fit says that a sample's do.
-        only_graph: Leave out a table's other columns, its repeats and its loops. Ids start at 0.
-        node_table: A file or a frame with a row for each node.
-        node_key: Its column of ids, where that is unclear.
-        treat: For some columns, by name, what they become: "time", "number", "category", "key",
-            "node", "text", "empty", "keep" or "drop". `info["treatments"]` has the choices.
-        directed: Whether to keep directions. By default, if they tell something.
-        two_mode: Whether the two columns are separate sides, where the source does not say.
-        seed: Fixes the twin, on any number of workers. It is recorded in `graph.info`.
-        out: A file to write the twin to, or a folder to stream it to as shards. The same call
-            resumes an interrupted run of shards.
-        node_out: A file to write the twin's node table to.
-        threads: How many to use; by default, one for each core.
-        scheduler: A Dask `Client` or scheduler address, to do the work on.
-        progress: Show a progress bar.
-        reading: The other options of `read_graph`, such as `columns`.
-
-    Returns:
-        A `Graph` or, with a folder as `out`, the manifest that `generate_shards` describes.
-    """
-    wish = wish_for(
-        times=times, edges=edges, nodes=nodes, copies=copies, scale=scale, degrees=degrees
-    )
-    columns = Columns(only_graph, node_table, node_key, treat)
-    reading |= {"directed": directed, "two_mode": two_mode}
-    running: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": progress}
-    job = TwinJob(source, wish, columns, reading, seed=seed, out=out, node_out=node_out, **running)
-    return job.run()

@@ -61,11 +61,12 @@ def largest_degrees(prediction: Prediction) -> Ints:
     return np.asarray(((prediction.degree_counts > 0) * prediction.degrees).max(axis=1, initial=0))
 
 
-def own_structure(posterior: Posterior, seed: int) -> Measured:
-    """The structure of the fitted graph."""
-    large = posterior.graph.n_edges > MOST_COMMUNITY_EDGES
-    known = posterior.communities if large else None
-    return measure_structure(posterior.graph, seed=seed, communities=known, quick=large)
+def structure_of(graph: Graph, communities: Ints | None, seed: int) -> Measured:
+    """The structure of one graph. A large one is scored by its known `communities`, if any."""
+    large = graph.n_edges > MOST_COMMUNITY_EDGES
+    return measure_structure(
+        graph, seed=seed, communities=communities if large else None, quick=large
+    )
 
 
 def draw_structures(

@@ -1,6 +1,9 @@
 """Figures as files: whole or not at all, and the same bytes for the same figure."""
 
+import base64
 import io
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +43,21 @@ def figure_bytes(figure: "Figure", format: str, *, dpi: float = 150) -> bytes:
     with matplotlib.rc_context({"svg.hashsalt": "caronfox"}):
         figure.savefig(content, format=format, dpi=dpi, metadata=_FORMATS[format])
     return content.getvalue()
+
+
+def image(draw: Callable[..., object], *data: Any, height: float = 3.4, width: float = 4.6) -> str:
+    """A plot as an SVG address for an <img>, whatever the user's Matplotlib settings."""
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    style: list[Any] = ["default", {"svg.fonttype": "none", "date.converter": "concise"}]
+    with matplotlib.style.context(style), warnings.catch_warnings():
+        # The browser sets the text, with fonts that cover more scripts than Matplotlib's.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(width, height), layout="constrained")
+        draw(figure.add_subplot(), *data)
+        content = figure_bytes(figure, "svg")
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
 
 
 def save_figure(figure: "Figure", path: StrPath) -> None:

@@ -12,6 +12,7 @@ from caronfox.graph import Graph
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report.evidence import largest_degrees
 from caronfox.structure.statistics import Measured
+from caronfox.twins.fidelity.table import Fidelity
 
 
 class Gap(NamedTuple):
@@ -192,6 +193,26 @@ def structure_gaps(seen: Measured, draws: Sequence[Measured]) -> list[Gap]:
         found.append(gap._replace(seen=f"≈ {gap.seen}") if name in seen.estimated else gap)
     if len(faults(found[:2])) == 2:  # Too many by one kind of clustering, and too few by the other.
         found[:2] = [gap._replace(fault="triangles in the wrong places") for gap in found[:2]]
+    return found
+
+
+def twin_gaps(fidelity: Fidelity) -> list[Gap]:
+    """One for each measure. One that should change with the twin's size is no fault."""
+    nodes, edges, hub = _SIZES
+    edges = edges._replace(name=f"{fidelity.kind.edge_word.capitalize()}s")
+    figures, found = {"nodes": nodes, "edges": edges, "max_degree": hub} | _STRUCTURE, []
+    for name, real in fidelity.real.items():
+        twin = fidelity.twin[name]
+        if fidelity.sampled and math.isnan(twin):
+            continue
+        if name == "max_degree":  # The exact one would tell of one node.
+            real, twin = (float(f"{own:.2g}") for own in (real, twin))
+        gap = _gap(figures[name], real, np.array([twin]))
+        if name in (*fidelity.estimated, "max_degree"):
+            gap = gap._replace(seen=f"≈ {gap.seen}", model=f"≈ {gap.model}")
+        if name in fidelity.changes_with_size:
+            gap = gap._replace(fault="", range="changes with size")
+        found.append(gap)
     return found
 
 

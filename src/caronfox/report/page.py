@@ -1,18 +1,12 @@
 """`write_report`: from a fit or a graph to one HTML page."""
 
-import base64
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from caronfox._core import seeds, validate
-from caronfox._core.atomic import atomic_path, check_output
+from caronfox._core.atomic import atomic_path, check_page
 from caronfox._core.progress import progress_bar
 from caronfox._core.types import StrPath
 from caronfox._core.workers import thread_count, workers
@@ -29,7 +23,7 @@ from caronfox.models.two_mode_space import side_models
 from caronfox.prediction.forecast import Forecast, forecast, wanted_size
 from caronfox.prediction.predictive import Prediction, side_by_side, view_names
 from caronfox.report import drawing, evidence, gaps, overlapping
-from caronfox.report.files import figure_bytes
+from caronfox.report.files import image
 from caronfox.report.verdict import LEAST_DRAWS, Verdict, judge
 from caronfox.structure.statistics import Measured
 
@@ -39,24 +33,10 @@ _SCALES = (1, 10)  # Those that the page forecasts; 1 only for a fit to a p-samp
 
 def check_request(path: StrPath, source: object, graphs: int | None, threads: int | None) -> None:
     """Refuse bad options before any work is done."""
-    check_output(path, source)
-    if Path(path).suffix.lower() not in ("", ".html", ".htm"):
-        raise CaronFoxError(f"cannot write {path}: a report's name must end in .html")
+    check_page(path, source)
     thread_count(threads)
     if graphs is not None:
         validate.count("graphs", graphs, least=LEAST_DRAWS)
-
-
-def _image(draw: Callable[..., Axes], *data: Any, height: float = 3.4) -> str:
-    """A plot as an SVG address for an <img>, whatever the user's Matplotlib settings."""
-    style: list[Any] = ["default", {"svg.fonttype": "none"}]
-    with matplotlib.style.context(style), warnings.catch_warnings():
-        # The browser sets the text, with fonts that cover more scripts than Matplotlib's.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(4.6, height), layout="constrained")
-        draw(figure.add_subplot(), *data)
-        content = figure_bytes(figure, "svg")
-    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
 
 
 @contextmanager
@@ -94,20 +74,20 @@ def _pictures(
     nodes = evidence.top_nodes(posterior, _TOP_NODES)
     curves = own.by_degree, [draw.by_degree for draw in draws]
     images = {
-        "clustering": _image(drawing.clustering, *curves),
-        "neighbours": _image(drawing.neighbour_degrees, *curves),
-        "growth": _image(drawing.growth, *evidence.growth(posterior, _SCALES[-1], seed)),
-        "top_nodes": _image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
+        "clustering": image(drawing.clustering, *curves),
+        "neighbours": image(drawing.neighbour_degrees, *curves),
+        "growth": image(drawing.growth, *evidence.growth(posterior, _SCALES[-1], seed)),
+        "top_nodes": image(drawing.top_nodes, nodes, height=1 + 0.27 * len(nodes)),
     }
     sides = side_by_side(fit.graph, prediction) if prediction else [(fit.graph.degrees, None)]
     views = view_names(prediction) if prediction else [""]
     names = [f"observed, {view}" if view else "observed" for view in views]
     degrees = [
-        (_image(drawing.degrees, *side, name), _image(drawing.survival, *side, name))
+        (image(drawing.degrees, *side, name), image(drawing.survival, *side, name))
         for side, name in zip(sides, names, strict=True)
     ]
     traces = {
-        name: _image(drawing.trace, fit.draws[name], name, height=2)
+        name: image(drawing.trace, fit.draws[name], name, height=2)
         for name in parameters.traced(posterior)
     }
     return {"images": images, "degrees": degrees, "traces": traces, "nodes": nodes}
@@ -133,7 +113,7 @@ def write_page(
             prediction = None
         structures = evidence.draw_structures(posterior, seed, pool, report) if prediction else []
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
-    own = evidence.own_structure(posterior, seed)
+    own = evidence.structure_of(fit.graph, posterior.communities, seed)
     shape = gaps.structure_gaps(own, structures)
     verdict = judge(posterior, prediction, sizes, shape)
     page = render(
@@ -149,7 +129,7 @@ def write_page(
         draws=len(prediction.nodes) if prediction else 0,
         structure_draws=len(structures),
         structured=posterior.communities is not None,
-        overlapping=overlapping.section(posterior, _image),
+        overlapping=overlapping.section(posterior, image),
         estimated=own.estimated,
         most_community_edges=evidence.MOST_COMMUNITY_EDGES,
         convergence=parameters.convergence(posterior),

@@ -21,7 +21,8 @@ def _with_code(text: str) -> Markup:
 
 
 @cache
-def _environment(package: str) -> jinja2.Environment:
+def environment(package: str) -> jinja2.Environment:
+    """A package's templates, and the filters that put values in words."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(package),
         autoescape=True,
@@ -31,6 +32,7 @@ def _environment(package: str) -> jinja2.Environment:
     )
     environment.filters |= {"code": _with_code, "number": words.number, "compact": words.compact}
     environment.filters |= {"counted": plural, "label": words.label}
+    environment.filters |= {"percent": words.percent, "listed": words.listed}
     return environment
 
 
@@ -44,4 +46,4 @@ def render(package: str, template: str, posterior: Posterior, **values: Any) -> 
         "priors": prior_lines(posterior.space),
     }
     common |= {"source": posterior.graph.info.get("source", "")}
-    return _environment(package).get_template(template).render(fit=posterior, **common, **values)
+    return environment(package).get_template(template).render(fit=posterior, **common, **values)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from caronfox._core.types import Array, Ints
+from caronfox._core.types import Array, Floats, Ints
 from caronfox.twins.columns.column import Column, as_integers, words
 from caronfox.twins.columns.noise import hashed, signed
 from caronfox.twins.columns.treatments.base import Picks, Scope, Treatment
@@ -58,6 +58,14 @@ def _pack(days: Ints) -> Ints:
     return np.asarray((year + 1970) * 10_000 + (month + 1) * 100 + (dates - months).astype(int) + 1)
 
 
+def seconds_of(column: Column) -> Floats | None:
+    """The distinct times in seconds since 1970, or since midnight, if they are of the calendar."""
+    if not Time.takes(column):
+        return None
+    ticks, tick_seconds = _Scale(column).ticks(column)
+    return None if tick_seconds is None else np.asarray(ticks * tick_seconds, float)
+
+
 class _Scale:
     """A column's times, as whole units since its earliest.
 
@@ -70,7 +78,7 @@ class _Scale:
     def __init__(self, column: Column) -> None:
         self._type, self._factor = column.type, 1
         self._packed = self._monthly = False
-        ticks, tick_seconds = self._ticks(column)
+        ticks, tick_seconds = self.ticks(column)
         self._per_day = round(_DAY / tick_seconds) if tick_seconds else 0
         if self._per_day and not (ticks % self._per_day).any():
             days = (ticks // self._per_day).astype("M8[D]")
@@ -104,7 +112,7 @@ class _Scale:
         ]
         return np.asarray(np.abs(np.diff(shares, 2, axis=0)).max(axis=0) > _SPIKE)
 
-    def _ticks(self, column: Column) -> tuple[Ints, float | None]:
+    def ticks(self, column: Column) -> tuple[Ints, float | None]:
         """The distinct values as integers, and the seconds in one of those."""
         kind, amounts = column.type, column.amounts
         assert amounts is not None
