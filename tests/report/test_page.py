@@ -13,6 +13,7 @@ from caronfox.fits.display import words
 from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import Prediction
 from caronfox.report import gaps
+from caronfox.report.evidence import twin_structure
 from caronfox.structure.statistics import Measured
 
 pytestmark = pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
@@ -57,7 +58,7 @@ def test_a_graph_is_fitted_first_and_a_wrong_model_fails(cli, parse, tmp_path):
     text = parse((tmp_path / "ring.html").read_text(encoding="utf-8")).text
     assert "too few triangles. This matters for finding communities" in text
     assert "--model blend" in text
-    assert "Fit with --structure , for twins" in text
+    assert "use caronfox twin , and its --report" in text
     assert "−2 fixed" in text
     assert "a rough guide at best" in text
 
@@ -71,6 +72,16 @@ def test_a_fit_with_structure_is_compared_with_structured_twins(cli, parse, tmp_
     assert "That structure is a point estimate" in text
     for absent in "no communities", "too few triangles", "too little community", "--structure":
         assert absent not in text
+
+
+def test_the_twin_that_is_judged_is_the_one_that_twin_makes(quiet_fit, text_of):
+    fit = quiet_fit(nx.relaxed_caveman_graph(40, 8, 0.1, seed=1), draws=30)
+    made = cf.describe(cf.twin(fit, seed=1), structure=True)["structure"]
+    assert twin_structure(posterior_of(fit), 1).values["clustering"] == made["clustering"]
+    text = text_of(fit)
+    assert f" {words.percent(made['clustering'])} Assortativity" in text
+    assert "The draws have too few triangles" in text
+    assert "with seed 1. It has no large gap" in text
 
 
 def test_labels_and_file_names_stay_text(odd_page, odd_labels, parse):

@@ -11,6 +11,7 @@ from caronfox._core.progress import Report, silent
 from caronfox._core.types import Floats, Ints
 from caronfox._core.workers import Workers
 from caronfox.errors import CaronFoxError
+from caronfox.fits.twin import wish_for
 from caronfox.graph import Graph
 from caronfox.inference.posterior import Posterior
 from caronfox.models.expectations import expect
@@ -20,7 +21,6 @@ from caronfox.prediction.regroup import with_communities
 from caronfox.structure.statistics import Measured, measure_structure
 from caronfox.twins.recipe import Recipe
 from caronfox.twins.twin import Twin
-from caronfox.twins.wish import Wish
 
 _CURVES = 20  # The posterior draws in the plot of growth.
 # Graphs are drawn until they hold about so many edges in all, within these limits.
@@ -69,12 +69,27 @@ def structure_of(graph: Graph, communities: Ints | None, seed: int) -> Measured:
     )
 
 
+def _twin(recipe: Recipe, seed: int) -> Graph:
+    """What `twin` makes of the fit with this seed."""
+    return Twin(recipe, wish_for(), seed=seed, shuffle=True).graph(threads=1)
+
+
+def twin_structure(posterior: Posterior, seed: int) -> Measured | None:
+    """That of the fit's twin, to set beside draws that are no twins, unless it would cost much."""
+    if posterior.communities is not None or posterior.graph.n_edges > MOST_COMMUNITY_EDGES:
+        return None
+    try:
+        return measure_structure(_twin(Recipe.of(posterior), seed), seed=seed)
+    except CaronFoxError:  # A graph of loops alone has no twin.
+        return None
+
+
 def draw_structures(
     posterior: Posterior, seed: int, pool: Workers, report: Report
 ) -> list[Measured]:
     """The structure of a few draws, less those that are far too large to draw.
 
-    They are predictive graphs or, for a fit with structure, twins with the observed degrees.
+    They are predictive graphs or, for a fit with structure, twins as `twin` makes them.
     """
     edges = posterior.graph.n_edges
     large = edges > MOST_COMMUNITY_EDGES
@@ -90,9 +105,7 @@ def draw_structures(
         index, measure = task
         own = seeds.child(seed, "structure", index)
         draw = (
-            Twin(recipe, Wish(times=1), seed=own, shuffle=False).graph(threads=1)
-            if structured
-            else source.draw(measure.scaled(posterior.sample), own)
+            _twin(recipe, own) if structured else source.draw(measure.scaled(posterior.sample), own)
         )
         if draw is None:
             return None

@@ -112,6 +112,7 @@ def write_page(
         except TooLargeError:
             prediction = None
         structures = evidence.draw_structures(posterior, seed, pool, report) if prediction else []
+        twin = evidence.twin_structure(posterior, seed)
     sizes = gaps.size_gaps(fit.graph, prediction) if prediction else []
     own = evidence.structure_of(fit.graph, posterior.communities, seed)
     shape = gaps.structure_gaps(own, structures)
@@ -125,6 +126,7 @@ def write_page(
         warnings=said,
         sizes=sizes,
         structure=shape,
+        twin=twin and gaps.structure_gaps(own, [twin]),
         growth=_growth(fit, verdict),
         draws=len(prediction.nodes) if prediction else 0,
         structure_draws=len(structures),

@@ -140,7 +140,7 @@ def _advice(
             "tests each model on nodes that it has not seen."
         )
     if structure and posterior.communities is None:
-        yield "Fit with `--structure`, for twins that also have communities, triangles and mixing."
+        yield "For communities, triangles and mixing too, use `caronfox twin`, and its `--report`."
     if structure:
         yield "If your use depends on what the draws get wrong, test on the real network as well."
     if posterior.converged and grade in ("match", "close"):
