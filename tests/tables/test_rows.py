@@ -135,6 +135,14 @@ def test_a_second_time_keeps_its_distance_and_groups_stay_whole():
         assert len(rows) / rows.invoice.nunique() == pytest.approx(len(real) / 400, rel=0.25)
 
 
+def test_dates_keep_their_weekdays_and_their_law():
+    real = PAYMENTS[["payer", "payee"]].assign(day=PAYMENTS.paid_at.dt.floor("D"))
+    real = real[real.day.dt.day_of_week < 5]
+    days = cf.twin(real, seed=1).rows.to_pandas().day
+    assert days.dt.day_of_week.max() == 4
+    assert measures.ks(days.astype("int64"), real.day.astype("int64")) < 0.02
+
+
 def test_a_total_goes_with_the_price_that_follows_its_item():
     real = PAYMENTS[["payer", "payee"]].dropna()[::3]
     rng, item = np.random.default_rng(1), real.payee.factorize()[0]

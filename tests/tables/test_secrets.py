@@ -71,6 +71,13 @@ def test_ids_and_addresses_in_other_columns_do_not_come_out(numbered):
     assert cells(rows) & cells(real) == {"web"}
 
 
+def test_short_text_is_not_real_by_chance():
+    rng, real = np.random.default_rng(1), PAYMENTS[["payer", "payee"]][::4]
+    names = [one + vowel + other for one in "BDKLM" for vowel in "aeiou" for other in "bdklmnst"]
+    rows = cf.twin(real.assign(name=rng.choice(names, len(real))), seed=1).rows
+    assert not set(rows["name"].to_pylist()) & set(names)
+
+
 def test_the_files_hold_no_secret_in_their_metadata_either(cli):
     PAYMENTS[:600].to_parquet("real.parquet")
     result = cli("twin", "real.parquet", "--out=twin.parquet", "--json")

@@ -51,6 +51,8 @@ def _say_what_was_read(job: "TwinJob", node_out: Path | None) -> None:
     if real is None:
         return
     for title, treatments in real.treatments().items():
+        if set(treatments.values()) == {"id"}:
+            continue
         output.note(f"the columns of the {title} (--treat changes what each becomes):")
         for name, words in treatments.items():
             output.note(f"  {name.ljust(max(map(len, treatments)))}  {words}")

@@ -16,6 +16,8 @@ CROWD = 5
 _FEW_AT_AN_END = 10  # So few nodes, such as a chain's shops, are not whom a value could give away.
 _NUMERAL = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 _FLAGS = {"0", "1", "0.0", "1.0", "y", "n", "yes", "no", "t", "f", "true", "false"}
+_SHORT = 10  # Made-up text of more bytes than this is never a real value.
+_NO_TEXTS = pa.array([], pa.large_string())
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#")
 
 
@@ -174,6 +176,12 @@ class Column:
         """Whether a crowd of nodes has values, so that what all of those share is common."""
         known = Column(self.name, self.values.is_valid(), self.holders)
         return bool(known.common[np.asarray(known.distinct)].any())
+
+    @property
+    def short_texts(self) -> Any:
+        """The distinct values that made-up text could be by chance, if the column is text."""
+        texts = self.distinct.cast(pa.large_string()) if is_text(self.type) else _NO_TEXTS
+        return texts.filter(pc.less_equal(pc.binary_length(texts), _SHORT))
 
     @property
     def common_share(self) -> float:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,10 +16,11 @@ from caronfox.errors import CaronFoxError
 from caronfox.graph import Kind
 from caronfox.io.table.schema import Spelling
 from caronfox.io.tables import Table
-from caronfox.twins.columns.column import Column, as_integers, is_text, plain, taken
+from caronfox.twins.columns.column import Column, as_integers, is_text, plain
 from caronfox.twins.columns.donors import donors
 from caronfox.twins.columns.follows import Follower, follower_of, leaning_ends
 from caronfox.twins.columns.node_table import NodeTable, sides_of
+from caronfox.twins.columns.real_ids import real_ids
 from caronfox.twins.columns.spelt import read_times, spelt
 from caronfox.twins.columns.treatments.base import Treatment
 from caronfox.twins.columns.treatments.category import Category
@@ -86,17 +86,6 @@ def _echo(column: Column, ids: list[Any]) -> Array | None:
             echo[np.asarray(pc.equal(column.values, own).fill_null(False))] = end
     least = 0 if is_text(column.type) or column.side is not None else _ECHOES * len(echo)
     return echo if np.count_nonzero(echo >= 0) > least else None
-
-
-def _of_one_type(ends: list[Any], labels: Array) -> list[Any]:
-    """Two columns of ids as text, or else in the narrowest of their types that holds them all."""
-    if labels.dtype == object:
-        return [own.cast(pa.string()) for own in ends]
-    kinds = [own.type for own in ends if pa.types.is_integer(own.type)]
-    for kind in sorted(kinds, key=lambda kind: kind.bit_width):
-        with suppress(pa.ArrowInvalid):
-            return [own.cast(kind) for own in ends]
-    return [own.cast(pa.int64()) for own in ends]
 
 
 def _with_donors(columns: dict[str, Treated], neighbours: Ints) -> dict[str, Treated]:
@@ -201,40 +190,15 @@ class RealTable:
     @cached_property
     def ids(self) -> Any:
         """For each side, every real node's id in the type of its column, and null on the other."""
-        found, labels = [], self.table.labels
-        kinds = {own.type for own in self._ends}
-        if kinds == {pa.int64()} and labels.dtype != object and len(labels) == len(self.sides):
-            return [pa.array(labels, mask=self.sides != own) for own in range(self.sides.max() + 1)]
-        for ends in [(0, 1)] if self.table.sides is None else [(0,), (1,)]:
-            values, row = [self._ends[end] for end in ends], np.full(len(self.sides), -1)
-            for place, end in enumerate(ends):
-                rows = np.flatnonzero(self.table.ends[:, end] >= 0)
-                row[self.table.ends[rows, end]] = rows + place * len(self.table.ends)
-            if len({own.type for own in values}) > 1:
-                values = _of_one_type(values, self.table.labels)
-            found.append(self._with_unseen(taken(pa.concat_arrays(values), row), ends[0]))
-        return found
-
-    def _with_unseen(self, ids: Any, side: int) -> Any:
-        """A side's ids, with those of the nodes that are in no row."""
-        unseen = np.asarray(ids.is_null()) & (self.sides == side)
-        if not unseen.any():
-            return ids
-        names = pa.array(self.table.labels[unseen[: len(self.table.labels)]])
-        if self.nodes and self.nodes.key:
-            rows = self.nodes.row[len(self.table.labels) :][unseen[len(self.table.labels) :]]
-            more = plain(self.nodes.rows[self.nodes.key]).take(rows)
-            names = pa.concat_arrays([own.cast(pa.string()) for own in (names, more)])
-        try:
-            return pc.replace_with_mask(ids, unseen, names.cast(ids.type))
-        except pa.ArrowInvalid:  # Such as "x" among numbers, which no new id could be taken for.
-            return ids
+        return real_ids(self.table, self._ends, self.nodes)
 
     @cached_property
     def text_ids(self) -> Any:
-        """The real ids that are text."""
+        """The real ids that are text, and short keys, which may be ids in another column."""
         texts = [ids.drop_null().cast(pa.large_string()) for ids in self.ids if is_text(ids.type)]
-        return pa.concat_arrays(texts) if texts else None
+        columns = *self.columns.values(), *self.attributes.values()
+        texts += [own.column.short_texts for own in columns if own.treatment is Key]
+        return pa.concat_arrays(texts) if any(map(len, texts)) else None
 
     @cached_property
     def clock(self) -> Column | None:

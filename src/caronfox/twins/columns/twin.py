@@ -143,13 +143,13 @@ class TableTwin:
         check = zlib.crc32(np.ascontiguousarray((first := plan.part(0)).nodes).data)
         check = zlib.crc32(repr(first.table.slice(0, _SHARDS).to_pylist()).encode(), check)
         del first
-        workspace.begin(check, intact)
         wanted = min(max(self.n_rows / _SHARDS, _TASK_ROWS), _MOST_SHARD_BYTES / self._held_bytes)
+        lots = _lots(plan, wanted)
+        # Another release or platform may draw other rows, or cut the same ones into other shards.
+        workspace.begin(check := zlib.crc32(repr(lots[0]).encode(), check), intact)
         size = int(self._held_bytes * max(wanted, plan.part_rows)) + plan.graph.part_bytes
         stage = Stage(pool, report, room.BUDGET, "drawing shards", (0, 1), lambda _: size)
-        shards = list(
-            stage.map(_write_shard, _Job(plan, workspace), enumerate(_lots(plan, wanted)))
-        )
+        shards = list(stage.map(_write_shard, _Job(plan, workspace), enumerate(lots)))
         profile = plan.graph.profile
         return replace(
             workspace.manifest(plan.graph.n_nodes, TABLE, check, shards),

@@ -21,7 +21,7 @@ class Scope:
         holders: The model nodes of each model row, as `Column.holders` has the real ones.
         n_copies: About how often a model row is used.
         n_nodes: In a table of nodes, how many there are, if some may share a model row.
-        ids: The real ids that are text.
+        ids: The real ids and short keys that are text.
         some_ids: For a side and some numbers, an id of one of the twin's nodes for each.
         clock: The table's first column of times.
     """

@@ -10,7 +10,7 @@ from caronfox._core.jit import inline, kernel
 from caronfox._core.types import Array, Ints
 from caronfox.twins.columns.column import Column, is_bytes, words
 from caronfox.twins.columns.noise import hashed
-from caronfox.twins.columns.treatments.base import Picks, Treatment
+from caronfox.twins.columns.treatments.base import Picks, Scope, Treatment
 
 # Many people share a name or write the same note, and these must not pass for categories.
 _PERSONAL_WORDS = words(
@@ -31,6 +31,7 @@ _THING_WORDS = words(
 _VOWELS, _CONSONANTS = np.frombuffer(b"aeiou", np.uint8), np.frombuffer(b"bdfgklmnprstvz", np.uint8)
 _SPACE, _ZERO, _NINE, _CAPITAL_A, _CAPITAL_Z, _SMALL_A, _SMALL_Z = b" 09AZaz"
 _ASCII = 128
+_TRIES = 8  # Short text that happens to be real is made up again, at most so often.
 _CODE_DIGITS = 4  # Text with a digit in every so many places is a code, such as a phone number.
 _SHORTEST_WORD, _WORD_ENDS = 3, 4  # From its third letter on, a word ends one time in four.
 
@@ -79,6 +80,11 @@ class Text(Treatment):
 
     name = "text"
 
+    def __init__(self, column: Column, scope: Scope) -> None:
+        super().__init__(column, scope)
+        barred = [column.short_texts, *([] if scope.ids is None else [scope.ids])]
+        self._barred = Column("", pa.concat_arrays(barred), scope.holders).short_texts
+
     @staticmethod
     def suits(column: Column) -> bool:
         return is_bytes(column.type)
@@ -88,10 +94,20 @@ class Text(Treatment):
         return is_bytes(column.type)
 
     def draw(self, picks: Picks) -> Any:
-        real = self.column.values.take(picks.rows).cast(pa.large_binary())
+        made = self._made(picks.rows, picks.copy, 0)
+        for attempt in range(1, _TRIES if len(self._barred) else 0):
+            is_real = np.asarray(pc.is_in(made, self._barred.cast(made.type)))
+            if not is_real.any():
+                break
+            again = self._made(picks.rows[is_real], picks.copy[is_real], attempt)
+            made = pc.replace_with_mask(made, is_real, again)
+        return made
+
+    def _made(self, rows: Ints, copy: Ints, attempt: int) -> Any:
+        real = self.column.values.take(rows).cast(pa.large_binary())
         _, offsets, data = real.buffers()
         source = np.frombuffer(data or b"", np.uint8)
-        made, noise = np.empty_like(source), hashed(self.scope.secret, picks.copy)
+        made, noise = np.empty_like(source), hashed(self.scope.secret ^ attempt, copy)
         _make_up(source, np.frombuffer(offsets, np.int64), noise, made)
         buffers = [real.buffers()[0], offsets, pa.py_buffer(made)]
         return pc.cast(pa.Array.from_buffers(real.type, len(real), buffers), self.column.type)

@@ -72,6 +72,7 @@ class _Scale:
     Attributes:
         units: Those of each distinct value, and then a 0 that stands for null.
         stays: For each of those, whether it is left as it is.
+        may_stay: The same, and dates that stay when due to trade places with one of those.
         seconds: In a unit, if the column is tied to the calendar in steps of one length.
     """
 
@@ -93,24 +94,33 @@ class _Scale:
         self.span = int(self.units.max())
         self.seconds = tick_seconds and tick_seconds * self._unit
         self.first_second = self._first * (tick_seconds or 0)
-        self.stays = np.append(self._spikes(column), False)
-        order = np.argsort(self.units[:-1])
-        self._rising = self.units[order]
-        self._before = np.append(0, np.cumsum(column.counts[order])) / column.n_values
+        self._step = 0  # By how many units dates trade places. Finer times drift instead.
+        if self.seconds and self.seconds >= _HOUR:
+            steps = (round(length / self.seconds) for length in (_WEEK, _DAY))
+            self._step = next((own for own in steps if 0 < own * _LEAST_STEPS <= self.span), 1)
+        stays = self._would_tell(self.units[:-1], column.counts / column.n_values)
+        self.stays = np.append(stays & column.common if stays.any() else stays, False)
+        self._held = self.units[self.stays]
+        beside = np.isin(self.units[:-1], [self._held - self._step, self._held + self._step])
+        self.may_stay = self.stays | np.append(
+            beside & column.common if beside.any() else beside, False
+        )
 
-    def _spikes(self, column: Column) -> Array:
-        """Common dates that hold many of the rows, and stand-ins for "never" such as 9999-12-31."""
-        is_stamp = bool(self.seconds and self.seconds < _HOUR)
-        may_stay = np.isin(self.units[:-1], [0, self.span]) | (not is_stamp)
-        may_stay &= column.counts >= _SPIKE * column.n_values
-        return np.asarray(may_stay & column.common if may_stay.any() else may_stay)
+    def _would_tell(self, units: Ints, shares: Floats) -> Array:
+        """Which times could not move without changing the law of all.
 
-    def _is_uneven(self, units: Ints, step: int) -> Array:
-        """Whether two stretches near each of these differ much in their numbers of rows."""
-        shares = self._before[
-            np.searchsorted(self._rising, units + step * np.arange(-2, 3)[:, None])
-        ]
-        return np.asarray(np.abs(np.diff(shares, 2, axis=0)).max(axis=0) > _SPIKE)
+        They hold many of the rows, or are dates in a week that is far busier than one beside it.
+        A fine time stays only as the first or last, where it may stand for "never".
+        """
+        tells = shares >= _SPIKE
+        if self._step:
+            order, edges = np.argsort(units), units + self._step * np.arange(-2, 3)[:, None]
+            before = np.append(0, np.cumsum(shares[order]))[np.searchsorted(units[order], edges)]
+            inside = (edges[:-2] >= 0) & (edges[2:] <= self.span)
+            tells |= (np.abs(np.diff(before, 2, axis=0)) * inside).max(axis=0) > _SPIKE
+        elif self.seconds:
+            tells &= np.isin(units, [0, self.span])
+        return np.asarray(tells)
 
     def ticks(self, column: Column) -> tuple[Ints, float | None]:
         """The distinct values as integers, and the seconds in one of those."""
@@ -146,21 +156,15 @@ class _Scale:
     def moved(self, secret: int, codes: Ints, picks: Picks) -> Ints:
         """The units of times near these distinct values, within the span."""
         units = self.units[codes]
-        moved = np.where(self.stays[codes], units, self._near(secret, units, picks.copy))
-        is_date = self.seconds and self.seconds >= _HOUR
-        return _in_order(moved, units, picks.owner) if is_date else moved
-
-    def _near(self, secret: int, units: Ints, copy: Ints) -> Ints:
-        if self.seconds and self.seconds >= _HOUR:
-            week, day = (max(1, round(length / self.seconds)) for length in (_WEEK, _DAY))
-            day = day if day * _LEAST_STEPS <= self.span else 1
-            week = week if week * _LEAST_STEPS <= self.span else day
-            by_week, by_day = (_traded(secret, units, copy, own, self.span) for own in (week, day))
-            return np.where(self._is_uneven(units, week), by_day, by_week)
-        if self.span < _STEADY * _LEAST_DRIFT or self._monthly:
-            return _traded(secret, units, copy, 1, self.span)
-        drift = min(_DRIFT / self.seconds if self.seconds else np.inf, _DRIFT_SHARE * self.span)
-        return _drifted(secret, units, copy, max(drift, _LEAST_DRIFT), self.span)
+        if self._step or self.span < _STEADY * _LEAST_DRIFT or self._monthly:
+            moved = _traded(secret, units, picks.copy, self._step or 1, self.span)
+        else:
+            drift = min(_DRIFT / self.seconds if self.seconds else np.inf, _DRIFT_SHARE * self.span)
+            moved = _drifted(secret, units, picks.copy, max(drift, _LEAST_DRIFT), self.span)
+        if len(self._held):
+            has_no_partner = self.may_stay[codes] & np.isin(moved, self._held)
+            moved = np.where(self.stays[codes] | has_no_partner, units, moved)
+        return _in_order(moved, units, picks.owner) if self._step else moved
 
 
 def _drifted(secret: int, units: Ints, copy: Ints, drift: float, span: int) -> Ints:
@@ -189,8 +193,8 @@ def _in_order(moved: Ints, real: Ints, owner: Ints) -> Ints:
 
 
 def staying(column: Column) -> Array:
-    """For each distinct value of a column of times, whether it comes out as it is."""
-    return _Scale(column).stays[:-1]
+    """For each distinct value of a column of times, whether it may come out as it is."""
+    return _Scale(column).may_stay[:-1]
 
 
 def _leader(column: Column, own: _Scale, clock: Column | None) -> _Scale | None:
