@@ -76,11 +76,10 @@ class Graph:
         locations: Each node's θ in (0, 1), for a graph generated with `locations=True`.
         communities: For a structured twin, the community that each node was planted in.
         info: How the graph was read or made, as JSON values.
-        rows: For the twin of a table, its rows, as an Arrow table.
         node_rows: For a twin with a node table, that table. It has nodes with no edge too.
     """
 
-    rows: Any = None
+    _rows: Any = None
     node_rows: Any = None
     _node_key: "NodeKey | None" = None
 
@@ -163,6 +162,11 @@ class Graph:
             raise CaronFoxError(f"t must be from 0 to 1, not {t:g}; for more, raise eta")
         return induced(self, self.locations <= t)
 
+    @cached_property
+    def rows(self) -> Any:
+        """For the twin of a table, its rows, as an Arrow table."""
+        return self._rows(self) if callable(self._rows) else self._rows
+
     def to_networkx(self) -> Any:
         """A `networkx.Graph`, or `DiGraph`, whose nodes are the labels, with any `node_rows`.
 
@@ -228,8 +232,8 @@ def as_labels(ids: Any) -> Array:
 
 
 def with_rows(graph: Graph, labels: Array, rows: Any, node_rows: Any, key: NodeKey | None) -> Graph:
-    """The graph, which is given these labels and tables."""
-    graph.rows, graph.node_rows = rows, node_rows
+    """The graph, which is given these labels and tables. `rows` may be a function of it."""
+    graph._rows, graph.node_rows = rows, node_rows  # noqa: SLF001
     graph._labels, graph._node_key = labels, key  # noqa: SLF001
     return graph
 

@@ -33,6 +33,19 @@ def test_shards_hold_the_twin_that_memory_does():
     assert cf.read_graph("shards").n_edges == manifest["edges"]
 
 
+@pytest.mark.parametrize("kind", ["once", "both ways", "two-mode"])
+def test_a_bare_list_of_edges_has_the_same_rows_in_memory_and_in_shards(kind):
+    graph = cf.as_graph(FEW, directed=False)
+    real = pd.DataFrame(graph.labels[graph.edges], columns=["source", "target"])
+    if kind == "both ways":
+        real = pd.concat([real, real.set_axis(["target", "source"], axis=1)])
+    options = {"times": 2, "seed": 1, "two_mode": kind == "two-mode"}
+    rows = cf.twin(real, **options).rows.to_pandas()
+    cf.twin(real, out="shards", **options)
+    assert len(rows) == pytest.approx(2 * len(real), rel=0.02)
+    assert sorted(rows.to_numpy().tolist()) == sorted(pd.read_parquet("shards").to_numpy().tolist())
+
+
 @pytest.mark.usefixtures("small_shards")
 @pytest.mark.parametrize("size", [{"times": 5}, {"copies": 5}], ids=str)
 def test_an_interrupted_run_resumes_but_not_from_another_table(monkeypatch, size):

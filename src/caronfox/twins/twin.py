@@ -124,7 +124,8 @@ class Twin:
         wish = Wish(**size, degrees=self._wish.degrees, structure=self.structured)
         return Twin(self._recipe, wish, seed=self.seed, shuffle=self._shuffle)
 
-    def _warn_of_size(self, edges: int) -> None:
+    def warn_of_size(self, edges: int) -> None:
+        """Warn if a twin with this many edges is far from the size that is due."""
         _, due = self.size()
         if self.growth.is_exact and abs(edges - due) > max(1, _SIZE_TOLERANCE * due):
             text = (
@@ -146,7 +147,7 @@ class Twin:
         with workers(threads, scheduler) as pool, progress_bar(progress) as report:
             graph = assemble(self.plan(pool), pool, report, communities=self.structured)
         graph.info = {"generator": self.record()}
-        self._warn_of_size(graph.n_edges)
+        self.warn_of_size(graph.n_edges)
         return graph
 
     def shards(self, out: StrPath, **options: Any) -> dict[str, Any]:
@@ -157,5 +158,5 @@ class Twin:
             return write_shards(self.plan(pool), workspace, pool, *rest)
 
         manifest = stream(out, self.record(), write, **options)
-        self._warn_of_size(manifest["edges"])
+        self.warn_of_size(manifest["edges"])
         return manifest

@@ -4,13 +4,15 @@ import hashlib
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from caronfox._core import memory
 from caronfox._core.progress import Report, progress_bar
-from caronfox._core.types import Array, StrPath
+from caronfox._core.types import Array, Ints, StrPath
 from caronfox._core.workers import Workers, workers
 from caronfox.graph import Graph, NodeKey, as_labels, with_rows
 from caronfox.io.shards.manifest import TABLE, Manifest, Shard
@@ -19,9 +21,10 @@ from caronfox.streaming import room
 from caronfox.streaming.generate import stream
 from caronfox.streaming.stage import Stage
 from caronfox.streaming.workspace import Workspace
+from caronfox.twins.columns.column import as_real
 from caronfox.twins.columns.plan import TablePlan, joined
 from caronfox.twins.columns.real import RealTable
-from caronfox.twins.sinks.memory import planted_communities
+from caronfox.twins.sinks.memory import assemble, planted_communities
 from caronfox.twins.twin import Twin
 
 _TASK_ROWS = 2**17  # Small parts are made several to a task, about this many rows at a time.
@@ -54,6 +57,31 @@ def _write_shard(job: _Job, task: tuple[int, range]) -> Shard:
 
 def _node_rows(plan: TablePlan, number: int) -> Any:
     return plan.attributes.rows(*plan.nodes.part(number))[0]
+
+
+def _ids_by_side(plan: TablePlan, models: Ints) -> list[Any]:
+    """Those of the nodes that have an edge."""
+    sides = np.split(np.arange(plan.graph.n_nodes), np.cumsum(plan.graph.side_sizes)[:-1])
+    return [plan.nodes.ids(side, own, models[own]) for side, own in enumerate(sides)]
+
+
+def _labels(ids: list[Any]) -> Array:
+    labels = [as_labels(own) for own in ids]
+    if len({own.dtype for own in labels}) > 1:
+        labels = [own.astype(str).astype(object) for own in labels]
+    return np.concatenate(labels)
+
+
+def _bare_rows(
+    ids: list[Any], types: list[tuple[str, Any]], order: list[str], both_ways: bool, graph: Graph
+) -> Any:
+    """A row or two for each edge. It is handed nothing real, as the twin holds on to it."""
+    ends = (
+        np.hstack([graph.edges, graph.edges[:, ::-1]]).reshape(-1, 2) if both_ways else graph.edges
+    )
+    found = ids[0].take(ends[:, 0]), ids[-1].take(ends[:, 1] - len(ids[0]) * (len(ids) - 1))
+    columns = {name: as_real(own, kind) for own, (name, kind) in zip(found, types, strict=True)}
+    return pa.table(columns, metadata=metadata_of(graph)).select(order)
 
 
 class TableTwin:
@@ -96,12 +124,28 @@ class TableTwin:
         )
         with workers(threads, scheduler) as pool, progress_bar(progress) as report:
             report("placing rows", 0, 1)
-            plan, parts = self.planned(pool), []
-            lots = _lots(plan, _TASK_ROWS)
-            for done, part in enumerate(pool.map(TablePlan.rows, plan, lots), 1):
-                report("drawing rows", done, len(lots))
-                parts.append(part)
-            communities = planted_communities(plan.graph, pool)
+            plan = self.planned(pool)
+            make = self._bare if self.real.rows_an_edge else self._dressed
+            return make(plan, pool, report)
+
+    def _info(self) -> dict[str, Any]:
+        return {"generator": self.record(), "treatments": self.real.treatments()}
+
+    def _bare(self, plan: TablePlan, pool: Workers, report: Report) -> Graph:
+        """The twin of a bare list of edges. Its rows are spelt out only if they are asked for."""
+        graph, real = assemble(plan.graph, pool, report, communities=True), self.real
+        graph.info = self._info()
+        self.twin.warn_of_size(graph.n_edges)
+        ids = _ids_by_side(plan, np.arange(graph.n_nodes))
+        types = [(real.headings[name], real.table.rows[name].type) for name in real.end_names]
+        rows = partial(_bare_rows, ids, types, [real.headings[name] for name in real.names])
+        return with_rows(graph, _labels(ids), partial(rows, real.rows_an_edge == 2), None, None)
+
+    def _dressed(self, plan: TablePlan, pool: Workers, report: Report) -> Graph:
+        lots, parts = _lots(plan, _TASK_ROWS), []
+        for done, part in enumerate(pool.map(TablePlan.rows, plan, lots), 1):
+            report("drawing rows", done, len(lots))
+            parts.append(part)
         rows, profile, sizes = joined(parts), plan.graph.profile, plan.graph.side_sizes
         del parts
         graph = Graph(
@@ -109,8 +153,8 @@ class TableTwin:
             plan.graph.n_nodes,
             directed=profile.directed,
             sides=np.repeat(np.arange(2, dtype=np.int8), sizes) if profile.two_mode else None,
-            communities=communities,
-            info={"generator": self.record(), "treatments": self.real.treatments()},
+            communities=planted_communities(plan.graph, pool),
+            info=self._info(),
         )
         labels, node_rows, key = self._nodes(plan)
         table = plan.in_order(rows).replace_schema_metadata(metadata_of(graph))
@@ -121,15 +165,12 @@ class TableTwin:
         nodes, models = np.arange(plan.nodes.count), np.empty(plan.nodes.count, np.int32)
         for some, their_models in map(plan.nodes.part, range(plan.nodes.n_parts)):
             models[some] = their_models
-        sides = np.split(nodes, np.cumsum(plan.graph.side_sizes))[:-1]
-        labels = [as_labels(plan.nodes.ids(k, own, models[own])) for k, own in enumerate(sides)]
-        if len({own.dtype for own in labels}) > 1:
-            labels = [own.astype(str).astype(object) for own in labels]
+        labels = _labels(_ids_by_side(plan, models))
         if self.real.nodes is None:
-            return np.concatenate(labels), None, None
+            return labels, None, None
         node_rows, nodes = plan.attributes.rows(nodes, models)
         sides_of_rows = self.real.sides[plan.nodes.pattern[models[nodes]]]
-        return np.concatenate(labels), node_rows, NodeKey(plan.attributes.key, nodes, sides_of_rows)
+        return labels, node_rows, NodeKey(plan.attributes.key, nodes, sides_of_rows)
 
     def _write(
         self, workspace: Workspace, pool: Workers, report: Report, intact: list[Shard]
@@ -172,4 +213,7 @@ class TableTwin:
 
     def shards(self, out: StrPath, **options: Any) -> dict[str, Any]:
         """The same twin as a folder of Parquet shards. `options` are those of `stream`."""
-        return stream(out, self.record(), self._write, **options)
+        manifest = stream(out, self.record(), self._write, **options)
+        if self.real.rows_an_edge:
+            self.twin.warn_of_size(manifest["edges"])
+        return manifest
