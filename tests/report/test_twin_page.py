@@ -14,7 +14,9 @@ from scipy.stats import ks_2samp, mannwhitneyu
 from structured import teams
 
 import caronfox as cf
-from caronfox.report.twin import bins, hubs
+from caronfox.report.twin import bins, disclosure, hubs
+from caronfox.report.twin.columns import Pair
+from caronfox.twins.columns.column import Column
 
 GRAPH = teams(groups=3, people=60, papers=50)
 CUSTOMERS, PAYMENTS = bank.CUSTOMERS, bank.PAYMENTS
@@ -154,6 +156,20 @@ def test_a_copy_gives_its_hubs_away_and_a_rewired_graph_does_not():
     nx.double_edge_swap(graph, 5000, max_tries=10**6, seed=1)
     error = (1 / linked.sum() / 12 + 1 / (~linked).sum() / 12) ** 0.5
     assert hubs.guesses(real, cf.as_graph(graph)).by_rank < auc + 3 * error
+
+
+def test_dates_that_land_on_real_ones_are_put_down_to_chance():
+    rng = np.random.default_rng(1)
+    days = (rng.choice(2000, 1000, replace=False) for _ in range(2))
+    # Midnights, with a clock that is put forward once.
+    real, twin = (np.append(own, [999, 1000]) for own in days)
+    real, twin = (
+        Column("day", pa.array(86_400 * own - 3600 * (own >= 1000)), np.arange(1002)[:, None])
+        for own in (real, twin)
+    )
+    found = disclosure.values_out(Pair(real, twin, "time", "time", real), [])
+    assert found.out > 400
+    assert abs(found.out - found.by_chance) < 3 * found.rare**0.5
 
 
 def test_no_bin_holds_fewer_than_five_nodes():

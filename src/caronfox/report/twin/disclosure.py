@@ -14,7 +14,7 @@ from caronfox.twins.columns.real import ID, KEEP
 
 _BLURRED = "number", "time"
 _MADE_UP = ID, "node", "key", "text", "empty"
-_SAME = 1e-3  # Two amounts are one if they are within this share of a step.
+_SAME = 1e-3  # Two amounts are one if they are within this share of the least step.
 
 
 class Found(NamedTuple):
@@ -32,9 +32,14 @@ class Found(NamedTuple):
     by_chance: float
     common: int
 
+    @property
+    def is_beyond_chance(self) -> bool:
+        """Whether more are out than chance explains, by three sds of a difference of two counts."""
+        return bool(self.out - self.by_chance > 3 * (self.out + self.by_chance) ** 0.5)
+
 
 def _decoys_out(pair: Pair, rare: Array) -> float:
-    """The share that the twin has of the unreal values that lie nearest to the rare ones."""
+    """The share that the twin has of the unreal values that lie beside the rare ones."""
     if pair.real.amounts is None or pair.twin.amounts is None:
         return np.nan
     real, twin = (
@@ -42,11 +47,12 @@ def _decoys_out(pair: Pair, rare: Array) -> float:
     )
     if len(real) < 2 or not len(twin):
         return np.nan
-    step = np.diff(real).min()
+    # The least step may be off the values' grid, as a day of 23 hours is. The middle one is not.
+    least, step = np.quantile(np.diff(real), [0, 0.5], method="lower")
 
     def has(rising: Array, values: Array) -> Array:
-        above = np.searchsorted(rising, values - _SAME * step).clip(max=len(rising) - 1)
-        return np.asarray(np.abs(rising[above] - values) <= _SAME * step)
+        above = np.searchsorted(rising, values - _SAME * least).clip(max=len(rising) - 1)
+        return np.asarray(np.abs(rising[above] - values) <= _SAME * least)
 
     decoys = np.union1d(real[1:] - step, real[:-1] + step)
     decoys = decoys[~has(real, decoys)]

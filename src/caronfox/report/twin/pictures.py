@@ -13,6 +13,8 @@ from caronfox.report.twin.columns import Pair
 
 _HEIGHT, _WIDE = 2.6, 9.6  # In inches.
 _PERIODS = 120  # The most in the plot of activity.
+_LEAST_ROWS = 50  # The plots of fewer would show single rows.
+_ROOM = 1.25  # Around a plot's lines, as a factor.
 _HOUR, _DAY, _WEEK = 3600, 86_400, 604_800
 _DAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 _FIRST_WEEKDAY = 3  # 1970 began on a Thursday.
@@ -30,6 +32,8 @@ def _degrees(ax: Axes, degrees: dict[str, Ints], name: str) -> Axes:
         at = np.unique(np.rint(2 ** np.arange(0, np.log2(own[-1]) + 0.5, 0.5)))
         at = at[at <= own[-1]]
         ax.loglog(at, 1 - np.searchsorted(own, at) / len(own), ".-", label=label, **_LOOKS[label])
+    ax.set_xlim(left=1 / _ROOM)
+    ax.set_ylim(top=_ROOM)
     axes.log_ticks(ax.xaxis)
     axes.log_ticks(ax.yaxis, shares=True)
     axes.legend(ax, "lower left")
@@ -56,7 +60,7 @@ def _steps(ax: Axes, edges: Array, times: list[Floats], name: str) -> Axes:
     """The shares of the real rows and of the twin's. An axis with no name is that of weekdays."""
     for (label, look), own in zip(_LOOKS.items(), times, strict=True):
         ax.stairs(bins.shares(edges, own)[1:-1], edges, baseline=None, label=label, **look)
-    ax.set_ylim(0, 1.25 * ax.dataLim.y1 or 1)
+    ax.set_ylim(0, _ROOM * ax.dataLim.y1 or 1)
     if not name:
         ax.set_xticks(edges[:-1] + 0.5, _DAYS)
     elif edges.dtype.kind != "M":
@@ -70,7 +74,7 @@ def activity(clock: Pair) -> dict[str, str]:
     """Plots of the rows by "period", and by "hour" and "weekday" where the times tell those."""
     *times, is_dated = clock.amounts
     times = [own[np.isfinite(own)] for own in times]
-    if not all(map(len, times)):
+    if min(map(len, times)) < _LEAST_ROWS:
         return {}
     real, found = times[0], {}
     is_dated &= _YEARS[0] < float(np.median(real)) < _YEARS[1]
