@@ -106,7 +106,7 @@ def orient(
     _orient(rng, edges, allowed, price, lacking, ways)
     if whole:
         due = min(int(arcs[:, MUTUAL].sum()) // 2, len(edges))
-        _even_out(edges, price, lacking, ways, due - np.count_nonzero(ways == MUTUAL))
+        _even_out(edges, price, lacking, ways, due - int(np.count_nonzero(ways == MUTUAL)))
     return ways, lacking
 
 
