@@ -194,7 +194,7 @@ def _in_order(moved: Ints, real: Ints, owner: Ints) -> Ints:
 
 def staying(column: Column) -> Array:
     """For each distinct value of a column of times, whether it may come out as it is."""
-    return _Scale(column).may_stay[:-1]
+    return np.asarray(_Scale(column).may_stay[:-1])
 
 
 def _leader(column: Column, own: _Scale, clock: Column | None) -> _Scale | None:
