@@ -90,7 +90,7 @@ def test_a_bad_shard_is_named(folder, read, damage, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(format_version=3, shards=None), "version 3.*upgrade"),
+        (lambda m: m.update(format_version=4, shards=None), "version 4.*upgrade"),
         (lambda m: m.pop("nodes"), "lacks 'nodes'"),
         (lambda m: m.update(nodes="many"), "damaged"),
         (lambda m: m.update(nodes=3), "does not have the edges"),
