@@ -213,12 +213,9 @@ def test_the_mgg_warns_where_it_does_not_suit(shared, file):
         cf.fit(shared / "data/graphs" / file, model="mgg", directed=False, seed=1)
 
 
-def test_short_and_bipartite_fits_warn(graph, tmp_path):
+def test_a_short_fit_warns(graph):
     with pytest.warns(cf.CaronFoxWarning, match="not converged after 10 draws.*more --draws"):
         assert not cf.fit(graph, model="mgg", draws=10, seed=1).converged
-    (tmp_path / "out.two").write_text("% bip unweighted\n1 1\n1 2\n2 1\n")
-    with pytest.warns(cf.CaronFoxWarning, match="one-mode"):
-        cf.fit(tmp_path / "out.two", draws=1, seed=1)
 
 
 @pytest.mark.parametrize(

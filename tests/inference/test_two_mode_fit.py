@@ -180,9 +180,11 @@ def test_the_commands(cli, graph, tmp_path, monkeypatch):
         (("fit", "--two-mode", "--method", "hmc"), "one mode only"),
         (("fit", "--two-mode", "--loops"), "no loops"),
         (("fit", "--two-mode", "--no-bipartite"), "multiple times"),
-        (("fit", "--model", "gg,gg"), "two-mode"),
-        (("compare", "--two-mode"), "check --two-mode"),
-        (("forecast", "--scale", "2,1", "--model", "gg"), "needs a two-mode model"),
+        (("fit", "--model", "gg,gg", "--no-two-mode"), "has no sides"),
+        (
+            ("forecast", "--scale", "2,1", "--model", "gg", "--no-two-mode"),
+            "needs a two-mode model",
+        ),
         (("forecast", "--scale", "2,x"), "must be a finite number"),
     ],
 )
@@ -193,11 +195,9 @@ def test_refusals(cli, graph, tmp_path, arguments, words):
     assert words in result.err
 
 
-def test_a_graph_with_no_sides_is_refused(graph):
+def test_a_graph_with_no_sides_is_refused():
     with pytest.raises(cf.CaronFoxError, match="has no sides"):
         cf.fit(cf.generate(PAIR.sides[0], seed=1), two_mode=True)
-    with pytest.warns(cf.CaronFoxWarning, match="--two-mode"):
-        cf.fit(graph, **SHORT | {"two_mode": False})
 
 
 def test_a_blend_follows_each_side_of_a_real_graph(shared):
