@@ -14,7 +14,8 @@ WRONG = cf.Model("gg", fixed={"sigma": -3})
 
 @pytest.fixture(scope="module")
 def graph():
-    return cf.generate(TRUTH, seed=1)
+    # In this order hubs are at one end of their edges, which gives `of_kind` telling directions.
+    return cf.generate(TRUTH, seed=1, shuffle=False)
 
 
 @pytest.fixture
