@@ -26,6 +26,7 @@ _SIZES = ("edges", "nodes")  # In the order of `Cells.added` and `Cells.moments`
 _EDGES, _NODES = range(2)  # which these positions follow.
 _HEADROOM = 10  # The cells reach this far beyond the scale, which for a wanted size is a guess.
 
+_NUDGE = 1.02  # Growth is multiplied by this to see how fast the counts rise.
 # The search for the growth that gives a wanted size:
 _LEAST_POWER, _MOST_POWER = 1, 2  # What is added goes as a power of the growth, in this range.
 _LEAST_GUESS = 1e-3  # It starts from at least this share of the guessed scale,
@@ -180,19 +181,33 @@ def _degree_bounds(course: _Course) -> Floats:
     return np.concatenate([[1, 2, 3], 2.0 ** np.arange(2, math.ceil(math.log2(top)) + 1)])
 
 
+def _when_reached(covariance: Floats, rise: Floats, known: int) -> Floats:
+    """The counts' covariance when the `known` one reaches its mean. With growth they all `rise`.
+
+    If chance puts that count ahead, the graph gets there sooner, and the others are behind.
+    """
+    if rise[known] <= 0:  # It has stopped growing, as the nodes of a dense model do.
+        rise = covariance[known]
+    shift = np.eye(len(rise))
+    shift[:, known] -= rise / rise[known]
+    return np.asarray(shift @ covariance @ shift.T)
+
+
 def _simulate(
     course: _Course, known: int | None, held: Floats, seed: int, side: int | None = None
 ) -> tuple[Floats, list[dict[str, float]]]:
     """Draws of (edges, nodes), and the nodes in each range of degrees: of one `side`, if given.
 
-    They are conditional on the count at the position `known` in `_SIZES`, if there is one.
+    They are those at which the count at the position `known` in `_SIZES`, if any, is reached.
     """
     cells, bounds = course.cells, _degree_bounds(course)
     rng, sizes, counts = seeds.generator(seed, "forecast"), [], []
     for atoms, growth in zip(course.atoms, course.growths, strict=True):
-        mean, covariance = cells.moments(cells.without_freaks(atoms, growth), growth, bounds, side)
+        usual = cells.without_freaks(atoms, growth)
+        mean, covariance = cells.moments(usual, growth, bounds, side)
         if known is not None and covariance[known, known] > 0:
-            covariance -= np.outer(covariance[known], covariance[known] / covariance[known, known])
+            rise = cells.moments(usual, growth * _NUDGE, bounds, side)[0] - mean
+            covariance = _when_reached(covariance, rise, known)
         # The moments are of the added edges, but of all the nodes.
         added = np.maximum(mean[:2] - [0, held[_NODES]], 0)
         sizes.append(held[:, None] + draw_sizes(rng, added, covariance[:2, :2]))
