@@ -120,7 +120,7 @@ def test_a_blend_of_a_bipartite_graph(quiet_fit, text_of):
     text = text_of(quiet_fit(nx.davis_southern_women_graph(), model=model, draws=20))
     for expected in "a blend of 2 components", "tau_2", "log_nodes", "two sides", "(side 0)":
         assert expected in text
-    assert "too many triangles" in text
+    assert "too many triangles" not in text  # Its draws keep the sides, and so have none.
 
 
 def test_an_eta_that_overflows(quiet_fit, text_of):
