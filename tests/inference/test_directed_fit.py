@@ -104,8 +104,8 @@ def test_forecasts_count_arcs(graph, fit):
 
 
 def test_split_keeps_directions(graph, file):
-    train, _ = cf.split(file, directed=True, seed=1)
-    assert np.array_equal(skeleton(train).edges, cf.split(file, seed=1)[0].edges)
+    train, _ = cf.split(file, seed=1)
+    assert np.array_equal(skeleton(train).edges, cf.split(file, directed=False, seed=1)[0].edges)
     assert set(map(tuple, train.labels[train.edges])) <= set(map(tuple, graph.edges))
 
 
