@@ -113,6 +113,14 @@ def test_few_nodes_make_room_by_mixing_their_communities():
     assert twin.n_edges == pytest.approx(6 * len(caves), rel=0.01)
 
 
+def test_small_cliques_give_up_their_nodes_to_a_piece_that_needs_them():
+    triangles = [(at + u, at + v) for at in range(30, 45, 3) for u, v in [(0, 1), (0, 2), (1, 2)]]
+    edges = [(u, v) for u in range(30) for v in range(u) if (u + 2 * v) % 5 == 0] + triangles
+    twin = cf.twin(edges, times=64, nodes=300, seed=1)
+    assert simple(twin).vcount() == 300
+    assert twin.n_edges == pytest.approx(64 * len(edges), rel=0.01)
+
+
 @pytest.mark.parametrize("times", [0.5, 10])
 def test_a_grown_directed_twin_keeps_its_reciprocity(times):
     is_mutual = (

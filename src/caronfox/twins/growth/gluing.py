@@ -110,18 +110,12 @@ class Gluing:
     is_exact = True
 
     def _glued(
-        self, profile: Profile, wirings: list[Wiring], setting: Setting
+        self, profile: Profile, wirings: list[Wiring], closed: Floats, setting: Setting
     ) -> _GluedPlan | None:
         """The plan with these wirings, unless the stated nodes have no room for the edges."""
         rng, times = seeds.generator(setting.seed, "spans"), self.times
-        closed = np.mean(
-            list(setting.pool.map(_closed, profile.n_nodes, wirings[:_MEASURED])), axis=0
-        )
-        runs, model, split = (
-            by_law(rng, profile, times, closed),
-            np.arange(profile.n_nodes),
-            wirings,
-        )
+        runs = by_law(rng, profile, times, closed)
+        split, model = wirings, np.arange(profile.n_nodes)
         if self.nodes is not None:
             split, runs, model = with_nodes(rng, wirings, runs, int(times), self.nodes)
         side = profile.of_nodes(profile.kinds.side)[model]
@@ -139,15 +133,14 @@ class Gluing:
         """Wire the profile a few times, and work out how the copies are glued.
 
         Leaves mix across communities. If few nodes must hold many edges, so that their
-        communities overflow, nodes of ever higher degree do, in more ways.
+        communities overflow, nodes of ever higher degree do, in more ways. At last all do, and
+        none stands alone.
         """
         count = min(MOST_WIRINGS, math.ceil(self.times))
         wiring_seeds = [copy_seed(setting.seed, copy) for copy in range(count)]
         drawn = list(setting.pool.map(Wiring.draw, Wirer(profile), wiring_seeds))
-        group, classes = (
-            groups(profile, drawn),
-            [*range(profile.kinds.degree_class.max() + 1), None],
-        )
+        group = groups(profile, drawn)
+        classes = [*range(profile.kinds.degree_class.max() + 1), None]
         for top_class, uses in [(0, 1), *((own, _MIXED_USES) for own in classes)]:
             links = uses * count * profile.n_edges
             memory.require(_LINK_BYTES * links, "gluing this graph", "ask for copies instead")
@@ -156,7 +149,8 @@ class Gluing:
             wirings = [drawn[0], *setting.pool.map(_mixed, mixer, tasks[1:])]
             if setting.dress:
                 wirings = dressed(wirings, profile, setting.dress)
-            if plan := self._glued(profile, wirings, setting):
+            closed = np.mean([*setting.pool.map(_closed, profile.n_nodes, wirings[:_MEASURED])], 0)
+            if plan := self._glued(profile, wirings, closed * (top_class is not None), setting):
                 return plan
         raise CaronFoxError(
             f"{self.nodes:,} nodes are too few: a twin of this graph would be too dense to hold "
