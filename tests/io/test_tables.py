@@ -144,6 +144,19 @@ def test_columns_that_give_no_evidence_are_asked(tmp_path, names):
         cf.read_graph(path)
 
 
+@pytest.mark.parametrize("states", ["from_status,to_status", "from,to"])
+def test_a_named_pair_of_a_few_words_is_asked_about_beside_ids(tmp_path, states):
+    words = "new", "open", "done"
+    rows = [(i % 17, i * i % 23, words[i % 3], words[i % 2]) for i in range(60)]
+    frame = pd.DataFrame(rows, columns=["client", "agent", *states.split(",")])
+    with pytest.raises(cf.ReadError, match="--columns client,agent"):
+        cf.read_graph(saved(tmp_path, frame.to_csv(index=False)))
+    assert cf.as_graph(frame, columns=states).n_nodes == 3
+    assert cf.as_graph(frame.drop(columns="agent")).n_nodes == 3
+    assert cf.as_graph(frame.set_axis(["p", "q", "payer", "payee"], axis=1)).n_nodes == 3
+    assert cf.as_graph(frame.set_axis(["id_a", "id_b", "from_x", "to_x"], axis=1)).n_nodes > 3
+
+
 @pytest.mark.parametrize("spell", [int, "n{}".format])
 def test_other_programs_keep_our_two_sides_apart(tmp_path, spell):
     graph = cf.as_graph([(spell(a), spell(b)) for a, b in ((1, 1), (1, 2), (2, 1))], two_mode=True)

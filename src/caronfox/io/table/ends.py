@@ -16,6 +16,7 @@ _MOST_SHOWN = 30  # Columns that a question lists, and among which it suggests a
 _FAR_MORE = 4  # Ids take over this many times as many values as a weight or a kind does.
 _CHANCE_OVERLAP = 0.05  # Unrelated columns of numbers may share this part of their values.
 _FEW_ROWS = 5  # In fewer rows, a column counts up or shares numbers by chance.
+_FEW_WORDS = 12  # A status or a grade takes no more values than this.
 _UNIX_TIME = re.compile(r"(1\d|[6-9])\d{8}(\d{3}){0,3}")  # From 1989, in seconds or finer.
 _NO_ID = re.compile(rf"(?i){DATE.pattern}|-?\d*[.,]\d*[1-9]\d*|true|false|<?[-=]+>|--|\{{.*")
 
@@ -32,6 +33,9 @@ def find(rows: Rows) -> Pair:
     if rows.ends_lead:
         return 0, 1
     if names and len(pairs := _known_pairs(names, head, candidates)) == 1:
+        others = [place for place in candidates if place not in pairs[0]]
+        if _may_be_states(pairs[0], others, names, head):
+            raise ReadError(_question(rows, names, others))
         return pairs[0]
     if len(candidates) == 2 and not (names and width > 2 and _keys_rows(rows, candidates[0])):
         return candidates[0], candidates[1]
@@ -68,6 +72,18 @@ def _known_pairs(names: list[str], head: Sequence[Column], candidates: list[int]
     ):
         return [(things[0], things[1])]
     return pairs
+
+
+def _may_be_states(pair: Pair, others: list[int], names: list[str], head: Sequence[Column]) -> bool:
+    """Whether a pair repeats a few words, as from_status may, while two other columns vary more."""
+    one, two = (names[place] for place in pair)
+    if headings.name_ends([one, two]) and headings.plain(one) != "from":
+        return False  # A payer or a sender is a node, however few there are.
+    cells = [cell for place in pair for cell in head[place] if cell]
+    variety = len(set(cells))
+    if variety > min(_FEW_WORDS, len(cells) / 2) or mostly(is_number, cells):
+        return False
+    return sum(len(set(head[i])) > variety and not _counts_up(head[i]) for i in others) >= 2
 
 
 def _look(column: Column) -> list[bool]:
