@@ -7,7 +7,6 @@ from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from caronfox._core import seeds
 from caronfox._core.types import StrPath
@@ -32,16 +31,10 @@ def _open_file(path: StrPath, options: Options, of_edges: bool) -> Iterator[Rows
             options = replace(options, format="edgelist")
         module = "edgelist.reader" if name in _PLAIN_TEXT else f"formats.{name}"
         opened = import_module(f"caronfox.io.{module}").source(content, options)
-
-        def then_note(batches: Any) -> Iterator[Any]:
-            yield from batches
-            opened.notes[1:1] = content.notes  # The encoding is known only at the end.
-
-        if isinstance(opened, Rows):
-            yield replace(opened, batches=lambda wanted: then_note(opened.batches(wanted)))
-        else:
-            opened.batches = then_note(opened.batches)
-            yield opened
+        # From here on they share one list, as the encoding may show only late in the file.
+        opened.notes[1:1] = content.notes
+        content.notes = opened.notes
+        yield opened
 
 
 @contextmanager

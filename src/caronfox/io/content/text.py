@@ -90,7 +90,7 @@ def _guess_note(block: bytes, encoding: str) -> str:
     return encoding_name(encoding) + doubt
 
 
-def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
+def _recoded(blocks: Blocks, content: Content) -> Blocks:
     """Blocks of an unknown encoding, which the first one that is not ASCII settles.
 
     A mix with UTF-8 is refused, because one name would then be two nodes.
@@ -104,7 +104,7 @@ def _recoded(blocks: Blocks, notes: list[str]) -> Blocks:
         if encoding is None:
             # chardet weighs only the start of what it is given.
             encoding = _detect(block.split(b"\n", (_first_misfit(0, block, "ascii") or 0))[-1])
-            notes.append(_guess_note(block, encoding))
+            content.notes.append(_guess_note(block, encoding))
         if encoding != "utf-8":
             not_utf8 = not_utf8 or _first_misfit(line, block, "utf-8")
             for number, text in enumerate(block.split(b"\n"), line):
@@ -121,7 +121,7 @@ def text_blocks(content: Content, encoding: str | None, longest: int = MAX_LINE)
         content.notes.append(encoding_name(encoding))
         blocks = _whole_lines(transcoded(content.chunks, encoding), longest)
     else:
-        blocks = _recoded(_whole_lines(content.chunks, longest), content.notes)
+        blocks = _recoded(_whole_lines(content.chunks, longest), content)
     for line, block in blocks:
         yield line, block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
 
