@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -124,6 +124,12 @@ def text_blocks(content: Content, encoding: str | None, longest: int = MAX_LINE)
         blocks = _recoded(_whole_lines(content.chunks, longest), content)
     for line, block in blocks:
         yield line, block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
+
+
+def lines(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, str]]:
+    """Each line of some blocks, with its number."""
+    for line, block in blocks:
+        yield from enumerate(block.decode().split("\n")[:-1], line)
 
 
 def from_line(blocks: Blocks, start: int) -> Blocks:

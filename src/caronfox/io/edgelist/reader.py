@@ -15,7 +15,7 @@ from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.io.cells import SAMPLE_ROWS, SHEET_ERROR, TOTAL, is_number, mostly
 from caronfox.io.content.stream import CHUNK, Content
-from caronfox.io.content.text import Blocks, from_line, text_blocks
+from caronfox.io.content.text import Blocks, from_line, lines, text_blocks
 from caronfox.io.edgelist import adjacency, comments, delimiters, lookalikes, sample
 from caronfox.io.edgelist.dialect import Layout, sniff
 from caronfox.io.edgelist.integers import parse_integers
@@ -118,7 +118,7 @@ class _Parser:
     def _parse(self, line: int, block: bytes, *, last: bool) -> Batch:
         """The general parser."""
         layout, rows = self._layout, []
-        for row in self._splitter.rows(_lines(iter([(line, block)])), self._is_comment):
+        for row in self._splitter.rows(lines([(line, block)]), self._is_comment):
             if layout.dialect.header and row.fields == layout.first.fields and not layout.ours:
                 self._repeated_headers += 1  # Files have been joined end to end.
             elif last and self._is_total(row):
@@ -223,11 +223,6 @@ def _first_and_last_apart(blocks: Blocks) -> Iterator[tuple[int, bytes, bool]]:
     yield line + block.count(b"\n", 0, start), block[start:], True
 
 
-def _lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
-    for line, block in blocks:
-        yield from enumerate(block.decode().split("\n")[:-1], line)
-
-
 def source(content: Content, options: Options) -> Rows | Source:
     """The table in plain text, or the edges of one of the formats that look like a table."""
     blocks = from_line(text_blocks(content, options.encoding), (options.skip or 0) + 1)
@@ -241,7 +236,7 @@ def source(content: Content, options: Options) -> Rows | Source:
     if not (name or options.columns or top.is_our_text):
         name = lookalikes.format_of(top, content.extension)
     if name in adjacency.SOURCES:
-        return adjacency.SOURCES[name](_lines(from_line(blocks, top.start)), top, options)
+        return adjacency.SOURCES[name](lines(from_line(blocks, top.start)), top, options)
 
     layout, said = sniff(top, text, options), comments.declarations(top.comments)
     kind = delimiters.NAMES.get(top.delimiter, repr(top.delimiter))

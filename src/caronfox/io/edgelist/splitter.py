@@ -24,10 +24,6 @@ class Row(NamedTuple):
     fields: list[str]
 
 
-class _OpenQuoteError(Exception):
-    """A line ends inside a quoted field."""
-
-
 class Splitter:
     """Splits lines at `delimiter`, where a space stands for any run of blanks."""
 
@@ -51,10 +47,11 @@ class Splitter:
         """Whether the last line ended inside a quoted field."""
         return bool(self._pending)
 
-    def _split(self, text: str) -> list[str]:
+    def _split(self, text: str) -> list[str] | None:
+        """The fields; none if the quotes are broken, and None if the text ends inside them."""
         if self._delimiter != self._typed:
             fields = self._split_quoted(text.replace(self._typed, ONE_MARK))
-            return [field.replace(ONE_MARK, self._typed) for field in fields]
+            return fields and [field.replace(ONE_MARK, self._typed) for field in fields]
         if self._delimiter != " ":
             if '"' not in text:
                 return [field.strip(self._padding) for field in text.split(self._delimiter)]
@@ -64,17 +61,17 @@ class Splitter:
         tail = re.search(r"[ \t](\{|#[ \t]|#$)", text) if "{" in text or "#" in text else None
         if tail and (tail[1] != "{" or text[-1] == "}"):
             front = text[: tail.start()]
-            if front.count('"') % 2 == 0 and len(fields := self._words(front.rstrip())) >= 2:
+            if front.count('"') % 2 == 0 and (fields := self._words(front.rstrip())) and fields[1:]:
                 return [*fields, text[tail.start(1) :]] if tail[1] == "{" else fields
         return self._words(text)
 
-    def _words(self, text: str) -> list[str]:
+    def _words(self, text: str) -> list[str] | None:
         if '"' in text:
             return self._split_quoted(text)
         words = text.replace("\t", " ").split(" ")
         return [field for word in words if (field := word.strip(PADDING))]
 
-    def _split_quoted(self, text: str) -> list[str]:
+    def _split_quoted(self, text: str) -> list[str] | None:
         fields, at = [], 0
         while match := self._field.match(text, at):
             quoted, after_quoted, bare, after_bare = match.groups()
@@ -82,16 +79,11 @@ class Splitter:
             if not (after_quoted or after_bare):
                 return fields
             at = match.end()
-        if self._open.match(text, at):
-            raise _OpenQuoteError
-        return []
+        return None if self._open.match(text, at) else []
 
     def fields(self, text: str) -> list[str]:
         """The fields of one line, or none if its quotes are broken."""
-        try:
-            return self._split(text)
-        except _OpenQuoteError:
-            return []
+        return self._split(text) or []
 
     def rows(
         self, lines: Iterable[tuple[int, str]], is_comment: Callable[[int, str], bool]
@@ -114,9 +106,7 @@ class Splitter:
                 or (start[0] == "`" and _FENCE.fullmatch(start))
             ):
                 continue
-            try:
-                fields = self._split(text)
-            except _OpenQuoteError:
+            if (fields := self._split(text)) is None:
                 self._pending, self._pending_line = self._pending or [text], line
                 continue
             self._pending.clear()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from caronfox.errors import ReadError
 from caronfox.io.cells import as_float, is_number
 from caronfox.io.content.stream import Content
-from caronfox.io.content.text import text_blocks
+from caronfox.io.content.text import lines, text_blocks
 from caronfox.io.edgelist.splitter import Row, refusal
 from caronfox.io.source.build import Source
 from caronfox.io.source.declared import Declared
@@ -20,15 +20,13 @@ _VALUES = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 
 
 def _rows(content: Content, encoding: str | None) -> Iterator[Row]:
-    for line, block in text_blocks(content, encoding):
-        for match in re.finditer(r"(\n*)([^\n]+)", block.decode()):
-            line += len(match[1])
-            if (text := match[2].strip()) and text[0] not in "%#":
-                fields = [
-                    re.sub(r'\\(["\\])', r"\1", escaped) or quoted or bare
-                    for escaped, quoted, bare in _FIELD.findall(text)
-                ]
-                yield Row(line, text, fields)
+    for line, padded in lines(text_blocks(content, encoding)):
+        if (text := padded.strip()) and text[0] not in "%#":
+            fields = [
+                re.sub(r'\\(["\\])', r"\1", escaped) or quoted or bare
+                for escaped, quoted, bare in _FIELD.findall(text)
+            ]
+            yield Row(line, text, fields)
 
 
 class _Network:
@@ -102,23 +100,20 @@ def source(content: Content, options: Options) -> Source:
                 raise refusal(row, "starts a section that is not understood", "remove the section")
             section = word
             network = _Network(row) if word == "*vertices" else network
-        elif section in _VALUES:
-            continue
-        elif network is None:
-            continue  # A title.
+        elif network is None or section in _VALUES:
+            continue  # A title, or what is said of the vertices.
         elif section == "*vertices":
             network.vertex(row)
         elif section == "*matrix":
             network.matrix_row(row)
         elif section in _PAIRS and len(row.fields) < 2:
             raise refusal(row, "has one vertex, where two are expected", _MEND)
+        elif section in _PAIRS:
+            network.edges(row, row.fields[:2], section == "*arcs", *row.fields[2:3])
         else:
             # In a list, Pajek takes a negative number for the vertex of its absolute value.
             listed = [field.removeprefix("-") for field in row.fields]
-            fields, weight = (
-                (listed, []) if section in _LISTS else (row.fields[:2], row.fields[2:3])
-            )
-            network.edges(row, fields, section.startswith("*arcs"), *weight)
+            network.edges(row, listed, section == "*arcslist")
     if network is None:
         raise ReadError("there is no *Vertices line")
     if section == "*matrix":
