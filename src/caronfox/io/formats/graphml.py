@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from caronfox.errors import ReadError
@@ -19,41 +20,34 @@ from caronfox.io.source.options import Options
 _LONGEST_TAG = 16 * MAX_LINE
 _MAX_DEPTH = 100
 _DRAWN = "NodeLabel"  # The label that yEd draws on a node.
-_FOREIGN = ""
+_FOREIGN = ""  # The tag given to what lies in a value, and so belongs to another language.
 # The values of a graph's `edgedefault`, and of an edge's own `directed`.
 _DIRECTED = dict.fromkeys(("directed", "true", "1"), True)
 _DIRECTED |= dict.fromkeys(("undirected", "false", "0"), False)
-_TYPES: dict[str, Callable[[str], object]] = {
-    "int": int,
-    "long": int,
-    "float": float,
-    "double": float,
-}
+_TYPES: dict[str, Callable[[str], object]] = dict.fromkeys(("int", "long"), int)
+_TYPES |= dict.fromkeys(("float", "double"), float)
 _TYPES["boolean"] = lambda text: text.strip().lower() in ("true", "1")
 
 
 class _Reader:
-    def __init__(self, encoding: str | None) -> None:
-        self.graph = Declared()
-        self.parser = expat.ParserCreate(encoding)
-        self.parser.buffer_text = True
+    """Builds the tree of elements, and takes each node and edge out of it as it ends."""
+
+    def __init__(self) -> None:
+        self.graph, self._tree = Declared(), TreeBuilder()
+        self.parser = expat.ParserCreate("utf-8")
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
-        self.parser.CharacterDataHandler = self._characters
-        self.parser.EntityDeclHandler = self._entity
-        self.parser.SkippedEntityHandler = self._entity
+        self.parser.CharacterDataHandler = self._tree.data
+        self.parser.EntityDeclHandler = self.parser.SkippedEntityHandler = self._entity
         self.parser.NotStandaloneHandler = self._outside
         self.has_outside_dtd = False
-        self._path: list[str] = []
-        self._keys: dict[str, str] = {}  # The name of each key's attribute.
-        self._types: dict[str, str] = {}
+        self.last_tag = 0  # The byte at which it starts.
+        self._open: list[tuple[int, Element]] = []  # Each with the line on which it starts.
+        self._names: dict[str, str] = {}  # Of each key's attribute.
+        self._types: dict[str, str] = {}  # Of the nodes' attributes, by name.
         self._defaults: dict[str, str] = {}
-        # The nodes and edges that are open: each one's line, XML attributes and data.
-        self._items: list[tuple[int, dict[str, str], dict[str, str]]] = []
-        self._key = ""
-        self._text: tuple[dict[str, str], int] | None = None
-        self._graphs = 0
         self._directed: list[bool | None] = [None]  # The default of each graph that is open.
+        self._graphs = 0
 
     def _refuse(self, cause: str) -> NoReturn:
         raise ReadError(f"line {self.parser.CurrentLineNumber} {cause}")
@@ -66,69 +60,58 @@ class _Reader:
         return 1
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        parent = self._path[-1] if self._path else None
-        # What lies in a value belongs to another language, whatever its elements are called.
-        self._path.append(_FOREIGN if parent in ("data", "default", _FOREIGN) else tag)
-        line = self.parser.CurrentLineNumber
+        tag, parent = tag.rpartition(":")[2], self._open[-1][1].tag if self._open else None
         if parent is None and tag != "graphml":
             self._refuse(f"starts an XML document of the kind {shown(tag)}, which is not GraphML")
-        if len(self._path) > _MAX_DEPTH:
+        if len(self._open) >= _MAX_DEPTH:
             self._refuse(f"nests elements more than {_MAX_DEPTH} deep")
-        if parent == "graph" and tag in ("node", "edge"):
-            self._items.append((line, attributes, dict(self._defaults) if tag == "node" else {}))
-        elif parent == "graph" and tag == "hyperedge":
+        if parent in ("data", "default", _DRAWN, _FOREIGN) and tag != _DRAWN:
+            tag = _FOREIGN
+        elif tag == "hyperedge":
             self._refuse("has a hyperedge, and an edge here joins two nodes")
-        elif self._path[-1] == "graph":
-            self._directed.append(
-                _DIRECTED.get(attributes.get("edgedefault", ""), self._directed[-1])
-            )
+        elif tag == "graph":
+            outer = self._directed[-1]
+            self._directed.append(_DIRECTED.get(attributes.get("edgedefault", ""), outer))
             self._graphs += parent == "graphml"
             if self._graphs > 1:
                 self._refuse("starts a second graph; keep one to a file")
-        elif parent == "graphml" and tag == "key":
-            name = self._keys[attributes.get("id", "")] = attributes.get("attr.name", "")
-            self._key = name if attributes.get("for", "all") in ("node", "all") else ""
-            self._types[self._key] = attributes.get("attr.type", "")
-        elif parent == "key" and tag == "default" and self._key:
-            self._collect(self._defaults)
-        elif tag == _DRAWN and self._items and not self._items[-1][2].get(_DRAWN):
-            self._key = _DRAWN
-            self._collect(self._items[-1][2])
-        elif parent in ("node", "edge") and tag == "data" and self._items:
-            self._key = self._keys.get(attributes.get("key", ""), "")
-            if self._key:
-                self._collect(self._items[-1][2])
-
-    def _collect(self, values: dict[str, str]) -> None:
-        values[self._key] = ""
-        self._text = values, len(self._path)
-
-    def _characters(self, text: str) -> None:
-        if self._text and self._text[1] == len(self._path):
-            values = self._text[0]
-            values[self._key] += text
-            if len(values[self._key]) > MAX_LINE:
-                self._refuse("has a value that is longer than the limit of 1 MB")
+        self.last_tag = self.parser.CurrentByteIndex
+        self._open.append((self.parser.CurrentLineNumber, self._tree.start(tag, attributes)))
 
     def _end(self, _: str) -> None:
-        if self._text and self._text[1] == len(self._path):
-            self._text = None
-        tag = self._path.pop()
-        if tag == "graph":
+        line, element = self._open.pop()
+        self._tree.end(element.tag)
+        if element.tag == "key":
+            self._key(element)
+        elif element.tag == "graph":
             self._directed.pop()
-        elif self._path[-1:] == ["graph"] and tag in ("node", "edge"):
-            line, own, data = self._items.pop()
-            values = {name.lower(): text for name, text in data.items()}
-            if tag == "edge":
-                directed = _DIRECTED.get(own.get("directed", ""), self._directed[-1])
-                ends = own.get("source"), own.get("target")
-                self.graph.edge(line, *ends, directed, values.get("weight", ""))
-                return
-            name = values.get("name") or values.get("label") or data.pop(_DRAWN, "").strip()
-            side = values.get("bipartite", values.get("type"))
-            typed = {key: self._typed(key, text) for key, text in data.items()}
-            self.graph.node(line, own.get("id"), name, side, typed)
+        elif element.tag in ("node", "edge") and (parent := self._open[-1][1]).tag == "graph":
+            self._item(line, element)
+            del parent[-1]
+
+    def _key(self, key: Element) -> None:
+        name = self._names[key.get("id", "")] = key.get("attr.name", "")
+        if name and key.get("for", "all") in ("node", "all"):
+            self._types[name] = key.get("attr.type", "")
+            if (default := key.findtext("default")) is not None:
+                self._defaults[name] = default
+
+    def _item(self, line: int, item: Element) -> None:
+        data = dict(self._defaults) if item.tag == "node" else {}
+        for own in item.findall("data"):
+            if name := self._names.get(own.get("key", "")):
+                data[name] = own.text or ""
+        values = {name.lower(): text for name, text in data.items()}
+        if item.tag == "edge":
+            directed = _DIRECTED.get(item.get("directed", ""), self._directed[-1])
+            ends = item.get("source"), item.get("target")
+            self.graph.edge(line, *ends, directed, values.get("weight", ""))
+            return
+        drawn = next((own.text for own in item.iter(_DRAWN) if own.text), "").strip()
+        name = values.get("name") or values.get("label") or drawn
+        side = values.get("bipartite", values.get("type"))
+        typed = {key: self._typed(key, text) for key, text in data.items()}
+        self.graph.node(line, item.get("id"), name, side, typed)
 
     def _typed(self, name: str, text: str) -> object:
         with suppress(KeyError, ValueError):
@@ -154,14 +137,14 @@ def source(content: Content, options: Options) -> Source:
     or `label` attribute, or yEd's label, takes their place.
     """
     options.allow_only("GraphML", "encoding", "two_mode")
-    reader = _Reader("utf-8")
+    reader = _Reader()
     fed, tail = 0, b""
     try:
         for chunk in _utf8(content, options.encoding):
             reader.parser.Parse(chunk, False)
             fed += len(chunk)
-            if fed - reader.parser.CurrentByteIndex > _LONGEST_TAG:
-                raise ReadError("a tag is longer than the limit of 16 MB")
+            if fed - reader.last_tag > _LONGEST_TAG:
+                raise ReadError("a tag or a value is longer than the limit of 16 MB")
             # Where a DTD is out of reach, Expat drops an unknown entity from an id without a word.
             unknown = rb"&(?!(?:amp|lt|gt|quot|apos);)[^\W\d][\w.-]*;"
             if reader.has_outside_dtd and re.search(unknown, tail + chunk):
