@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 
-from caronfox._core.words import plural
 from caronfox.errors import ReadError
 from caronfox.io.cells import is_zero
 from caronfox.io.content.stream import Content
@@ -14,7 +13,7 @@ from caronfox.io.content.text import Blocks, from_line, text_blocks
 from caronfox.io.edgelist.comments import declarations
 from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.edgelist.splitter import Row, refusal
-from caronfox.io.source.build import Batch, Source
+from caronfox.io.source.build import Batch, Source, zeros_note
 from caronfox.io.source.options import Options
 
 ZERO_BASED = "% caronfox: the label of a node is its index less one"
@@ -72,8 +71,7 @@ def _entries(
             f"the size line declares {declared:,} entries and the file has {found + zeros:,}, so "
             f"it is cut off or was edited; fetch it again, or mend the size line"
         )
-    if zeros:
-        notes.append(f"{plural(zeros, 'stored zero')} left out")
+    notes += zeros_note(zeros)
 
 
 def source(content: Content, options: Options) -> Source:

@@ -173,10 +173,11 @@ class Audit:
                 self._refuse(node, "which is not an exact whole number", cure)
 
     def _side(self, start: int, end: int) -> None:
-        names = self._names
+        side = self._names[start:end]
         # Sorting has put the ids that start with #, a sign or a digit together.
-        for node in range(bisect_left(names, "#", start, end), bisect_left(names, ":", start, end)):
-            if (name := names[node]).isalnum():
+        first, last = bisect_left(side, "#"), bisect_left(side, ":")
+        for node, name in enumerate(side[first:last], start + first):
+            if name.isalnum():
                 continue
             if SHEET_ERROR.fullmatch(name):
                 self._refuse(node, "which is a spreadsheet error", f"mend it, or {_AS_TYPED}")
@@ -186,13 +187,11 @@ class Audit:
                 self._refuse(node, "which has been rounded and has lost digits", cure)
             # A longer spelling sorts right after a shorter, but for 7 and 7.0.
             short = without_zeros(name)
-            other = names[bisect_left(names, short, start, end)]
+            other = side[bisect_left(side, short)]
             if other != name and without_zeros(other) == short:
                 cure = "pass --ids number if they are one node, or --ids text if they are two"
                 self._refuse(node, f"and {shown(other)} is an id too", cure)
-        markers = [
-            m for m in MARKERS if m in names[(i := bisect_left(names, m, start, end)) : i + 1]
-        ]
+        markers = [marker for marker in MARKERS if _has(side, marker)]
         if 0 < len(markers) <= _MOST_MARKERS:
             _warn(
                 f"the id {markers[0]!r} was taken for a node, as other ids look like it; if it "

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from typing import IO
 
 import numpy as np
 
@@ -30,13 +30,10 @@ _XML_ESCAPES = str.maketrans(
 )
 
 
-def _record(generator: Mapping[str, Any], mark: str) -> list[str]:
+def _record(graph: Graph, mark: str) -> list[str]:
+    """A generated graph's parameters and seed, as comments."""
+    generator = graph.info.get("generator") or {}
     return [f"{mark} {key}: {json.dumps(value)}" for key, value in generator.items()]
-
-
-def text_header(generator: Mapping[str, Any] | None = None) -> bytes:
-    """The `#` lines that open an edge list: ours, then the generator's parameters and seed."""
-    return _lines([OUR_TEXT, *_record(generator or {}, "#")])
 
 
 def _lines(lines: list[str]) -> bytes:
@@ -99,10 +96,10 @@ def text(graph: Graph, file: IO[bytes]) -> None:
     labels = _spelled(
         labels, lambda s: _quoted(s) if _NEEDS_QUOTES.search(s) else s, _NOT_IN_A_LINE
     )
-    lines = [f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]
+    lines = [OUR_TEXT, *_record(graph, "#"), f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}"]
     lines += ["# bipartite"] * (graph.sides is not None) + ["# directed"] * graph.directed
     lines += [PREFIX + prefix] * bool(prefix)
-    file.write(text_header(graph.info.get("generator")) + _lines(lines))
+    file.write(_lines(lines))
     _write_rows(graph, labels, file, "\t" if graph.labels.dtype == object else " ")
 
 
@@ -134,7 +131,7 @@ def mtx(graph: Graph, file: IO[bytes]) -> None:
     symmetric = graph.sides is None and not graph.directed
     lines = [
         f"%%MatrixMarket matrix coordinate pattern {'symmetric' if symmetric else 'general'}",
-        *_record(graph.info.get("generator", {}), "%"),
+        *_record(graph, "%"),
         *([ZERO_BASED] if shift else []),
         *([] if graph.sides is None else ["% bipartite"]),
         *(["% directed"] if graph.directed else []),
