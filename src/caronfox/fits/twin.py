@@ -84,9 +84,9 @@ class TwinJob:
         if self._out is not None:
             (refuse_inputs if self.in_shards else check_graph_output)(self._out, *self._inputs)
         if self._node_out is not None:
-            from caronfox.io.writing.rows import check_rows_output
+            from caronfox.io.writing.tables import check_table_output
 
-            check_rows_output(self._node_out, *self._inputs, self._out)
+            check_table_output(self._node_out, *self._inputs, self._out)
         elif self._out is not None and self._inputs[1] is not None:
             raise CaronFoxError("the twin's node table needs a file of its own; name the node out")
 

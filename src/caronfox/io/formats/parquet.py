@@ -1,5 +1,6 @@
 """Parquet, a batch at a time."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from caronfox.errors import ReadError
+from caronfox.graph import Graph
 from caronfox.io.cells import SAMPLE_ROWS
 from caronfox.io.content.stream import Content
 from caronfox.io.source.build import BATCH_ROWS
@@ -19,6 +21,13 @@ DIRECTED_KEY = b"caronfox.directed"
 """The key in the metadata of our own files of arcs."""
 LABELS_KEY = b"caronfox.labels"
 """The key in the metadata of our own files of text labels, which are all meant as they stand."""
+
+
+def metadata_of(graph: Graph) -> dict[bytes, str]:
+    """What a file of ours says of its graph: how it was generated, and whether it has arcs."""
+    record = graph.info.get("generator")
+    said = {b"caronfox.generator": json.dumps(record)} if record else {}
+    return said | ({DIRECTED_KEY: "true"} if graph.directed else {})
 
 
 @contextmanager

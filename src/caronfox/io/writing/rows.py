@@ -1,6 +1,5 @@
 """A twin's rows as a file: Parquet, or text that is spelt as the real table was."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -9,11 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from caronfox._core.atomic import check_output
 from caronfox._core.types import StrPath
 from caronfox.errors import CaronFoxError
-from caronfox.graph import Graph
-from caronfox.io.formats.parquet import DIRECTED_KEY
 from caronfox.io.table.schema import Spelling
 from caronfox.io.writing.integers import edge_bytes
 from caronfox.io.writing.packing import format_of, packed_output
@@ -49,21 +45,9 @@ class Style:
         return self.delimiter or ("," if format == "csv" else " ")
 
 
-def check_rows_output(path: StrPath, *inputs: object) -> None:
-    """Refuse, before the work starts, an output that cannot be written or is one of `inputs`."""
-    format_of(path, _FORMATS, "text")
-    check_output(path, *inputs)
-
-
 def holds_only_graphs(path: StrPath) -> bool:
     """Whether a file's extension is that of a format with no room for columns."""
     return format_of(path, dict.fromkeys((".graphml", ".mtx"), "graph"), "rows") == "graph"
-
-
-def metadata_of(twin: Graph) -> dict[bytes, str]:
-    """What a Parquet file says of the twin whose rows it has."""
-    record = {b"caronfox.generator": json.dumps(twin.info["generator"])}
-    return record | ({DIRECTED_KEY: "true"} if twin.directed else {})
 
 
 def write_parquet(file: Any, tables: Iterable[Any]) -> None:

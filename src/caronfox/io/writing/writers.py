@@ -184,14 +184,11 @@ def parquet(graph: Graph, file: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from caronfox.io.formats.parquet import DIRECTED_KEY, LABELS_KEY
+    from caronfox.io.formats.parquet import LABELS_KEY, metadata_of
 
     labels = graph.labels
     is_text = labels.dtype == object
-    metadata = {DIRECTED_KEY: "true"} if graph.directed else {}
-    metadata |= {LABELS_KEY: "as typed"} if is_text else {}
-    if record := graph.info.get("generator"):
-        metadata[b"caronfox.generator"] = json.dumps(record)
+    metadata = metadata_of(graph) | ({LABELS_KEY: "as typed"} if is_text else {})
     schema = pa.schema(
         [(name, pa.string() if is_text else pa.int64()) for name in _column_names(graph)],
         metadata=metadata or None,

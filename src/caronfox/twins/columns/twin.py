@@ -15,8 +15,8 @@ from caronfox._core.progress import Report, progress_bar
 from caronfox._core.types import Array, Ints, StrPath
 from caronfox._core.workers import Workers, workers
 from caronfox.graph import Graph, NodeKey, as_labels, with_rows
+from caronfox.io.formats.parquet import metadata_of
 from caronfox.io.shards.manifest import TABLE, Manifest, Shard
-from caronfox.io.writing.rows import metadata_of
 from caronfox.streaming import room
 from caronfox.streaming.generate import stream
 from caronfox.streaming.stage import Stage
