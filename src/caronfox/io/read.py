@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module
@@ -100,11 +100,12 @@ def read_graph(
         raise CaronFoxError(f"read_graph takes a path, not {type(path).__name__}; try as_graph")
     named = {option.name: given[option.name] for option in fields(Options)}
     options = Options.of(bipartite=bipartite, **named)
+    opening: AbstractContextManager[tuple[Rows | Source, str]] = open_path(path, options)
     if parts.is_shards(path):
-        from caronfox.io.shards.read import read_folder
+        from caronfox.io.shards.read import open_shards
 
-        return read_folder(path, options, loops=loops, directed=directed, sample=sample, seed=seed)
-    with open_path(path, options) as (source, name):
+        opening = open_shards(path, options, sample)
+    with opening as (source, name):
         if isinstance(source, Rows):
             source = Edges(source, options, sampled=sample not in (None, 1)).source
         return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-import numpy as np
-
 from caronfox._core.types import Ints
 from caronfox.errors import ReadError
-from caronfox.io.edgelist.integers import parse_pairs
+from caronfox.io.edgelist.integers import parse_integers
 from caronfox.io.shards.folder import Folder, StoreError
 from caronfox.io.shards.manifest import TABLE, Manifest, Shard
+from caronfox.io.table.rows import as_labels
 from caronfox.io.writing.integers import edge_bytes
 
 COLUMNS = ("source", "target")
@@ -110,23 +109,20 @@ def damaged(name: str, how: str = "damaged") -> ReadError:
     return ReadError(f"its shard {name} is {how}; run the same `generate` again to rebuild it")
 
 
-def _parquet_ends(data: bytes, names: Sequence[str]) -> Iterator[Any]:
+def _parquet_batches(data: bytes, names: Sequence[str]) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     with suppress(pa.ArrowException, OSError):  # The caller finds that edges are missing.
         file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-        for batch in file.iter_batches(_BATCH_EDGES, columns=names, use_threads=False):
-            yield batch[names[0]], batch[names[1]]
+        yield from file.iter_batches(_BATCH_EDGES, columns=names, use_threads=False)
 
 
 def _text_pairs(data: bytes) -> Iterator[tuple[Ints, Ints]]:
     start = 0
     while stop := data.rfind(b"\n", start, start + _TEXT_BYTES) + 1:
-        text = np.frombuffer(data, np.uint8, stop - start, start)
-        pairs = np.empty((2, len(text) // len("0 1\n") + 1), np.int64)
-        rows = max(0, parse_pairs(text, ord(" "), 0, 1, 2, False, pairs))
-        yield pairs[0, :rows], pairs[1, :rows]
+        if pairs := parse_integers(data[start:stop], " ", (0, 1), 2, comments=False):
+            yield pairs
         start = stop
 
 
@@ -146,8 +142,11 @@ def read_shard(folder: Folder, shard: Shard, manifest: Manifest) -> Iterator[tup
     """The two nodes of a shard's edges, in batches. They are from 0 to `manifest.nodes` − 1."""
     data, rows = _checked(folder, shard), 0
     if shard.file.endswith(".parquet"):
-        columns = _parquet_ends(data, manifest.ends or COLUMNS)
-        batches: Iterator[Any] = ((left.to_numpy(), right.to_numpy()) for left, right in columns)
+        one, two = names = manifest.ends or COLUMNS
+        batches: Iterator[Any] = (
+            (batch[one].to_numpy(), batch[two].to_numpy())
+            for batch in _parquet_batches(data, names)
+        )
     else:
         batches = _text_pairs(data)
     for left, right in batches:
@@ -163,15 +162,10 @@ def read_shard(folder: Folder, shard: Shard, manifest: Manifest) -> Iterator[tup
 
 
 def read_ids(folder: Folder, shard: Shard, names: Sequence[str]) -> Iterator[tuple[Any, Any]]:
-    """The ids in a shard of a table, as Arrow text, less the rows that lack one."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
+    """The ids in a shard of a table, less the rows that lack one."""
     rows = 0
-    for ends in _parquet_ends(_checked(folder, shard), names):
-        rows += len(ends[0])
-        whole = pc.and_(ends[0].is_valid(), ends[1].is_valid())
-        ends = (own.filter(whole) for own in ends)
-        left, right = (own.cast("int64") if pa.types.is_floating(own.type) else own for own in ends)
-        yield tuple(own.cast(pa.large_string()).cast(pa.large_binary()) for own in (left, right))
+    for batch in _parquet_batches(_checked(folder, shard), names):
+        rows += len(batch)
+        whole = batch.drop_null()
+        yield as_labels(whole[names[0]]), as_labels(whole[names[1]])
     _require_count(shard, rows)

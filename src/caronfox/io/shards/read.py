@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caronfox._core import memory, seeds, validate
+from caronfox._core import memory, validate
 from caronfox._core.atomic import cause
 from caronfox._core.jit import kernel
 from caronfox._core.progress import Report, silent
 from caronfox._core.types import Array, Ints, StrPath
 from caronfox._core.words import plural
 from caronfox.errors import ReadError
-from caronfox.graph import Graph
 from caronfox.io.shards.files import damaged, read_ids, read_shard
 from caronfox.io.shards.folder import Folder
 from caronfox.io.shards.manifest import MANIFEST, UNFINISHED, Manifest
-from caronfox.io.source.build import Batch, Directions, Source, build
+from caronfox.io.source.build import Batch, Source
 from caronfox.io.source.labels import ADVICE
 from caronfox.io.source.options import Options
 
@@ -72,16 +71,11 @@ def _labels(folder: Folder, manifest: Manifest) -> Iterator[Batch]:
     return (ends for shard in manifest.shards for ends in read_ids(folder, shard, manifest.ends))
 
 
-def read_folder(
-    path: StrPath,
-    options: Options,
-    *,
-    loops: bool,
-    directed: Directions,
-    sample: float | None,
-    seed: seeds.Seed,
-) -> Graph:
-    """What `read_graph` gives for a folder."""
+@contextmanager
+def open_shards(
+    path: StrPath, options: Options, sample: float | None
+) -> Iterator[tuple[Source, str]]:
+    """The edges in a folder, and its name, if they or their sample will fit in memory."""
     share = 1.0 if sample is None or sample == 1 else validate.share("sample", sample)
     with _opened(path, options) as (folder, manifest):
         edges = share**2 * manifest.edges
@@ -96,8 +90,7 @@ def read_folder(
         notes = [plural(len(manifest.shards), f"{kind} shard")]
         source = Source(_labels(folder, manifest), notes, nodes=manifest.nodes)
         source.bipartite, source.directed = manifest.sides is not None, manifest.directed
-        name = PurePosixPath(folder.path).name
-        return build(source, name, loops=loops, directed=directed, sample=sample, seed=seed)
+        yield source, PurePosixPath(folder.path).name
 
 
 @kernel
