@@ -12,7 +12,6 @@ from caronfox.io.writing.packing import format_of, packed_output
 if TYPE_CHECKING:
     import pandas as pd
 
-_ROWS = 2**16
 _EXTENSIONS = {".csv": ",", ".tsv": "\t", ".parquet": "parquet", ".pq": "parquet"}
 
 
@@ -41,12 +40,8 @@ def write_table(frame: "pd.DataFrame", path: StrPath) -> None:
                 return
             for name in frame.select_dtypes(exclude=["number", "bool"]):
                 frame[name] = frame[name].astype(object).map(_guarded)
-            style = {"sep": kind, "index": False, "lineterminator": "\n"}
-            file.write(frame[:0].rename(columns=_guarded).to_csv(**style).encode())
-            for start in range(0, len(frame), _ROWS):
-                rows = frame[start : start + _ROWS]
-                file.write(
-                    rows.to_csv(header=False, quoting=csv.QUOTE_NONNUMERIC, **style).encode()
-                )
+            style = {"sep": kind, "index": False, "lineterminator": "\n", "mode": "wb"}
+            frame[:0].rename(columns=_guarded).to_csv(file, **style)
+            frame.to_csv(file, header=False, quoting=csv.QUOTE_NONNUMERIC, **style)
         except (UnicodeError, csv.Error) as error:
             raise CaronFoxError(f"cannot write {path}: {error}") from error
