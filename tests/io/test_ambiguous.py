@@ -78,6 +78,12 @@ REFUSED = {
         {"comments": False},
         edges("ash-elm #oak-elm"),
     ),
+    "a hashtag under a header": (
+        "from,to\nann,bo\n#go,ann\n",
+        "line 3 .*--no-comments",
+        {"comments": False},
+        edges("ann-bo #go-ann"),
+    ),
     "edge or comment": (
         "from,to\nash,elm\n#elm,ash\n",
         "line 3 .*--comments",

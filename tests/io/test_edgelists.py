@@ -103,7 +103,6 @@ UNDERSTOOD = {
     "leading zeros": ("007 7\n07 7\n+7 7\n", edges("007-7 07-7 +7-7")),
     "hashes in ids": ("C#,F#\nF#,a#b\n", edges("C#-F# F#-a#b")),
     "hashtags": ("#py #rs\nann #py\n# a remark\n#go ann\n", edges("#py-#rs ann-#py #go-ann")),
-    "a hashtag under a header": ("from,to\nann,bo\n#go,ann\n", edges("ann-bo #go-ann")),
     "only hashtags": ("from,to\n#1,#2\n#2,#3\n", edges("#1-#2 #2-#3")),
     "a weight before letters": ("weight,a,b\n1,x,y\n2,y,z\n", edges("x-y y-z")),
     "arXiv ids": (

@@ -39,8 +39,8 @@ class _Parser:
         self._layout, self._options, self._wanted, self._ends = layout, options, wanted, wanted.ends
         self._splitter = Splitter(layout.dialect.delimiter)
         ids = [cell for row in layout.body for i in self._ends for cell in row.fields[i : i + 1]]
-        self._ids, self._numeric = set(ids), mostly(is_number, ids)
-        self._marked_ids = any(label[:1] in ("#", "%") for label in self._ids)
+        self._numeric = mostly(is_number, ids)
+        self._marked_ids = any(label[:1] in ("#", "%") for label in ids)
         self._escaped = layout.ours and layout.dialect.header
         self._repeated_headers = self._commented_rows = self._totals = 0
 
@@ -68,15 +68,6 @@ class _Parser:
         if self._numeric and (is_number(bare[0]) or not any(map(is_number, ends))):
             self._commented_rows += is_number(bare[0])
             return True
-        known = any(fields[i] in self._ids for i in self._ends) and bare[0] not in self._ids
-        if (
-            layout.dialect.header
-            and layout.dialect.delimiter != " "
-            and known
-            and not self._numeric
-        ):
-            self._marked_ids = True
-            return False
         cure = f"pass --comments to skip such lines, or --no-comments if ids start with {text[0]}"
         raise refusal(Row(line, text, fields), "may be a comment or an edge", cure)
 
