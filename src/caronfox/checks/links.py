@@ -177,11 +177,9 @@ def check_links(
     """
     from caronfox.fits.saved import is_saved_fit
 
-    share, seed, count = (
-        validate.share("hold_out", hold_out),
-        seeds.resolve(seed),
-        wanted(overlapping),
-    )
+    share = validate.share("hold_out", hold_out)
+    seed = seeds.resolve(seed)
+    count = wanted(overlapping)
     if not count:
         raise CaronFoxError("this check sets communities against none; leave overlapping out")
     if isinstance(graph, str | os.PathLike) and is_saved_fit(graph):

@@ -93,11 +93,9 @@ def generate(
     if to.is_folder():
         how |= {"format": format or "parquet", "spill": spill, "scheduler": running.scheduler}
         manifest = shards_from(recipe, wish, to.out, **how)
-        nodes, edges, directed = (
-            manifest["nodes"],
-            manifest["edges"],
-            bool(manifest.get("directed")),
-        )
+        nodes = manifest["nodes"]
+        edges = manifest["edges"]
+        directed = bool(manifest.get("directed"))
     else:
         graph = graph_from(recipe, wish, weights=bool(weights), method=method, atoms=atoms, **how)
         to.write(graph, format, weights)

@@ -163,10 +163,8 @@ def with_communities(posterior: Posterior, graph: Graph, seed: int) -> Graph:
     hidden = round(graph.n_edges * (len(draw.links) / fitted.n_edges - 1))
     size = _BYTES_PER_LINK * (graph.n_edges + hidden) + _BYTES_PER_NODE * graph.n_nodes
     memory.require(size, f"a graph of {graph.n_edges:.3g} edges in communities", "lower its size")
-    rng, repeated = (
-        seeds.generator(seed, "donors"),
-        np.bincount(draw.links.ravel()) / fitted.degrees - 1,
-    )
+    rng = seeds.generator(seed, "donors")
+    repeated = np.bincount(draw.links.ravel()) / fitted.degrees - 1
     donors, ends = np.empty(graph.n_nodes, np.int64), graph.degrees.astype(np.int64)
     sides = [by_side(own, np.arange(own.n_nodes)) for own in (graph, fitted)]
     for new, old in zip(*sides, strict=True):

@@ -127,17 +127,13 @@ def _lay_out(wanted: _Wanted, by_side: Ints, gluer: Gluer, n_ids: Ints) -> None:
         runs, rank = min(wanted.runs[v], whole), wanted.last_rank[v]
         # A new node has all its edges in the last copy, so it is joined to the rest.
         n_ids[v] = runs + ((wanted.runs[v] > runs) & (rank + 1 <= gluer.last_until))
-        nodes[v, FIRST_ID], nodes[v, LAST_ID], nodes[v, LAST_RANK] = (
-            first,
-            first + n_ids[v] - 1,
-            rank,
-        )
+        nodes[v, FIRST_ID] = first
+        nodes[v, LAST_ID] = first + n_ids[v] - 1
+        nodes[v, LAST_RANK] = rank
         nodes[v, ALONE] = min(wanted.alone[v], runs - 1)
         nodes[v, SHARED] = runs - nodes[v, ALONE]
-        nodes[v, ORDER], nodes[v, TURN] = (
-            wanted.chance[v, 0] * n_orders,
-            wanted.chance[v, 1] * whole,
-        )
+        nodes[v, ORDER] = wanted.chance[v, 0] * n_orders
+        nodes[v, TURN] = wanted.chance[v, 1] * whole
         first += n_ids[v]
 
 
@@ -174,10 +170,8 @@ class Layouts:
         """The gluing of so many whole copies and a last one, and each model node's ids."""
         rng, n_orders = seeds.generator(self._seed, "orders"), max(_PLACES // whole, _FEWEST_ORDERS)
         orders = rng.permuted(np.tile(np.arange(whole, dtype=np.int32), (n_orders, 1)), axis=1)
-        nodes, n_ids = (
-            np.empty((len(self._by_side), COLUMNS), np.int64),
-            np.empty_like(self._by_side),
-        )
+        nodes = np.empty((len(self._by_side), COLUMNS), np.int64)
+        n_ids = np.empty_like(self._by_side)
         gluer = Gluer(nodes, orders, len(self._wirings), whole % len(self._wirings), last_until)
         _lay_out(self._wanted, self._by_side, gluer, n_ids)
         for _ in range(_TRIES):

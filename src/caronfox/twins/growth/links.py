@@ -81,10 +81,8 @@ class Sets(NamedTuple):
         """Those of these wirings."""
         links = Links.of([wiring.pairs for wiring in wirings])
         weights = np.concatenate([wiring.weights for wiring in wirings])
-        start, before = (
-            np.flatnonzero(np.append(links.is_first, True)),
-            np.zeros(len(weights) + 1, int),
-        )
+        start = np.flatnonzero(np.append(links.is_first, True))
+        before = np.zeros(len(weights) + 1, int)
         np.cumsum(weights.take(links.source), out=before[1:])
         return cls(links, weights, start, before[start])
 

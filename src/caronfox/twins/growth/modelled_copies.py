@@ -100,11 +100,9 @@ class _ModelledPlan(Plan):
 
     def part(self, number: int) -> Part:
         """One copy, with the bridges that start in it."""
-        seed, bridges, (ids, model) = (
-            copy_seed(self._seed, number),
-            self._bridges,
-            self._nodes(number),
-        )
+        seed = copy_seed(self._seed, number)
+        bridges = self._bridges
+        ids, model = self._nodes(number)
         bridge_ends = (ids == self._ids(number, model)) * bridges.ends[model]
         degree = np.maximum(np.concatenate(self._degrees.draw(seed)) - bridge_ends, 1)
         order = np.argsort(model, kind="stable")

@@ -142,10 +142,8 @@ class Dresser:
         ]
         found = self._pool.map(_dress, (_Lessons.of(self._real), nodes), tasks)
         dressed, placed = zip(*found, strict=True)
-        self.origin, self.placed = (
-            nodes.origin,
-            Placed(*map(np.concatenate, zip(*placed, strict=True))),
-        )
+        self.origin = nodes.origin
+        self.placed = Placed(*map(np.concatenate, zip(*placed, strict=True)))
         if len(wirings) > 1:
             return list(dressed)
         # A lone wiring keeps its names, and so its planted communities. The patterns move instead.
