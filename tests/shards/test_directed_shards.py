@@ -20,7 +20,7 @@ def test_shards_hold_the_graph_that_memory_does(tmp_path, format):
     graph = cf.generate(MODEL, seed=3)
     manifest = cf.generate_shards(MODEL, tmp_path, seed=3, format=format)
     assert len(manifest["shards"]) > 1
-    assert (manifest["format_version"], manifest["directed"]) == (2, True)
+    assert (manifest["format_version"], manifest["directed"]) == (3, True)
     assert np.array_equal(edges_in(tmp_path), graph.edges)
     again = cf.read_graph(tmp_path, directed=True)
     assert np.array_equal(again.edges, np.unique(graph.edges, axis=0))

@@ -20,7 +20,7 @@ def test_shards_hold_the_graph_that_memory_does(tmp_path, format, scale):
     manifest = cf.generate_shards(PAIR.scaled(scale), tmp_path, seed=3, format=format)
     assert len(manifest["shards"]) > 1
     assert np.array_equal(edges_in(tmp_path), graph.edges)
-    assert (manifest["format_version"], manifest["sides"]) == (2, np.bincount(graph.sides).tolist())
+    assert (manifest["format_version"], manifest["sides"]) == (3, np.bincount(graph.sides).tolist())
     again = cf.read_graph(tmp_path)
     assert np.array_equal(again.sides, graph.sides)
     assert np.array_equal(again.edges, np.unique(graph.edges, axis=0))
@@ -33,9 +33,9 @@ def test_a_cluster_writes_the_same_bytes(tmp_path, cluster):
     assert contents(tmp_path / "dask") == contents(tmp_path / "threads")
 
 
-def test_one_mode_stays_at_version_1(tmp_path):
+def test_one_mode_has_no_sides(tmp_path):
     manifest = cf.generate_shards(PAIR.sides[0], tmp_path, seed=1)
-    assert manifest["format_version"] == 1
+    assert manifest["format_version"] == 3
     assert "sides" not in manifest
 
 

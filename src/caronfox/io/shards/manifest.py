@@ -89,8 +89,7 @@ class Manifest:
         keys = {key: value for key, value in asdict(self).items() if value or key not in _SINCE}
         for shard in keys["shards"] if self.ends is None else []:
             del shard["rows"]
-        version = max(_SINCE.get(key, 1) for key in keys)
-        return {"kind": KIND, "format_version": version, **keys}
+        return {"kind": KIND, "format_version": VERSION, **keys}
 
     def save(self, folder: Folder) -> None:
         """Declare the folder finished."""
