@@ -73,11 +73,12 @@ def test_ids_above_32_bits(tmp_path, monkeypatch, format):
         return 2**30, None
 
     monkeypatch.setattr(spill, "fill_ends", inflated)
-    manifest = cf.generate_shards(MEASURE, tmp_path, seed=1, format=format)
+    manifest = cf.generate_shards(MEASURE, tmp_path, seed=1, format=format, shuffle=False)
     ids = np.concatenate([block * 2**30 + np.arange(counts[block]) for block in sorted(counts)])
     assert ids.max() > 2**32
     assert manifest["id_type"] == "int64"
-    assert np.array_equal(edges_in(tmp_path), ids[cf.generate(MEASURE, seed=1).edges])
+    drawn = cf.generate(MEASURE, seed=1, shuffle=False)
+    assert np.array_equal(edges_in(tmp_path), ids[drawn.edges])
     monkeypatch.setattr("caronfox._core.memory.available", lambda: 1e8)
     assert np.array_equal(cf.read_graph(tmp_path).labels, ids)
     assert cf.read_graph(tmp_path, sample=0.5, seed=1).labels.max() > 2**32
