@@ -100,6 +100,6 @@ def test_shards_are_advised_only_where_they_would_do(measure, streams, monkeypat
 @pytest.mark.parametrize("times", [1e12, 1e308])
 def test_a_twin_past_all_planning_is_not_sent_to_shards(times, tmp_path):
     for out in None, tmp_path / "twin":
-        with pytest.raises(cf.TooLargeError, match=r"needs (about 64|over a million) TB.*times$"):
+        with pytest.raises(cf.TooLargeError, match=r"(about 256|over a million) TB.*smaller twin$"):
             cf.twin([(0, 1), (1, 2), (2, 0), (2, 3)], times=times, out=out)
     assert not list(tmp_path.iterdir())
