@@ -82,7 +82,8 @@ def test_a_two_mode_twin_keeps_each_sides_degrees_and_the_genres(cli, ratings):
 def test_the_table_of_communities_has_the_sides(cli):
     flags = "--two-mode --seed=1 --out=g.csv --communities=nodes.csv"
     assert "by side" in cli("twin", "ratings.txt", *flags.split()).out
-    sides, twin = pd.read_csv("nodes.csv", index_col="label")["side"], cf.read_graph("g.csv")
+    sides = pd.read_csv("nodes.csv", index_col="label")["side"]
+    twin = cf.read_graph("g.csv", two_mode=True)
     assert np.array_equal(sides[twin.labels], twin.sides)
 
 
@@ -112,9 +113,10 @@ def test_a_fit_cannot_be_asked_for_another_kind_of_twin(option):
 
 def test_a_shared_model_is_named_where_a_graph_or_a_fit_is_due(cli):
     shared = Path(__file__).parents[1] / "fixtures" / "shared-v1.json"
-    for command in ("forecast", "--scale=2"), ("twin", "--out=g.txt"):
+    for command in ("forecast", "--scale=2"), ("check",):
         result = cli(*command, shared)
         assert (result.status, "a shared model" in result.err) == (2, True)
+    assert cli("twin", shared, "--times=2", "--out=g.txt").status == 0
 
 
 @pytest.mark.parametrize("source", ["follows.gml", "ratings.txt --two-mode"])
