@@ -138,6 +138,8 @@ def test_two_models_share_an_axis(fit, ax, plot):
     draw = getattr(cf.plots, plot)
     if plot == "null":
         fit = fit.test(lambda graph: graph.n_edges, graphs=5, seed=1, threads=1)
+    if plot == "calibration":
+        fit = cf.check_links(fit.graph, model="gg", overlapping=2, seed=1)
     draw(fit, ax, label="first", **options)
     draw(fit, ax, label="second", c="black", ls=":", lw=3, **options)
     names = [text.get_text() for text in ax.get_legend().get_texts()]

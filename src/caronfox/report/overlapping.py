@@ -100,7 +100,8 @@ def calibration(ax: Axes, check: LinkCheck, **style: Any) -> Axes:
     }
     for name, (predicted, observed, edges) in check.calibration.items():
         errors = 2 * observed / np.sqrt(np.maximum(edges, 1))
-        ax.errorbar(predicted, observed, errors, **_DOTTED | looks[name])
+        (line,) = ax.plot(predicted, observed, **_DOTTED | looks[name])
+        ax.errorbar(predicted, observed, errors, fmt="none", color=line.get_color())
     least = min(own.predicted.min(initial=0.1) for own in check.calibration.values()) / 2
     ax.plot([least, 1], [least, 1], color=drawing.SEEN, linewidth=1, label="calibrated")
     ax.set(xscale="log", yscale="log", xlim=(least, 1), ylim=(least, 1))
