@@ -6,7 +6,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test lint demo bench calibrate clean
 
+# ArviZ writes a stamp at its first import of a day, and two workers that race to do so fail.
 test: lint
+	$(BIN)/python -W ignore -c "import arviz"
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/with-test
