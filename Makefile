@@ -4,12 +4,15 @@ BIN := .venv/bin
 # Python compiles the modules that it imports, which costs less than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint demo bench calibrate clean
+.PHONY: test test-long lint demo bench calibrate clean
 
 # ArviZ writes a stamp at its first import of a day, and two workers that race to do so fail.
 test: lint
 	$(BIN)/python -W ignore -c "import arviz"
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m "not long"
+
+test-long: .venv/with-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m long tests/checks tests/inference tests/twins
 
 lint: .venv/with-test
 	$(BIN)/ruff check .

@@ -55,6 +55,7 @@ def test_a_fresh_forecast_has_the_quantiles_of_simulated_graphs(fit, monkeypatch
 
 
 @pytest.mark.filterwarnings("ignore::caronfox.CaronFoxWarning")
+@pytest.mark.long
 def test_forecasts_from_p_samples_are_calibrated(monkeypatch):
     """The errors, in units of each interval's width, must be standard normal."""
     monkeypatch.setattr(module, "_DRAWS", 32)

@@ -9,13 +9,16 @@ from studies.calibration import calibrate, judge
 from studies.scenarios import SCENARIOS
 
 REPLICATES = 25
+CASES = [
+    own if own in ("mgg", "gg") else pytest.param(own, marks=pytest.mark.long) for own in SCENARIOS
+]
 
 
 def failures(result):
     return [name for name, ranks in result.ranks.items() if not judge(ranks).passed]
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", CASES)
 def test_ranks_are_uniform_and_intervals_cover(name):
     result = calibrate(name, REPLICATES, seed=0)
     assert 100 < np.median(result.nodes) < 1000

@@ -30,6 +30,7 @@ def sds_from(draws, truth):
     return (truth - draws.mean()) / draws.std()
 
 
+@pytest.mark.long
 def test_reference_posteriors(shared):
     fits = {}
     with (shared / "reference/posteriors.tsv").open() as file:

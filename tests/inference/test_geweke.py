@@ -186,7 +186,13 @@ def test_a_wrong_move_for_hubs_is_rejected(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "loops"), [("mgg", False), ("narrow", True), ("gg", False), ("gg", True)]
+    ("name", "loops"),
+    [
+        pytest.param("mgg", False, marks=pytest.mark.long),
+        pytest.param("narrow", True, marks=pytest.mark.long),
+        ("gg", False),
+        ("gg", True),
+    ],
 )
 def test_hmc(name, loops):
     assert_within_error(scores(Hmc, name, loops))

@@ -5,6 +5,7 @@ from caronfox.fits.fit import posterior_of
 from caronfox.prediction.predictive import predict
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("file", "most_ks", "graphs"),
     [

@@ -30,6 +30,7 @@ def real(shared):
     return [(graph, measures(graph)) for graph in graphs]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("times", TARGETS)
 def test_real_graphs_meet_the_targets(real, times):
     errors = []
@@ -42,6 +43,7 @@ def test_real_graphs_meet_the_targets(real, times):
         assert np.median([own[name] for own in errors]) < most, name
 
 
+@pytest.mark.long
 def test_twins_of_real_graphs_are_no_copies(real):
     for graph, _ in real:
         # The share is of the nodes of degree 6 or more. So many give it to within an sd of 0.004.
