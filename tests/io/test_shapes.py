@@ -64,6 +64,15 @@ def test_small_tables_with_a_third_column(tmp_path, rows):
     assert edges_of(cf.read_graph(saved(tmp_path, lines(rows)))) == simple(r[:2] for r in rows)
 
 
+def test_a_column_of_ids_with_few_values_is_asked_about_and_then_read():
+    rows = [(row // 3, 500 + row * row % 7, row * 37 % 100) for row in range(300)]
+    frame = pd.DataFrame(rows, columns=["friend", "city", "hours"])
+    with pytest.raises(cf.ReadError, match="columns"):
+        cf.as_graph(frame)
+    graph = cf.as_graph(frame, columns=("friend", "city"))
+    assert edges_of(graph) == simple(row[:2] for row in rows)
+
+
 @BOTH
 @pytest.mark.parametrize("margins", [{}, {"index_label": "name"}, {"index": False}])
 def test_matrices_of_truth_values_or_with_gaps(tmp_path, graph, margins):

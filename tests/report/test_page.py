@@ -121,6 +121,8 @@ def test_a_blend_of_a_bipartite_graph(quiet_fit, text_of):
     for expected in "a blend of 2 components", "tau_2", "log_nodes", "two sides", "(side 0)":
         assert expected in text
     assert "too many triangles" not in text  # Its draws keep the sides, and so have none.
+    unsided = nx.Graph(nx.davis_southern_women_graph().edges)
+    assert "too many triangles" in text_of(quiet_fit(unsided, model=model, draws=20))
 
 
 def test_an_eta_that_overflows(quiet_fit, text_of):
